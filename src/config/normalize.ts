@@ -143,7 +143,7 @@ function normalizeRunner(json: RunnerJson): Runner {
 function forPlatform(json: Line & { windows?: Line }): Line {
   const own = process.platform === 'win32' ? json.windows : undefined;
   const { command, shell } = own ?? json;
-  // cmd.exe cannot keep a value literal, so a line with one has always been refused.
+  // A line under "windows" is for cmd.exe, unless it has a variable, which only our shell keeps literal.
   const isForCmd = own && typeof command === 'string' && !firstVariable(command);
   const chosen = shell ?? (isForCmd ? 'cmd' : undefined);
   return { command, ...(chosen && { shell: chosen }) };

@@ -83,28 +83,33 @@ test('a gate blocks with exit 2, and its stderr is the reason', () => {
   assert.deepEqual([env.decision, env.reason], ['block', 'It holds secrets']);
 });
 
-test('lines for cmd.exe keep working, and explain names each shell', () => {
+test('a line goes to cmd.exe only when the hook says so, and explain names each shell', () => {
   const { emit, json, write } = place(
     on('Manual', {
-      variable: 'echo %OS%',
-      builtIn: 'type notes\\a.txt',
+      variable: { command: 'echo %OS%', shell: 'cmd' },
+      builtIn: { command: 'false', windows: { command: 'type notes\\a.txt' } },
       nearby: 'hello',
       own: { command: 'false', windows: { command: 'echo a;b' } },
       named: { command: "echo 'a'", shell: 'cmd' },
+      percent: "echo https://x.test/caf%C3%A9 'a b' | grep 'a b'",
+      broken: "echo it's done",
     }),
   );
   write('notes/a.txt', 'text');
   write('hello.bat', '@echo hi');
-  assert.deepEqual(outputs(emit('Manual')), {
+  const { broken, ...others } = outputs(emit('Manual'));
+  assert.match(broken, /Syntax error.*"shell": "cmd"/);
+  assert.deepEqual(others, {
     variable: 'Windows_NT',
     builtIn: 'text',
     nearby: 'hi',
     own: 'a;b',
     named: "'a'",
+    percent: 'https://x.test/caf%C3%A9 a b',
   });
   assert.deepEqual(
     json('explain', 'Manual').flatMap(({ shells }) => shells),
-    ['cmd', 'cmd', 'sh', 'cmd', 'cmd'],
+    ['cmd', 'cmd', 'sh', 'cmd', 'cmd', 'sh', 'sh'],
   );
 });
 

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { chooseShell } from '../../workers/process/choose-shell';
+import { buildCommandLine } from '../../workers/process/command-line';
 import { scratch } from '../support/scratch';
 
 function outcome(shell, script, PATH = process.env.PATH) {
@@ -92,35 +92,30 @@ test.each([
 });
 
 test.each([
-  ...linesOf(String.raw`
-    echo %USERNAME%
-    node "%APPDATA%\x.js"
-    scripts\build.exe --all
-    set CI=1&& npm test
-    if exist dist rmdir /s /q dist
-    npm test >nul 2>&1 || exit /b 2
-    build.bat
+  "curl https://x.test/caf%C3%A9 | grep -q 'a b'",
+  "echo it's done",
+  'echo %USERNAME%',
+  'build.bat',
+])('on Windows, %s goes to cmd.exe only if it names that shell', async (script) => {
+  const lineFor = (shell) => buildCommandLine(script, undefined, shell, 'win32');
+  expect(await lineFor(undefined)).toEqual({ shell: 'sh', script, values: [] });
+  expect(await lineFor('cmd')).toEqual({ shell: 'cmd', script, values: [] });
+});
+
+test.each(
+  linesOf(String.raw`
     echo it's done
-    echo {"decision":"block"}
+    echo "$(if)"
+    if exist dist rmdir /s /q dist
     echo a & echo b
-    powershell -Command "$x = 1; echo $x"
+    scripts\build.exe --all
     dir
-  `).map((line) => [line, 'cmd']),
-  ...linesOf(String.raw`
-    npm test
-    eslint @{file}
-    echo no >&2; exit 2
-    npm test 2>&1 | tail && echo "a & b"
-    date +%FT%TZ; git log --format=%ad%n
-    printf '%s\n' 'dir %OS%'
-    echo "{\"decision\":\"block\"}"
-    type node >/dev/null && echo $HOME
-    set -e; CI=1 npm test
-    grep -q secrets\.json && exit 2
-  `).map((line) => [line.replace('@{', '${'), 'sh']),
-])('on Windows, %s is for %s', (line, shell) => {
-  expect([chooseShell(line, undefined, 'win32'), chooseShell(line, undefined, 'linux')]).toEqual([
-    shell,
-    'sh',
-  ]);
+    false || exit /b 2
+  `),
+)('%s fails, and the message says how to ask for cmd.exe', (script) => {
+  const [node, shell] = OURS;
+  const options = { cwd: scratch().work.path, env: { PATH: '' }, encoding: 'utf8' } as const;
+  const { status, stderr } = spawnSync(node, [shell, '-c', script], options);
+  expect(status).toBeGreaterThan(0);
+  expect(stderr).toContain('"shell": "cmd"');
 });

@@ -4,7 +4,6 @@ import { firstVariable, isVariable, parseTemplate } from '../../src/config/varia
 import type { Command, ShellName } from '../../src/model/hooks/hook';
 import { StepFailure } from '../step';
 import type { Variables } from '../variables';
-import { chooseShell } from './choose-shell';
 
 /** A program and its arguments, or on Windows what to give one of its shells. */
 export type CommandLine =
@@ -22,12 +21,11 @@ const QUOTES: Record<Quoting, [before: string, between: string, after: string]> 
 export async function buildCommandLine(
   command: Command,
   variables: Variables | undefined,
-  named?: ShellName,
+  shell: ShellName = 'sh',
   platform: NodeJS.Platform = process.platform,
 ): Promise<CommandLine> {
   if (typeof command !== 'string')
     return checked(variables ? await expandArguments(command, variables) : command);
-  const shell = chooseShell(command, named, platform);
   const variable = variables && firstVariable(command);
   if (variable && shell !== 'sh' && shell !== 'bash')
     throw notLiteral(variable, `in a line for ${shell}`);

@@ -49,7 +49,7 @@ export function builtInShell(args: string[], env: NodeJS.ProcessEnv): WindowsCal
   return { file: process.execPath, args: [bundlePath('sh.js'), ...args], env: own };
 }
 
-/** The current folder comes last, for the lines that relied on `cmd.exe` to look there. */
+/** The current folder comes last, so that a project's own file cannot stand in for an installed program. */
 export function findOnWindows(name: string, { cwd, env, prefersPosix }: Place): string | undefined {
   if (/[\\/]/.test(name)) {
     const path = resolve(cwd, name);

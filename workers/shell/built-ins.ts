@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { statOfTarget } from '../../src/base/file-stats';
 import { posixPath } from '../../src/base/paths';
 import { byEachName } from '../../src/shell/table';
-import { complain, Jump, print, readSome, Unsupported, type Shell } from './state';
+import { complain, IF_FOR_CMD, Jump, print, readSome, Unsupported, type Shell } from './state';
 
 export type Tool = (args: string[], shell: Shell) => number;
 
@@ -26,7 +26,7 @@ const jump =
       kind,
       Number.isInteger(status)
         ? status & 255
-        : complain(shell, `Illegal number: ${given ?? ''}`, 2),
+        : complain(shell, `Illegal number: ${given ?? ''}. ${IF_FOR_CMD}`, 2),
     );
   };
 

@@ -15,16 +15,29 @@ import type {
 import { messageOf } from '../../src/base/codes';
 import { Expander } from './expand';
 import { runSimple } from './simple-command';
-import { complain, copyOf, Jump, readAll, throughPipe, Unsupported, type Shell } from './state';
+import {
+  complain,
+  copyOf,
+  IF_FOR_CMD,
+  Jump,
+  readAll,
+  throughPipe,
+  Unsupported,
+  type Shell,
+} from './state';
 
 const STANDARD = ['/dev/stdin', '/dev/stdout', '/dev/stderr'];
 const NULL_DEVICE = /^(?:\/dev\/null|nul)$/i;
 
 export function runScript(text: string, shell: Shell): number {
   const script = parse(text.replaceAll('\r\n', '\n'));
-  const [error] = script.errors ?? [];
-  if (error) throw new Jump('exit', complain(shell, `Syntax error: ${error.message}`, 2));
+  requireValid(script, shell);
   return run(script, shell);
+}
+
+function requireValid({ errors: [error] = [] }: ParsedScript, shell: Shell): void {
+  if (!error) return;
+  throw new Jump('exit', complain(shell, `Syntax error: ${error.message}. ${IF_FOR_CMD}`, 2));
 }
 
 /** Gives the status of a shell that runs to its end, or to an `exit`. */
@@ -257,8 +270,7 @@ function redirected(
 
 function expanderOf(shell: Shell, ended?: (status: number) => void): Expander {
   return new Expander(shell, (script: ParsedScript) => {
-    if (script.errors?.length)
-      throw new Jump('exit', complain(shell, 'Syntax error in a substitution', 2));
+    requireValid(script, shell);
     const write = (pipe: number): void => {
       const status = toEnd(() =>
         run(script, { ...copyOf(shell), isInner: true, streams: shell.streams.with(1, pipe) }),

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { messageOf } from '../../src/base/codes';
 import { runScript, toEnd } from './interpreter';
-import { complain, Unsupported, type Shell } from './state';
+import { complain, IF_FOR_CMD, Unsupported, type Shell } from './state';
 
 /** Not 2, which would be a gate's own answer. */
 const CANNOT_RUN = 125;
@@ -30,7 +30,7 @@ function main([first = '', ...rest]: string[]): number {
       runScript(first === '-c' ? (rest[0] ?? '') : readFileSync(first, 'utf8'), shell),
     );
   } catch (error) {
-    const lack = `The built-in shell does not have ${messageOf(error)}. Install git, and give the command "shell": "bash".`;
+    const lack = `The built-in shell does not have ${messageOf(error)}. Install git, and give the command "shell": "bash". ${IF_FOR_CMD}`;
     return complain(shell, error instanceof Unsupported ? lack : messageOf(error), CANNOT_RUN);
   }
 }

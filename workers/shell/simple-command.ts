@@ -6,7 +6,7 @@ import type { SyntaxNode } from 'unbash';
 import { messageOf } from '../../src/base/codes';
 import { findOnWindows, windowsCall } from '../process/windows-program';
 import { BUILT_INS } from './built-ins';
-import { complain, Jump, print, Unsupported, type Shell } from './state';
+import { complain, IF_FOR_CMD, Jump, print, Unsupported, type Shell } from './state';
 import { UTILITIES } from './utilities';
 
 interface Interpreter {
@@ -70,7 +70,7 @@ function runProgram(argv: string[], shell: Shell): number {
   // A team's other machines have the program, and empty output in its place could pass a guard or empty a file.
   if (!utility && shell.isInner)
     throw new Error(`${name} was not found, so the line was ended. Install it.`);
-  if (!utility) return complain(shell, `${name}: not found`, 127);
+  if (!utility) return complain(shell, `${name}: not found. Install it. ${IF_FOR_CMD}`, 127);
   try {
     return utility(args, shell);
   } catch (error) {

@@ -36,6 +36,9 @@ export class Jump extends Error {
 /** Ends the whole script, so that no `!` or `||` can make a success of what was never run. */
 export class Unsupported extends Error {}
 
+/** The end of a message about a line that may never have been meant for a POSIX shell. */
+export const IF_FOR_CMD = 'If the line is meant for cmd.exe, give the command "shell": "cmd".';
+
 export function copyOf(shell: Shell): Shell {
   return {
     ...shell,

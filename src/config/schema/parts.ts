@@ -54,17 +54,26 @@ export const command = oneOrMany(
 );
 
 export const shell = optional(
-  choice('What runs a command that is a string. Default: sh, but cmd under "windows".', {
-    sh: '/bin/sh, and on Windows the POSIX shell that is built in.',
-    bash: "Bash. On Windows it is git's.",
-    cmd: 'cmd.exe, on Windows alone. The command can take no variables.',
-    powershell: 'Windows PowerShell, and pwsh elsewhere. The command can take no variables.',
-    pwsh: 'PowerShell 7. The command can take no variables.',
-  }),
+  choice(
+    'What runs a command that is a string. Default: sh on every system, but cmd for a line under "windows" that has no variables.',
+    {
+      sh: '/bin/sh, and on Windows the POSIX shell that is built in.',
+      bash: "Bash. On Windows it is git's.",
+      cmd: 'cmd.exe, on Windows alone. The command can take no variables.',
+      powershell: 'Windows PowerShell, and pwsh elsewhere. The command can take no variables.',
+      pwsh: 'PowerShell 7. The command can take no variables.',
+    },
+  ),
 );
 
 export const windows = optional(
-  strict({ command, shell }, { description: 'What to run instead on Windows.' }),
+  strict(
+    { command, shell },
+    {
+      description:
+        'What to run instead on Windows. A string without variables runs in cmd.exe, unless "shell" names another.',
+    },
+  ),
 );
 
 export function whole(

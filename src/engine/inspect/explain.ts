@@ -1,5 +1,4 @@
 import { preparePrompt } from '../../../workers/actions/prompt';
-import { chooseShell } from '../../../workers/process/choose-shell';
 import { Variables } from '../../../workers/variables';
 import { messageOf, type Cause } from '../../base/codes';
 import type { EditorSide } from '../../model/contracts/engine-worker';
@@ -59,9 +58,7 @@ export async function explain(
 
 function shellsOf({ steps }: Hook): NonNullable<Explanation['shells']> {
   return steps.flatMap((step) =>
-    step.type === 'command' && typeof step.command === 'string'
-      ? chooseShell(step.command, step.shell)
-      : [],
+    step.type === 'command' && typeof step.command === 'string' ? (step.shell ?? 'sh') : [],
   );
 }
 
