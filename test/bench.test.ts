@@ -1,3 +1,5 @@
+// @module-tag posix
+// @module-tag slow
 import { expect, test } from 'vitest';
 import { withInterval } from '../bench/interval';
 import { rotated } from '../bench/timing';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { spawnSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';

@@ -35,6 +35,8 @@ jobs:
       - run: npm run build
       - run: npm run lint && npm run typecheck
       - run: npm test
+      - if: ${{ !cancelled() && matrix.os != 'windows-latest' }}
+        run: npm run test:slow
       - if: ${{ !cancelled() && matrix.os == 'windows-latest' }}
         run: npm run test:windows
       # The editor's suite needs POSIX.

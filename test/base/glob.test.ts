@@ -1,3 +1,4 @@
+// @module-tag posix
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';

@@ -1,3 +1,5 @@
+// @module-tag posix
+// @module-tag slow
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { FORMAT } from '../../src/cli/bench/baseline';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { chownSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { cli, startCli } from '../support/cli';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { denial, dispatchPlace } from '../support/dispatch';
 

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { workspaceStateFolder } from '../../src/base/state-folder';
 import { History } from '../../src/engine/history/history';

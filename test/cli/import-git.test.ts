@@ -1,3 +1,4 @@
+// @module-tag linux
 import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
 import { cli } from '../support/cli';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { readFileSync } from 'node:fs';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag linux
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { chmodSync, linkSync, statSync, symlinkSync, truncateSync } from 'node:fs';

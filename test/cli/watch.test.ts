@@ -1,3 +1,4 @@
+// @module-tag posix
 import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startWatch } from '../support/cli';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { DIALECTS } from '../../src/connect/dialects';

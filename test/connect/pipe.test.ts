@@ -1,3 +1,4 @@
+// @module-tag posix
 // The installed entry while a host is up, when no Node should have to start.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';

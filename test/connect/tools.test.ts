@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { translate } from '../../src/connect/dialects/translate';
 import { cli } from '../support/cli';

@@ -1,3 +1,4 @@
+// @module-tag posix
 // The Runs view's memory, which needs no editor.
 import { appendFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';

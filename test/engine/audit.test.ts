@@ -1,3 +1,4 @@
+// @module-tag posix
 // What a record says of the call behind it.
 import { expect, test } from 'vitest';
 import { excerptOf } from '../../src/engine/history/excerpt';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { renameSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { appendFileSync, readdirSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { workspaceStateFolder } from '../../src/base/state-folder';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { describe, expect, test } from 'vitest';
 import { retryDelay } from '../../src/engine/scheduling/retry';
 import { DEFAULT_SETTINGS } from '../../src/model/worker-settings';

@@ -1,3 +1,5 @@
+// @module-tag linux
+// @module-tag slow
 import { readdirSync, rmSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { cli, startWatch } from '../support/cli';
 import { example } from '../support/example';

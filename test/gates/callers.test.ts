@@ -1,3 +1,4 @@
+// @module-tag posix
 // Callers that come together, go away, or outlive their folder.
 import { spawn } from 'node:child_process';
 import { describe, expect, onTestFinished, test } from 'vitest';

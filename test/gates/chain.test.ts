@@ -1,3 +1,4 @@
+// @module-tag posix
 import { symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { describe, expect, test } from 'vitest';

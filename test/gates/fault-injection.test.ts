@@ -1,3 +1,5 @@
+// @module-tag linux
+// @module-tag slow
 import { expect, test } from 'vitest';
 import { USUAL_FAULTS } from '../../bench/soak/faults/fault';
 import { injectAll } from '../../bench/soak/faults/inject';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { parseHookFile } from '../../src/config/parse-hook-file';
 import { cli } from '../support/cli';

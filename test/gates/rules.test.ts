@@ -1,3 +1,4 @@
+// @module-tag posix
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { cli } from '../support/cli';

@@ -1,3 +1,4 @@
+// @module-tag posix
 // What a caller gets when its gates cannot answer: a block with the cause, or a word for the person.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, cpSync } from 'node:fs';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { startHost } from '../support/host';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { createHost, hookIds, startHost } from '../support/host';
 import { echoRunner, onCommit, scratch } from '../support/scratch';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { describe, expect, test } from 'vitest';
 import { commitGate, commitPlace } from '../support/commit-place';
 

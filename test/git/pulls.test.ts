@@ -1,3 +1,4 @@
+// @module-tag posix
 import { describe, expect, test } from 'vitest';
 import { watchCommits } from '../../src/git/commit-watch';
 import { shell } from '../support/disk-watch';

@@ -1,3 +1,5 @@
+// @module-tag linux
+// @module-tag slow
 import { spawnSync } from 'node:child_process';
 import { renameSync, symlinkSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';

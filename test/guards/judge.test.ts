@@ -1,3 +1,4 @@
+// @module-tag posix
 // The lines here are data for the guards. None is run.
 import { symlinkSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { cli } from '../support/cli';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { cli } from '../support/cli';
 import { hookFileOf } from '../support/guide';

@@ -1,3 +1,5 @@
+// @module-tag linux
+// @module-tag slow
 import { mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { renameSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { once } from 'node:events';
 import { statSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';

@@ -1,3 +1,4 @@
+// @module-tag linux
 // What agents send passes the host by. bench/editor measures what that is worth.
 import { randomUUID } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';

@@ -1,3 +1,5 @@
+// @module-tag posix
+// @module-tag slow
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { workspaceStateFolder } from '../../src/base/state-folder';
 import { History } from '../../src/engine/history/history';

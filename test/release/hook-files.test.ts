@@ -1,3 +1,5 @@
+// @module-tag posix
+// @module-tag slow
 import { expect, test } from 'vitest';
 import { cli } from '../support/cli';
 import { releasePlace } from './fixtures';

@@ -1,3 +1,5 @@
+// @module-tag posix
+// @module-tag slow
 import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';

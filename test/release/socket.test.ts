@@ -1,3 +1,5 @@
+// @module-tag posix
+// @module-tag slow
 // The release's launcher runs its own stored client, which then talks to whichever host is newest.
 import { once } from 'node:events';
 import { createConnection, createServer } from 'node:net';

@@ -1,3 +1,5 @@
+// @module-tag posix
+// @module-tag slow
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { shortHash } from '../../src/base/paths';

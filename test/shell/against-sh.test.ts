@@ -1,3 +1,4 @@
+// @module-tag posix
 // Random lines run in the real `sh`, where the only programs of ours are stand-ins that record each call.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, realpathSync } from 'node:fs';

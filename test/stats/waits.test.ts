@@ -1,3 +1,4 @@
+// @module-tag posix
 // What real engines record of each run's wait.
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';

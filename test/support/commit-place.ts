@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
 import { cli } from './cli';
-import { dispatchPlace, headlessHosts } from './dispatch';
-import { isAlive, processesWith } from './processes';
+import { dispatchPlace, enginesOf, headlessHosts } from './dispatch';
+import { processesWith } from './processes';
 import { onCommit } from './scratch';
 
 export const commitGate = (id, keys) => onCommit(id, { trigger: 'GitPreCommit', ...keys });
@@ -56,10 +56,6 @@ export async function commitPlace(hooks) {
     onTestFinished(() => void signal('SIGKILL'));
     return { child, done, signal };
   }
-  const processes = (pattern) =>
-    processesWith(`HOME=${home.path}`).filter(
-      (pid) => pattern.test(commandOf(pid)) && isAlive(pid),
-    );
   return {
     ...place,
     env,
@@ -78,8 +74,8 @@ export async function commitPlace(hooks) {
       if (unstaged !== undefined) work.write(name, unstaged);
     },
     hosts: () => headlessHosts(place),
-    engines: () => processes(/engine\.js/),
-    clients: () => processes(/\0dispatch\0|dispatch\.js/),
+    engines: () => enginesOf(place),
+    clients: () => processesWith(`HOME=${home.path}`, / dispatch |dispatch\.js/),
   };
 }
 
@@ -88,13 +84,5 @@ export function kill(pid, signal = 'SIGKILL') {
     process.kill(pid, signal);
   } catch {
     // It has ended by itself.
-  }
-}
-
-function commandOf(pid) {
-  try {
-    return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
-  } catch {
-    return '';
   }
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
 import { cli } from './cli';
-import { isAlive, processesWith } from './processes';
+import { processesWith } from './processes';
 import { scratch } from './scratch';
 
 /** A payload that was captured from the real agent, moved to this workspace. */
@@ -11,21 +11,8 @@ export function payloadOf(agent, name, { work }) {
 }
 
 /** The headless hosts that were started for this place. */
-export const headlessHosts = (place) => processesOf(place, '\0serve\0');
-export const enginesOf = (place) => processesOf(place, '/engine.js\0');
-
-function processesOf({ home }, part) {
-  const commandOf = (pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
-    } catch {
-      return '';
-    }
-  };
-  return processesWith(`HOME=${home.path}`).filter(
-    (pid) => commandOf(pid).includes(part) && isAlive(pid),
-  );
-}
+export const headlessHosts = ({ home }) => processesWith(`HOME=${home.path}`, / serve /);
+export const enginesOf = ({ home }) => processesWith(`HOME=${home.path}`, /\/engine\.js /);
 
 /** A scratch place whose headless host is ended with the test. */
 export function dispatchPlace(hooks?) {

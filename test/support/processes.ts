@@ -19,16 +19,41 @@ export async function expectGone(pids) {
   await expect.poll(() => pids.filter(isAlive)).toEqual([]);
 }
 
-/** The processes that have this entry in their environment. Linux only. */
-export function processesWith(entry) {
+/** The live processes that have this entry in their environment, and such a command line. */
+export function processesWith(entry, command = /^/) {
+  const found = process.platform === 'linux' ? askProc(entry) : askPs(entry);
+  return found.filter(({ line }) => command.test(line)).map(({ pid }) => pid);
+}
+
+/** A zombie has no environment, so none is found. */
+function askProc(entry) {
+  const words = (pid, file) => readFileSync(`/proc/${pid}/${file}`, 'utf8').split('\0');
   return readdirSync('/proc')
-    .filter((pid) => {
-      try {
-        return readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(entry);
-      } catch {
-        return false;
-      }
-    })
     .map(Number)
-    .filter(Boolean);
+    .filter(Boolean)
+    .flatMap((pid) => {
+      try {
+        if (!words(pid, 'environ').includes(entry)) return [];
+        return [{ pid, line: words(pid, 'cmdline').join(' ') }];
+      } catch {
+        // It has ended, or is another user's.
+        return [];
+      }
+    });
+}
+
+/** With `e`, ps prints the environment after the arguments. macOS hides that of its own programs. */
+function askPs(entry) {
+  const list = (flags) => {
+    const options = { encoding: 'utf8', maxBuffer: Infinity };
+    const { stdout } = spawnSync('ps', [flags, '-o', 'pid=', '-o', 'command='], options);
+    return Array.from(stdout.matchAll(/^ *(\d+) (.*)$/gm), ([, pid, line]) => ({
+      pid: Number(pid),
+      line: `${line} `,
+    }));
+  };
+  const pids = list('axeww')
+    .filter(({ line }) => line.includes(` ${entry} `))
+    .map(({ pid }) => pid);
+  return list('axww').filter(({ pid }) => pids.includes(pid));
 }

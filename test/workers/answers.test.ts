@@ -1,3 +1,4 @@
+// @module-tag posix
 import { describe, expect, test } from 'vitest';
 import { AnswerReader } from '../../workers/answers/answer-reader';
 import { startHost } from '../support/host';

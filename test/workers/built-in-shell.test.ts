@@ -1,3 +1,4 @@
+// @module-tag linux
 // The shell that serves on Windows, beside the real one.
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';

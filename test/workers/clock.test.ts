@@ -1,3 +1,4 @@
+// @module-tag posix
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startHost } from '../support/host';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { buildCommandLine } from '../../workers/process/command-line';

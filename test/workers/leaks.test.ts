@@ -1,3 +1,5 @@
+// @module-tag posix
+// @module-tag slow
 import { expect, test } from 'vitest';
 import { startHost } from '../support/host';
 import { bash, gate, scratch } from '../support/scratch';

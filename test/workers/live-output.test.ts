@@ -1,3 +1,4 @@
+// @module-tag posix
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { MAX_LIVE_OUTPUT } from '../../src/model/contracts/engine-worker';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { startHost, statuses } from '../support/host';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { describe, expect, test } from 'vitest';
 import { startHost } from '../support/host';
 import { echoRunner, manual, onSave } from '../support/scratch';

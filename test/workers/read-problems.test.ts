@@ -1,3 +1,4 @@
+// @module-tag posix
 import { symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';

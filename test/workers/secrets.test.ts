@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { Re2 } from '../../src/redaction/re2';
 import { Redactor } from '../../src/redaction/redactor';

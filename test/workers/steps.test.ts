@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { startHost } from '../support/host';
 import { echoRunner, manual } from '../support/scratch';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { describe, expect, test } from 'vitest';
 import { cli, startWatch } from '../../support/cli';
 import { gitGate, gitPlace } from '../../support/git-gates';

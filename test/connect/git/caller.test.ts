@@ -1,3 +1,4 @@
+// @module-tag posix
 // What the one who runs git sees and can do: hints, progress, skipping and interrupting.
 import { chmodSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';

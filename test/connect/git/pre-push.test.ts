@@ -1,3 +1,4 @@
+// @module-tag posix
 import { relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { cli } from '../../support/cli';

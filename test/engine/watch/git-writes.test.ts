@@ -1,3 +1,4 @@
+// @module-tag posix
 import { execFileSync } from 'node:child_process';
 import { renameSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { shell, watchDisk } from '../../support/disk-watch';
 import { scratch } from '../../support/scratch';

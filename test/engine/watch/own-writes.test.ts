@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { recordOwnWrites } from '../../../src/engine/watch/own-writes';
 import { watchDisk } from '../../support/disk-watch';

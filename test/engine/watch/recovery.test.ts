@@ -1,3 +1,5 @@
+// @module-tag posix
+// @module-tag slow
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { expect, onTestFinished, test, vi } from 'vitest';

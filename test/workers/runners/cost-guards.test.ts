@@ -1,3 +1,4 @@
+// @module-tag posix
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { cli, startWatch } from '../../support/cli';

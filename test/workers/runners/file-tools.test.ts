@@ -1,3 +1,4 @@
+// @module-tag posix
 import { chmodSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { startModelHost } from '../../support/model-host';
 import { call, toolResults } from '../../support/model-server';

@@ -1,3 +1,4 @@
+// @module-tag posix
 // No name is ever looked up: the proxy takes every address to the scripted server.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';

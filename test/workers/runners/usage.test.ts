@@ -1,3 +1,4 @@
+// @module-tag posix
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startHost } from '../../support/host';

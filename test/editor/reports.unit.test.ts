@@ -1,3 +1,4 @@
+// @module-tag posix
 import { renameSync, utimesSync } from 'node:fs';
 import { relative } from 'node:path';
 import { expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { homedir } from 'node:os';
 import { describe, expect, test } from 'vitest';
 import { describeReading, readCall } from '../../src/shell/read-call';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { Failures } from '../../src/editor/views/failures';
 import { scratch } from '../support/scratch';

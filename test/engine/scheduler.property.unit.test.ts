@@ -1,3 +1,4 @@
+// @module-tag posix
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { Scheduler } from '../../src/engine/scheduling/scheduler';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { describe, expect, test } from 'vitest';
 import { parseHookFile } from '../../src/config/parse-hook-file';
 import { TOOL_SPELLINGS } from '../../src/connect/dialects';

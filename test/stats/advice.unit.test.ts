@@ -1,3 +1,4 @@
+// @module-tag posix
 import { describe, expect, test } from 'vitest';
 import { loadBetween } from '../../src/engine/pool/cpu-gauge';
 import { computeStats } from '../../src/model/stats/compute';

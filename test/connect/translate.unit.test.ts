@@ -1,3 +1,4 @@
+// @module-tag posix
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DIALECTS } from '../../src/connect/dialects';

@@ -1,3 +1,4 @@
+// @module-tag posix
 import { expect, test } from 'vitest';
 import { readWritten } from '../../src/config/hook-parts';
 import { parseHookFile } from '../../src/config/parse-hook-file';

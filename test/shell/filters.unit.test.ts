@@ -1,3 +1,4 @@
+// @module-tag posix
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { matchCommands, matchPaths } from '../../src/shell/filters';
