@@ -1,7 +1,8 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { statOf } from '../base/file-stats';
 import { isInside, posixPath, realPath } from '../base/paths';
 import { git } from '../git/git';
+import { HOOK_PATHS, matcherOf, TOOL_FOLDERS } from '../model/protected-paths';
 import { isComputed } from '../shell/computed';
 import { DiskPaths } from '../shell/disk-paths';
 import { has } from '../shell/options';
@@ -12,18 +13,9 @@ import { objectionsTo, type Objection, type Place, type Rule } from './objection
 
 const INSTEAD = 'Tell the user which hook is in the way and what you would change.';
 const SWITCHES_OFF = { harm: 'would switch off the hooks that guard this work', instead: INSTEAD };
-/** In any folder, so the user's own settings and those of other checkouts are among them. */
-const GUARDED = [
-  /\/\.(?:kiro|kition|codex|cursor)\/hooks(?:\.json$|\/|$)/,
-  /\/\.claude\/(?:settings(?:\.local)?\.json$|hooks(?:\/|$))/,
-  /\/\.(?:codex\/config\.toml|gemini\/(?:settings|trusted_hooks)\.json|copilot\/(?:config|settings)\.json)$/,
-  /\/\.(?:git|github|copilot|gemini)\/hooks(?:\/|$)|\/\.git\/config$|\/\.(?:husky|githooks)(?:\/|$)/,
-  /\/(?:\.?lefthook(?:-local)?|\.pre-commit-config)\.ya?ml$/,
-];
-const HOLDS_GUARDED =
-  /\/\.(?:kiro|kition|claude|codex|gemini|copilot|git)(?:\/\*+(?:\.json)?){0,2}$/;
-
-const AGENT_FOLDERS = ['.claude', '.codex', '.gemini', '.github/hooks'];
+const isHookPath = matcherOf(HOOK_PATHS);
+/** A tool's folder itself, or a wildcard for all that is in it. */
+const WHOLE_FOLDER = /\/(\.[^/]+)(?:\/\*+(?:\.json)?){0,2}$/;
 const CHANGES_HOOKS = /^(?:disable|uninstall|import)$/;
 
 const namesUs = (word: string): boolean => /agent-?hooks/i.test(word);
@@ -74,15 +66,13 @@ async function* sweptAway(
   const command = sweeps.find((one) => has(one, 'all', 'x', 'X')) ?? sweeps[0];
   if (!command) return;
   const ignored = has(command, 'all', 'x', 'X') ? [] : ['--exclude-standard'];
-  const places = [...AGENT_FOLDERS, ...files.filter((file) => isInside(root, file))];
+  const places = [...HOOK_PATHS, ...files.filter((file) => isInside(root, file))];
   const args = ['--literal-pathspecs', 'ls-files', '-z', '--others', ...ignored, '--', ...places];
   // Where git cannot list, it cannot sweep either.
   const names = (await git(root, args).catch(() => '')).split('\0').filter(Boolean);
   const path = names
     .map((name) => join(root, name))
-    .find(
-      (file) => files.includes(file) || GUARDED.some((pattern) => pattern.test(posixPath(file))),
-    );
+    .find((file) => files.includes(file) || isHookPath(posixPath(file)));
   const instead = 'Leave untracked files where they are, or name the paths that you mean.';
   if (path !== undefined) yield { command, path, harm: 'would take away the hooks in', instead };
 }
@@ -97,11 +87,18 @@ function sweepsUntracked(command: Command): boolean {
 
 function isGuarded(path: string, { how, isDeep }: PathUse, named: string[], root: string): boolean {
   const lower = posixPath(path).toLowerCase();
-  if (GUARDED.some((pattern) => pattern.test(lower)) || HOLDS_GUARDED.test(lower)) return true;
+  if (isHookPath(lower) || TOOL_FOLDERS.includes(WHOLE_FOLDER.exec(lower)?.[1] ?? '')) return true;
   if (isComputed(path)) return false;
   if (named.some((file) => isInside(file, path))) return true;
   const takesFolder = isDeep && (how === 'remove' || how === 'move' || path !== root);
-  if (!takesFolder) return false;
-  const holdsEntries = lower.endsWith('/.github') && statOf(`${path}/hooks`) !== undefined;
-  return holdsEntries || named.some((file) => isInside(path, file));
+  return takesFolder && (holdsHooks(path) || named.some((file) => isInside(path, file)));
+}
+
+/** A folder on the way to a row, such as `.github`, counts only while that row exists. */
+function holdsHooks(folder: string): boolean {
+  const name = `/${basename(folder).toLowerCase()}/`;
+  return HOOK_PATHS.some((row) => {
+    const at = `/${row.toLowerCase()}`.indexOf(name);
+    return at >= 0 && statOf(join(folder, row.slice(at + name.length - 1))) !== undefined;
+  });
 }

@@ -3,15 +3,11 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { hasErrno } from '../../src/base/codes';
 import { isInside, relativePosix } from '../../src/base/paths';
 import { withoutIgnored } from '../../src/git/ignored';
+import { HOOK_PATHS, matcherOf, SETTINGS_PATHS } from '../../src/model/protected-paths';
 import { ToolError, ToolRefusal } from './tool-error';
 
-/** What makes an editor, git or an agent run code, or decides what may be read. At any depth. */
-const PROTECTED = [
-  ...['.git', '.gitignore', '.gitattributes', '.gitmodules', '.githooks', '.husky'],
-  ...['lefthook.yml', 'lefthook-local.yml', '.lefthook.yml', '.vscode', '.devcontainer'],
-  ...['.kiro', '.kition', '.claude', '.claude.json', '.codex', '.gemini', '.copilot', '.cursor'],
-  ...['.github/hooks', '.github/copilot', '.mcp.json'],
-];
+const PROTECTED = [...HOOK_PATHS, ...SETTINGS_PATHS];
+const isProtectedName = matcherOf(PROTECTED);
 
 /** Which files the tools may touch. Every check is made on the path with its links resolved. */
 export class Boundary {
@@ -46,14 +42,13 @@ export class Boundary {
 
   async forWriting(name: string): Promise<string> {
     const path = await this.forReading(name);
-    const folded = `/${fold(this.nameOf(path))}/`;
-    const own = [...PROTECTED, '.kiro/hooks.json', '.kition/hooks.json'].map((entry) =>
-      join(this.root, entry),
-    );
+    // A protected name may be a link to a file of any name.
+    const present = new Set((await readdir(this.root)).map(fold));
+    const rows = PROTECTED.filter((row) => present.has(fold(row.replace(/\/.*/, ''))));
+    const own = rows.flatMap((row) => (row.includes('*') ? [] : join(this.root, row)));
     const targets = await Promise.all([...own, ...new Set(this.hookFiles)].map(resolveLinks));
     const isProtected =
-      folded.endsWith('.code-workspace/') ||
-      PROTECTED.some((entry) => folded.includes(`/${entry}/`)) ||
+      isProtectedName(fold(this.nameOf(path))) ||
       targets.some((target) => target !== undefined && isInside(fold(target), fold(path)));
     if (isProtected)
       throw new ToolRefusal(`${name} holds settings or hooks, which only a person may change.`);

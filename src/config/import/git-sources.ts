@@ -6,6 +6,7 @@ import { parse } from 'yaml';
 import { messageOf } from '../../base/codes';
 import { at } from '../../base/json';
 import { isInside, relativePosix } from '../../base/paths';
+import { LEFTHOOK_FILES, LINT_STAGED_FILES } from '../../model/protected-paths';
 import { JsonDocument } from '../json-document';
 import type { Reading } from './draft';
 import { isGitHookName, type Site } from './git-hooks';
@@ -13,24 +14,20 @@ import { readHusky, readOlderHusky, type HuskySite } from './husky';
 import { readLefthook } from './lefthook';
 import { readLintStaged } from './lint-staged';
 
-const LINT_STAGED = /^(?:\.lintstagedrc(?:\.\w+)?|lint-staged\.config\.\w+)$/;
 const PROGRAM = /\.[cm]?[jt]s$/;
-const LEFTHOOK = /^\.?lefthook\.(?:ya?ml|jsonc?|toml)$/;
 /** How far down the packages of a monorepo are looked for. */
 const SEARCH = { depth: 4, folders: 2000 };
 
 /** lint-staged's come first, as its fixes should be made before anything tests them. */
 export async function findGitFiles(workspace: string): Promise<string[]> {
-  const inFolder = async (name: string, isWanted: (file: string) => boolean): Promise<string[]> =>
-    (await readdir(join(workspace, name)).catch(() => []))
-      .filter(isWanted)
-      .sort()
-      .map((file) => join(workspace, name, file));
+  const inHusky = await readdir(join(workspace, '.husky')).catch(() => []);
   return [
     ...new Set([...(await lintStagedFiles(workspace)), join(workspace, 'package.json')]),
-    ...(await inFolder('.husky', isGitHookName)),
-    ...(await inFolder('.', (file) => LEFTHOOK.test(file))),
-    ...(await inFolder('.config', (file) => LEFTHOOK.test(file))),
+    ...inHusky
+      .filter(isGitHookName)
+      .sort()
+      .map((name) => join(workspace, '.husky', name)),
+    ...LEFTHOOK_FILES.shared.map((name) => join(workspace, name)).filter(existsSync),
   ];
 }
 
@@ -41,7 +38,8 @@ export async function readGitFile(
   workspace: string,
 ): Promise<Reading | undefined> {
   const name = basename(path);
-  const isOwn = LINT_STAGED.test(name);
+  const isOwn = LINT_STAGED_FILES.includes(name);
+  const isLefthooks = LEFTHOOK_FILES.shared.includes(name);
   if (basename(dirname(path)) === '.husky') {
     const site = await huskySite(dirname(dirname(path)), workspace);
     return { tool: 'husky', drafts: readHusky(name, text, site) };
@@ -51,7 +49,7 @@ export async function readGitFile(
       problem:
         'It is a program, which is never run. Save its settings as .lintstagedrc.json, and import again.',
     };
-  if (!isOwn && !LEFTHOOK.test(name) && !/^package\.json$|\.ya?ml$/.test(name)) return undefined;
+  if (!isOwn && !isLefthooks && !/^package\.json$|\.ya?ml$/.test(name)) return undefined;
   if (name.endsWith('.toml'))
     return {
       problem:
@@ -72,7 +70,7 @@ export async function readGitFile(
       : { problem: "Expected lint-staged's settings: an object with commands for each glob." };
   }
   const drafts = readLefthook(value, siteOf(workspace, workspace));
-  if (drafts || LEFTHOOK.test(name)) return { tool: 'lefthook', drafts: drafts ?? [] };
+  if (drafts || isLefthooks) return { tool: 'lefthook', drafts: drafts ?? [] };
   return undefined;
 }
 
@@ -116,7 +114,7 @@ async function lintStagedFiles(top: string): Promise<string[]> {
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = join(folder, entry.name);
       if (!entry.isDirectory()) {
-        if (LINT_STAGED.test(entry.name) || (await holdsSettings(path))) found.push(path);
+        if (LINT_STAGED_FILES.includes(entry.name) || (await holdsSettings(path))) found.push(path);
       } else if (!/^\.|^node_modules$/.test(entry.name) && depth < SEARCH.depth) {
         if (queue.length < SEARCH.folders) queue.push({ folder: path, depth: depth + 1 });
       }
