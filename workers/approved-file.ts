@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { readHashed } from '../src/base/content-hash';
 import { LIMITS } from '../src/base/limits';
 import type { Link } from '../src/base/rpc';
-import { decodeLoosely } from '../src/base/text';
+import { decodeText } from '../src/base/text';
 import type { AttemptPlan, EngineSide } from '../src/model/contracts/engine-worker';
 import { HELD } from '../src/model/hooks/held';
 import type { PromptAction } from '../src/model/hooks/hook';
@@ -44,5 +44,5 @@ export async function withApprovedPrompt(
   const path = resolve(plan.hook.source.base, action.promptFile);
   const bytes = await requireApproved(path, plan, engine);
   const isFit = bytes && bytes.length <= LIMITS.promptBytes;
-  return { ...action, prompt: isFit ? decodeLoosely(bytes) : undefined };
+  return { ...action, prompt: isFit ? decodeText(bytes).text : undefined };
 }

@@ -1,27 +1,33 @@
-// The one place that tells encodings apart and handles byte-order marks. It is ours because hook files
-// may be UTF-16 without a mark, must be refused if malformed, and are written back as they were. No
-// single call does that: TextDecoder must be told the encoding, the WHATWG decoders need a mark and
-// never refuse, and iconv-lite tells the two kinds of UTF-16 apart, but not either from UTF-8.
+// The one place that turns bytes into text. A byte-order mark names the encoding, and without one it is UTF-8.
+import { TextDecoder } from 'node:util';
 
 const MARK = '\uFEFF';
 
-/** Text from UTF-8 or UTF-16, with or without a byte-order mark; undefined if it is neither. */
-export function decodeText(bytes: Uint8Array): string | undefined {
+/** A `problem` is the end of a sentence about the file, with the cause and the remedy. */
+export type Decoded = { text: string; problem?: never } | { text?: never; problem: string };
+
+/** The decoder for bytes that start so. A `fatal` one throws at invalid bytes, and any other gives U+FFFD. */
+export function decoderFor(start: Uint8Array, options?: { fatal: boolean }): TextDecoder {
+  return new TextDecoder(encodingOf(start), options);
+}
+
+/** For text that is obeyed or written back, and so must be exact. */
+export function decodeText(bytes: Uint8Array): Decoded {
+  const refusal = (cause: string): Decoded => ({ problem: `${cause}. Save it as UTF-8.` });
   try {
-    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    const text = decoderFor(bytes, { fatal: true }).decode(bytes);
+    return text.includes('\0')
+      ? refusal('has NUL bytes, so it is binary, or UTF-16 without a byte-order mark')
+      : { text };
   } catch {
-    return undefined;
+    return refusal(`is not valid ${encodingOf(bytes).toUpperCase()}`);
   }
 }
 
-/**
- * For any file of a project. Text in a legacy encoding is still worth reading, so what is not UTF-8 is
- * replaced. Undefined for a binary file. Many start like UTF-16 without a mark, so that counts as one.
- */
+/** For text that is only shown or searched, where an invalid byte does no harm. Undefined for a binary file. */
 export function decodeLoosely(bytes: Uint8Array): string | undefined {
-  const cannotBeUtf8 = bytes[0] === 0xff || bytes[0] === 0xfe;
-  const text = cannotBeUtf8 ? decodeText(bytes) : new TextDecoder().decode(bytes);
-  return text?.includes('\0') ? undefined : text;
+  const text = decoderFor(bytes).decode(bytes);
+  return text.includes('\0') ? undefined : text;
 }
 
 /** Text in the encoding that `original` has, with its byte-order mark if it has one. */
@@ -58,8 +64,6 @@ export function abridged(text: string, length: number): string {
 }
 
 function encodingOf([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0)
-    ? 'utf-16be'
-    : 'utf-8';
+  if (first === 0xff && second === 0xfe) return 'utf-16le';
+  return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
 }

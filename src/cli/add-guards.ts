@@ -16,8 +16,9 @@ import { GUARD_NAMES, GUARDS, type GuardName } from '../model/hooks/guards';
 export async function addGuards(path: string): Promise<GuardName[]> {
   const bytes = (await readContent(path)) ?? Buffer.from(EMPTY_HOOK_FILE);
   if (typeof bytes === 'string') throw refusal(`${path}: ${bytes}`);
-  let text = decodeText(bytes);
-  if (text === undefined) throw refusal(`${path} is not text. Save it as UTF-8.`);
+  const decoded = decodeText(bytes);
+  if (decoded.problem !== undefined) throw refusal(`${path} ${decoded.problem}`);
+  let { text } = decoded;
   const hooks = hooksIn(path, text);
   const taken = new Set(hooks.map((hook) => textAt(hook, 'id')));
   const missing = GUARD_NAMES.filter((name) => !hooks.some((it) => textAt(it, 'guard') === name));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parse, type ParseError } from 'jsonc-parser';
 import { CodedError, hasErrno, messageOf } from '../base/codes';
 import { at, isObject } from '../base/json';
-import { decodeText } from '../base/text';
+import { decodeText, type Decoded } from '../base/text';
 import { SETTING_KEYS, settingProblem, type WorkerSettings } from '../model/worker-settings';
 
 export const SETTINGS_FILE = '.vscode/settings.json';
@@ -29,14 +29,15 @@ export function projectSettings(workspace: string): Partial<WorkerSettings> {
 function readSettings(path: string): Record<string, unknown> {
   const refusal = (fault: string): CodedError =>
     new CodedError('SETTING_INVALID', `The worker settings are read from ${path}, ${fault}`);
-  let text: string | undefined;
+  let decoded: Decoded;
   try {
-    text = decodeText(readFileSync(path));
+    decoded = decodeText(readFileSync(path));
   } catch (error) {
     if (hasErrno(error, 'ENOENT', 'ENOTDIR')) return {};
     throw refusal(`which cannot be read (${messageOf(error)}). Make it a readable file.`);
   }
-  if (text === undefined) throw refusal('which is not text. Save it as UTF-8.');
+  const { text, problem } = decoded;
+  if (text === undefined) throw refusal(`which ${problem}`);
   const errors: ParseError[] = [];
   const options = { allowTrailingComma: true, allowEmptyContent: true };
   const json = (parse(text, errors, options) as unknown) ?? {};

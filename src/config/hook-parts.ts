@@ -26,7 +26,7 @@ export interface WrittenFile {
 
 /** It takes what it can from an invalid file. */
 export function readWritten(bytes: Uint8Array, format: HookSource['format']): WrittenFile {
-  const value = parseLeniently(decodeText(bytes) ?? '');
+  const value = parseLeniently(decodeText(bytes).text ?? '');
   const file = isObject(value) ? value : {};
   const runners = isObject(file.runners) ? file.runners : {};
   const listed: unknown =

@@ -26,10 +26,8 @@ export function parseHookFile(
   source: HookSource,
   known: KnownNames = {},
 ): ParsedHookFile {
-  const text = decodeText(bytes);
-  if (text === undefined) {
-    return rejectHookFile(source, 'The file is not UTF-8 or UTF-16 text. Save it as UTF-8.');
-  }
+  const { text, problem } = decodeText(bytes);
+  if (text === undefined) return rejectHookFile(source, `The file ${problem}`);
   const document = new JsonDocument(source.path, text);
   const locate = (problems: Problem[]): Diagnostic[] =>
     document

@@ -1,7 +1,7 @@
 // Which triggers have gates, and what their failure means, from hooks or from a file's bare bytes.
 import { parse } from 'jsonc-parser';
 import { at, listAt, textAt } from '../base/json';
-import { decodeText } from '../base/text';
+import { decoderFor } from '../base/text';
 import type { GatePolicies } from '../model/contracts/gate-calls';
 import { GUARD_NAMES } from '../model/hooks/guards';
 import type { Hook } from '../model/hooks/hook';
@@ -58,9 +58,9 @@ export function mayNameSecrets(bytes: Uint8Array | undefined): boolean {
   );
 }
 
-/** The triggers' names are ASCII, so they survive an encoding that we refuse. */
+/** A file that is refused for its encoding may have guards. Their ASCII survives, with at most NULs between. */
 function textIn(bytes: Uint8Array): string {
-  return decodeText(bytes) ?? Buffer.from(bytes).toString('latin1');
+  return decoderFor(bytes).decode(bytes).replaceAll('\0', '');
 }
 
 function strictTriggersIn(text: string): (Trigger | undefined)[] {

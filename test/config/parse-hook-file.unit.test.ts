@@ -49,7 +49,6 @@ describe('a file as people save it reads the same as a clean one', () => {
     ['a byte-order mark', `\ufeff${clean}`],
     ['UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le')],
     ['big-endian UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le').swap16()],
-    ['UTF-16 with no mark', Buffer.from(clean, 'utf16le')],
     ['CRLF', clean.replaceAll('\n', '\r\n')],
     ['comments', `// top\n${clean.replace('"id"', '/* why */ "id"')}`],
     ['a trailing comma', clean.replace(/\]\n\}$/, '],}')],
@@ -120,6 +119,7 @@ describe('1.2 an invalid file is rejected whole, at the line, with a remedy', ()
     [JSON.stringify({ hooks: [command({}), command({})] }, null, 1), 9, 'The id "a" is used twice'],
     [JSON.stringify({ hooks: Array(10_001).fill({}) }), 1, 'over 10000 hooks'],
     [Buffer.of(0x7b, 0x22, 0xe9, 0x22), 1, 'Save it as UTF-8'],
+    [Buffer.from('{}', 'utf16le'), 1, 'UTF-16 without a byte-order mark'],
   ])('case %#', (text, line, advice) => {
     const { file, diagnostics } = parse(text);
     expect(file).toBeUndefined();

@@ -44,6 +44,8 @@ describe.each(['text', 'context', 'log'])('in %s', (kind) => {
     Buffer.from(`\uFEFFtext\r\n${BLOCK}\r\n`, 'utf16le'),
     Buffer.from(`\uFEFF${BLOCK}`, 'utf16le').swap16(),
     Buffer.concat([Buffer.from('text\n'), Buffer.from(BLOCK, 'utf16le')]),
+    Buffer.from(BLOCK, 'utf16le').swap16(),
+    Buffer.from(`caf\xe9 \0\xff\n${BLOCK}`, 'latin1'),
     `${JSON.stringify(event)}\n${BLOCK}`,
     `a\n{"hookSpecificOutput":{"permissionDecision":"deny","permissionDecisionReason":"No"}}\nb`,
     `{"decision":"block","reason":"No","hookSpecificOutput":{"permissionDecision":"allow"}}`,
@@ -60,6 +62,30 @@ describe.each(['text', 'context', 'log'])('in %s', (kind) => {
     `a\n{decision:block}`,
     `{"decision":"allow"}\n{"continue": False}`,
   ])('%j is a failure', (output) => expect(read(output, kind)).toBe('ANSWER_INVALID'));
+
+  test.each([
+    ['UTF-16 with no mark', Buffer.from('{"decision":"allow"}', 'utf16le')],
+    ['the same, beyond ASCII', Buffer.from('{"reason":"•","decision":"block"}', 'utf16le')],
+    ['the same, big-endian', Buffer.from('{"reason":"•","decision":"block"}', 'utf16le').swap16()],
+    ['Latin-1', Buffer.from('{"updatedInput":{"content":"café"}}', 'latin1')],
+    [
+      'UTF-8 after UTF-16',
+      Buffer.concat([Buffer.from('\uFEFFa\n', 'utf16le'), Buffer.from(BLOCK)]),
+    ],
+  ])('an answer in %s is a failure', (_name, output) => {
+    expect(read(output, kind)).toBe('ANSWER_INVALID');
+  });
+});
+
+test.each([
+  [Buffer.from('caf\xe9\n', 'latin1'), {}],
+  [Buffer.from('{"file":"caf\xe9"}', 'latin1'), {}],
+  [Buffer.of(0xff, 0xfe, 0, 0xd8, 1), {}],
+  [Buffer.from('a\0b\0\xff\n{"decision":"allow"}\n\xe9\0', 'latin1'), { decision: 'allow' }],
+  [Buffer.from('{"updatedInput":{"a":"\uFFFD"}}'), { updatedInput: { a: '\uFFFD' } }],
+  [Buffer.from('{"decision":"block","reason":"\xe9"}', 'latin1'), { ...blocked, reason: '\uFFFD' }],
+])('odd bytes spoil no log, no valid answer and no block: %#', (output, answer) => {
+  expect(read(output)).toEqual(answer);
 });
 
 test.each([

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { CodedError, messageOf } from '../../src/base/codes';
 import { LIMITS } from '../../src/base/limits';
+import { decodeText } from '../../src/base/text';
 import { relativePosix } from '../../src/base/paths';
 import { isPromptVariable, parseTemplate, type PromptVariable } from '../../src/config/variables';
 import { commitDiff, stagedDiff, workingDiff } from '../../src/git/diff';
@@ -32,8 +33,11 @@ export async function readTemplate(
   if (prompt !== undefined) return prompt;
   const path = resolve(base, promptFile);
   const content = await readText(path);
-  if ('text' in content) return content.text;
-  throw new StepFailure(`The prompt file ${path} ${content.problem}. Check "promptFile".`);
+  if ('problem' in content)
+    throw new StepFailure(`The prompt file ${path} ${content.problem}. Check "promptFile".`);
+  const { text, problem } = decodeText(content.bytes);
+  if (text === undefined) throw new StepFailure(`The prompt file ${path} ${problem}`);
+  return text;
 }
 
 /** The prompt with its variables filled in. It must still be redacted. */

@@ -17,7 +17,9 @@ const WORTH_PARSING =
 const MEANT_AS_ANSWER =
   /^\{\s*"decision"|:\s*"(?:block|deny|ask)"|"(?:block|blocked|deny)"\s*:\s*true|"continue"\s*:\s*false|"(?:updated_?(?:in|out)put|additional_?context|hook_?specific_?output)"/i;
 const STARTS_AS_RESULT = /^\{\s*"(?:result|reason|continue)"/;
-const NOT_JSON = 'Its answer is not valid JSON. Print one object, or nothing.';
+const NOT_JSON = 'Its answer is not valid JSON. Print one object in UTF-8, or nothing.';
+const NOT_TEXT =
+  'Its answer is neither UTF-8 nor UTF-16 that starts with a byte-order mark. Print it in UTF-8.';
 
 /**
  * What the output is when it is not an answer: a script's `text`, `context` for the agent, or the
@@ -26,6 +28,8 @@ const NOT_JSON = 'Its answer is not valid JSON. Print one object, or nothing.';
 export type OutputKind = 'text' | 'context' | 'log';
 
 interface Found {
+  /** As it was printed, and without its NULs. */
+  printed: string;
   text: string;
   json: Record<string, unknown>;
   isFirst: boolean;
@@ -39,10 +43,14 @@ export class AnswerReader implements OutputStream {
   said: HookAnswer = {};
   private readonly decoder = new OutputDecoder();
   private readonly scanner = new ObjectScanner({
-    text: (text) => this.noteText(text),
+    text: (text) => this.noteText(withoutNuls(text)),
     object: (text) => this.noteObject(text),
   });
   private readonly nearAnswers: NearAnswers;
+  /** A later program may answer in UTF-8 after a first has printed UTF-16, and decoding would hide that. */
+  private readonly undecodedAnswers: NearAnswers;
+  /** Whether an answer holds a NUL or U+FFFD, which are the traces of a wrong encoding. */
+  private readonly traces = { nul: false, replacement: false };
   /** The start of the output, from its first visible character. */
   private head = '';
   private isBlank = true;
@@ -59,16 +67,21 @@ export class AnswerReader implements OutputStream {
     private kind: OutputKind,
   ) {
     this.nearAnswers = new NearAnswers(event, kind === 'context');
+    this.undecodedAnswers = new NearAnswers(event, false);
   }
 
   write(chunk: string | Uint8Array): void {
     this.read(this.decoder.write(chunk));
+    if (this.decoder.isUtf16) this.undecodedAnswers.write(Buffer.from(chunk).toString());
   }
 
   end(): void {
     this.read(this.decoder.end());
     this.scanner.end();
     this.judgeLatest(true);
+    const { nul, replacement } = this.traces;
+    if (nul || (replacement && this.decoder.hasReplaced) || this.undecodedAnswers.end())
+      this.failure = invalid(NOT_TEXT);
     if (this.nearAnswers.end()) this.failure ??= invalid(NOT_JSON);
   }
 
@@ -87,7 +100,7 @@ export class AnswerReader implements OutputStream {
 
   private read(text: string): void {
     if (this.head.length < (this.kind === 'context' ? LIMITS.eventBytes : 1024))
-      this.head += this.head ? text : text.trimStart();
+      this.head += this.head ? withoutNuls(text) : withoutNuls(text).trimStart();
     this.scanner.write(text);
   }
 
@@ -107,7 +120,8 @@ export class AnswerReader implements OutputStream {
     this.isLineBlank = text.lastIndexOf('\n') >= text.trimEnd().length;
   }
 
-  private noteObject(text: string): void {
+  private noteObject(printed: string): void {
+    const text = withoutNuls(printed);
     const isWorthParsing = this.isBlank || WORTH_PARSING.test(text);
     const json = isWorthParsing ? parseJson(text) : {};
     if (!isObject(json)) {
@@ -117,7 +131,7 @@ export class AnswerReader implements OutputStream {
     const startsLine = this.isLineBlank || (this.latest?.startsLine ?? false);
     if (this.latest) this.latest.endsLine = true;
     this.judgeLatest(false);
-    this.latest = { text, json, isFirst: this.isBlank, startsLine, endsLine: false };
+    this.latest = { printed, text, json, isFirst: this.isBlank, startsLine, endsLine: false };
     this.isBlank = this.isLineBlank = false;
   }
 
@@ -126,6 +140,7 @@ export class AnswerReader implements OutputStream {
     this.latest = undefined;
     if (!found) return;
     const isWhole = found.isFirst && isLast && this.kind !== 'log';
+    const { said } = this;
     try {
       if (isWhole) {
         this.kind = 'text';
@@ -136,6 +151,9 @@ export class AnswerReader implements OutputStream {
       if (isWhole || (MEANT_AS_ANSWER.test(found.text) && !this.nearAnswers.isEcho(found.text)))
         this.failure ??= error;
     }
+    if (this.said === said || Object.keys(this.said).length === 0) return;
+    this.traces.nul ||= found.printed !== found.text;
+    this.traces.replacement ||= found.text.includes('\uFFFD');
   }
 
   private takeFromAmongText(found: Found, isLast: boolean): void {
@@ -161,6 +179,10 @@ export class AnswerReader implements OutputStream {
     if (objection && (standsAlone || !this.nearAnswers.isEcho(text)))
       this.said = mergeAnswers(this.said, objection);
   }
+}
+
+function withoutNuls(text: string): string {
+  return text.replaceAll('\0', '');
 }
 
 /** The part of an answer that holds the agent back, if it has one. */

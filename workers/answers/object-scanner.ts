@@ -65,6 +65,8 @@ export class ObjectScanner {
 
   /** False if no JSON could go on with this character. */
   private accept(character: string): boolean {
+    // An object in UTF-16 without a byte-order mark must stay whole, so that it is not taken for a log.
+    if (character === '\0') return true;
     if (this.isInString) {
       if (character === '"' && !this.isEscaped) this.isInString = false;
       this.isEscaped = character === '\\' && !this.isEscaped;

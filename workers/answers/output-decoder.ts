@@ -1,37 +1,40 @@
-import { StringDecoder } from 'node:string_decoder';
+import type { TextDecoder } from 'node:util';
+import { decoderFor } from '../../src/base/text';
 import { unfinishedCode, withoutCodes } from '../../src/redaction/terminal-codes';
 
-/** Turns a program's bytes into the text that a terminal would show. PowerShell writes UTF-16. */
+/** Turns a program's bytes into text without terminal codes. A log may hold any bytes, so it never throws. */
 export class OutputDecoder {
-  private decode: ((bytes: Uint8Array) => string) | undefined;
+  /** Whether some bytes were invalid, and U+FFFD took their place. */
+  hasReplaced = false;
+  /** Set once two bytes have come, which is enough to show a byte-order mark. */
+  private decoders: { loose: TextDecoder; strict: TextDecoder } | undefined;
   private start = Buffer.alloc(0);
   private code = '';
+
+  get isUtf16(): boolean {
+    return this.decoders?.loose.encoding.startsWith('utf-16') ?? false;
+  }
 
   write(chunk: string | Uint8Array): string {
     const text = this.code + (typeof chunk === 'string' ? chunk : this.textOf(chunk));
     this.code = unfinishedCode(text);
-    // Dropping NULs lets UTF-16 be read where it follows another program's UTF-8.
-    return withoutCodes(text.slice(0, text.length - this.code.length)).replace(/[\0\uFEFF]/g, '');
+    // Each of several programs may start its output with a mark.
+    return withoutCodes(text.slice(0, text.length - this.code.length)).replaceAll('\uFEFF', '');
   }
 
   end(): string {
-    return this.code + (this.decode ? '' : this.start.toString());
+    return this.code + (this.decoders ? '' : this.start.toString());
   }
 
-  private textOf(bytes: Uint8Array): string {
-    if (this.decode) return this.decode(bytes);
-    this.start = Buffer.concat([this.start, bytes]);
+  private textOf(chunk: Uint8Array): string {
+    const bytes = this.decoders ? chunk : (this.start = Buffer.concat([this.start, chunk]));
     if (this.start.length < 2) return '';
-    this.decode = decoderFor(this.start);
-    return this.decode(this.start);
+    this.decoders ??= { loose: decoderFor(bytes), strict: decoderFor(bytes, { fatal: true }) };
+    try {
+      if (!this.hasReplaced) this.decoders.strict.decode(bytes, { stream: true });
+    } catch {
+      this.hasReplaced = true;
+    }
+    return this.decoders.loose.decode(bytes, { stream: true });
   }
-}
-
-/** Only a byte-order mark is believed, since `find -print0` puts NULs in UTF-8 too. */
-function decoderFor(start: Buffer): (bytes: Uint8Array) => string {
-  const mark = start.readUInt16BE();
-  const utf8 = new StringDecoder('utf8');
-  if (mark !== 0xfffe && mark !== 0xfeff) return (bytes) => utf8.write(bytes);
-  const utf16 = new TextDecoder(mark === 0xfffe ? 'utf-16le' : 'utf-16be');
-  return (bytes) => utf16.decode(bytes, { stream: true });
 }

@@ -1,6 +1,6 @@
 import writeFileAtomic from 'write-file-atomic';
 import { relativePosix } from '../../src/base/paths';
-import { encodeLike } from '../../src/base/text';
+import { decodeText, encodeLike } from '../../src/base/text';
 import type { Span } from '../../src/redaction/re2';
 import { countMarkers, REDACTED } from '../../src/redaction/stream';
 import { readText, type TextFile } from '../read-text';
@@ -53,7 +53,9 @@ async function repair(original: Original, { event, engine, output }: PromptRun):
   const now = await readText(path);
   if ('problem' in now || !hasMarkerForSecret(original, now.text)) return [];
   const name = relativePosix(event.context.workspaceFolder, path);
-  const mended = putBack(text, secrets, now.text);
+  // Writing back text that was not decoded exactly would damage its other characters.
+  const isExact = [original, now].every(({ bytes }) => decodeText(bytes).text !== undefined);
+  const mended = isExact ? putBack(text, secrets, now.text) : undefined;
   const isMended = mended !== undefined && !hasMarkerForSecret(original, mended);
   engine.tell('editing', path, 'begun');
   await writeFileAtomic(path, isMended ? encodeLike(now.bytes, mended) : original.bytes);

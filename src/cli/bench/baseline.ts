@@ -106,7 +106,7 @@ function isTime(value: unknown): value is number {
 
 function readJson(path: string): unknown {
   try {
-    return parseJson(decodeText(readFileSync(path)) ?? '');
+    return parseJson(decodeText(readFileSync(path)).text ?? '');
   } catch (error) {
     const message = hasErrno(error, 'ENOENT')
       ? `There is no baseline ${path}. Save one with --save-baseline.`

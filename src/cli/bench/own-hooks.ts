@@ -50,7 +50,7 @@ async function readOwnFile(source: HookSource): Promise<OwnFile> {
     throw new CodedError('USAGE', `--hooks must name a hook file. ${source.path}: ${bytes}`);
   // No prompt is sent, so a runner may be defined elsewhere, as in a global file that a CI lacks.
   const globalRunners = Array.from(
-    decodeText(bytes)?.matchAll(/"runner"\s*:\s*"([^"]*)"/g) ?? [],
+    decodeText(bytes).text?.matchAll(/"runner"\s*:\s*"([^"]*)"/g) ?? [],
     ([, name = '']) => name,
   );
   const { file, diagnostics, locate } = parseHookFile(bytes, source, { globalRunners });

@@ -52,7 +52,7 @@ async function importInto(
 ): Promise<ImportEntry[]> {
   await host.load();
   const bytes = (await readContent(path)) ?? Buffer.from(EMPTY_HOOK_FILE);
-  const before = typeof bytes === 'string' ? undefined : decodeText(bytes);
+  const before = typeof bytes === 'string' ? undefined : decodeText(bytes).text;
   if (typeof bytes === 'string' || before === undefined) {
     throw new CodedError(
       'CONFIG_INVALID',

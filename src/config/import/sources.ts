@@ -54,8 +54,8 @@ export async function readSource(
   const content = await readContent(path);
   if (typeof content !== 'object')
     return content === undefined ? undefined : { name, problem: content };
-  const text = decodeText(content);
-  if (text === undefined) return { name, problem: 'The file is not UTF-8 or UTF-16 text.' };
+  const { text, problem } = decodeText(content);
+  if (text === undefined) return { name, problem: `The file ${problem}` };
   const reading = mayBeForGit && (await (await gitSources()).readGitFile(path, text, workspace));
   if (reading) return { name, ...reading };
   const parsed = new JsonDocument(path, text).parse();
