@@ -31,32 +31,40 @@ test.each([
   );
 });
 
-test('the linter refuses each import that goes against the layers, and no other', () => {
-  const { work } = scratch();
-  for (const name of ['src', 'workers', '.dependency-cruiser.mjs'])
-    cpSync(name, work.at(name), { recursive: true });
-  const faults = [
-    ['layers', 'src/base/upward.ts', "import type { Trigger } from '../model/triggers';"],
-    ['layers', 'src/git/sideways.ts', "await import('../config/locations');"],
-    ['layers', 'workers/sideways.ts', "export * from '../src/connect/dialects';"],
-    ['in-a-layer', 'src/loose.ts', "import './base/json';"],
-    ['a-host-runs-no-hook-git-or-pattern', 'src/editor/glob.ts', "import '../base/glob';"],
-    ['the-model-does-no-io', 'src/model/reads.ts', "import 'node:fs';"],
-    ['no-cycles', 'src/base/egg.ts', "import type { Hen } from './hen';"],
-  ];
-  for (const [, name, text] of faults) work.write(name, text);
-  work.write('src/base/hen.ts', "import './egg';");
-  const { status, stdout } = spawnSync(resolve('node_modules/.bin/depcruise'), ['src', 'workers'], {
-    cwd: work.path,
-    encoding: 'utf8',
-    env: { ...process.env, NO_COLOR: '1' },
-  });
-  const found = Array.from(stdout.matchAll(/error (\S+): (\S+)/g), (match) =>
-    match.slice(1).join(),
-  );
-  expect([...new Set(found)].sort()).toEqual(faults.map((row) => row.slice(0, 2).join()).sort());
-  expect(status).not.toBe(0);
-});
+test(
+  'the linter refuses each import that goes against the layers, and no other',
+  { tags: 'slow' },
+  () => {
+    const { work } = scratch();
+    for (const name of ['src', 'workers', '.dependency-cruiser.mjs'])
+      cpSync(name, work.at(name), { recursive: true });
+    const faults = [
+      ['layers', 'src/base/upward.ts', "import type { Trigger } from '../model/triggers';"],
+      ['layers', 'src/git/sideways.ts', "await import('../config/locations');"],
+      ['layers', 'workers/sideways.ts', "export * from '../src/connect/dialects';"],
+      ['in-a-layer', 'src/loose.ts', "import './base/json';"],
+      ['a-host-runs-no-hook-git-or-pattern', 'src/editor/glob.ts', "import '../base/glob';"],
+      ['the-model-does-no-io', 'src/model/reads.ts', "import 'node:fs';"],
+      ['no-cycles', 'src/base/egg.ts', "import type { Hen } from './hen';"],
+    ];
+    for (const [, name, text] of faults) work.write(name, text);
+    work.write('src/base/hen.ts', "import './egg';");
+    const { status, stdout } = spawnSync(
+      resolve('node_modules/.bin/depcruise'),
+      ['src', 'workers'],
+      {
+        cwd: work.path,
+        encoding: 'utf8',
+        env: { ...process.env, NO_COLOR: '1' },
+      },
+    );
+    const found = Array.from(stdout.matchAll(/error (\S+): (\S+)/g), (match) =>
+      match.slice(1).join(),
+    );
+    expect([...new Set(found)].sort()).toEqual(faults.map((row) => row.slice(0, 2).join()).sort());
+    expect(status).not.toBe(0);
+  },
+);
 
 test('the manual explains exactly the codes that exist', () => {
   const rows = readFileSync('docs/codes.md', 'utf8').matchAll(/^\| `([A-Z_]+)`/gm);

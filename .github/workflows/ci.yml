@@ -32,6 +32,10 @@ jobs:
         with:
           node-version: 20
           cache: npm
+      # Before the build, which these tests must not need.
+      - run: npm run test:unit
+        env:
+          SCALE: 5
       - run: npm run build
       - run: npm run lint && npm run typecheck
       - run: npm test
@@ -53,3 +57,14 @@ jobs:
         with:
           name: bench-${{ matrix.os }}
           path: build/bench*.json
+
+  node-24:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+          cache: npm
+      - run: npm run test:package -- smoke

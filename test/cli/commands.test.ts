@@ -3,7 +3,7 @@ import { chownSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { cli, startCli } from '../support/cli';
 import { expectGone, pidsIn } from '../support/processes';
-import { manual, onCommit, onSave, scratch } from '../support/scratch';
+import { manual, onCommit, onSave, scratch, until } from '../support/scratch';
 import { githubToken } from '../support/secrets';
 
 const hooks = [
@@ -117,10 +117,10 @@ test('4.1 emit and run take the commit at HEAD, and need allowGit too', async ()
 test('--runner and the worker flags apply', async () => {
   const files = ['a', 'b', 'c'].flatMap((file) => ['--file', file]);
   const place = scratch({
-    runners: { slow: { type: 'command', command: 'sleep 1; cat' } },
+    runners: { slow: { type: 'command', command: `${until('go')}; cat` } },
     hooks: [onSave('it', { prompt: 'hi' })],
   });
-  const result = await cli(place, [
+  const emitting = cli(place, [
     'emit',
     'FileSave',
     '--json',
@@ -132,7 +132,13 @@ test('--runner and the worker flags apply', async () => {
     '1',
     ...files,
   ]);
-  expect(result.json().map((run) => run.code ?? run.output)).toEqual(['hi', 'hi', 'QUEUE_FULL']);
+  await expect.poll(async () => (await cli(place, ['history', '--json'])).json()).toHaveLength(1);
+  place.work.write('go');
+  expect((await emitting).json().map((run) => run.code ?? run.output)).toEqual([
+    'hi',
+    'hi',
+    'QUEUE_FULL',
+  ]);
 });
 
 test.each([

@@ -1,4 +1,4 @@
-// @module-tag linux
+// @module-tag posix
 import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
 import { cli } from '../support/cli';

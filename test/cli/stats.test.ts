@@ -126,18 +126,22 @@ test('the runs of release c42eb29 count', async () => {
   expect(of('limited')).toMatchObject({ runs: 2, skipped: 1 });
 });
 
-test('the guide’s hook file gets advice, and following it ends the queue', async () => {
-  const place = guide('tune-workers');
-  const files = [1, 2, 3, 4, 5, 6].flatMap((n) => ['--file', place.work.write(`${n}.txt`)]);
-  const burst = async (...flags) => {
-    expect((await cli(place, ['emit', 'FileSave', ...files, ...flags])).code).toBe(0);
-    return (await cli(place, ['stats', '--json'])).json();
-  };
-  const before = await burst();
-  expect(before.pools).toMatchObject([{ size: 2, runs: 6, full: 4 }]);
-  const [{ change }] = before.advice;
-  expect(change).toMatchObject({ setting: 'workers.count', from: 2 });
-  const after = await burst('--workers', String(change.to));
-  expect(after.pools).toMatchObject([{ size: change.to, full: 4 + 6 - change.to }]);
-  expect(after.advice).toEqual([]);
-});
+test(
+  'the guide’s hook file gets advice, and following it ends the queue',
+  { tags: 'slow' },
+  async () => {
+    const place = guide('tune-workers');
+    const files = [1, 2, 3, 4, 5, 6].flatMap((n) => ['--file', place.work.write(`${n}.txt`)]);
+    const burst = async (...flags) => {
+      expect((await cli(place, ['emit', 'FileSave', ...files, ...flags])).code).toBe(0);
+      return (await cli(place, ['stats', '--json'])).json();
+    };
+    const before = await burst();
+    expect(before.pools).toMatchObject([{ size: 2, runs: 6, full: 4 }]);
+    const [{ change }] = before.advice;
+    expect(change).toMatchObject({ setting: 'workers.count', from: 2 });
+    const after = await burst('--workers', String(change.to));
+    expect(after.pools).toMatchObject([{ size: change.to, full: 4 + 6 - change.to }]);
+    expect(after.advice).toEqual([]);
+  },
+);

@@ -1,7 +1,6 @@
-// @module-tag linux
-import { execFileSync } from 'node:child_process';
+// @module-tag posix
 import { randomBytes } from 'node:crypto';
-import { chmodSync, linkSync, statSync, symlinkSync, truncateSync } from 'node:fs';
+import { chmodSync, linkSync, statSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { cli, startCli } from '../support/cli';
 import { openAiRunner, startModelServer } from '../support/model-server';
@@ -16,9 +15,9 @@ const run = async (place, options?) =>
 test('the command runner: an edit of uncommitted text is shown, undone and redone', async () => {
   const place = scratch({
     runners: {
-      sed: { type: 'command', command: "sed -i 's/not committed/by the hook/' notes.txt" },
+      perl: { type: 'command', command: "perl -pi -e 's/not committed/by the hook/' notes.txt" },
     },
-    hooks: [manual('edit', { prompt: 'Do it', runner: 'sed', access: 'edit' })],
+    hooks: [manual('edit', { prompt: 'Do it', runner: 'perl', access: 'edit' })],
   });
   writeDraft(place.work.init());
   await expectReviewable(place, await run(place));
@@ -115,7 +114,8 @@ function commitAll(folder, attributes?) {
   folder.git('add', '--all');
   folder.git('commit', '--quiet', '--message', 'all');
   // git would otherwise read the files again, as they are no older than its index.
-  execFileSync('touch', ['-d', '+5 seconds', folder.at('.git/index')]);
+  const later = new Date(Date.now() + 5000);
+  utimesSync(folder.at('.git/index'), later, later);
 }
 
 test('what a run threw away with git, or committed, comes back', async () => {
@@ -192,6 +192,7 @@ test.each([
 
 test.each(['the host', 'the engine', 'both'])(
   'a run is undone after %s is killed',
+  { tags: 'slow' },
   async (victim) => {
     const place = scratch([edits(`echo half >> a; echo $PPID > ../engine; ${until('never')}`)]);
     const { work, root } = place;
@@ -290,41 +291,45 @@ test('with no state folder to write in, the run goes ahead and says that it cann
   expect(stderr).toContain('CANNOT_UNDO');
 });
 
-test('a change that may be someone else’s is asked about at a terminal, and otherwise left', async () => {
-  const place = scratch([edits(`echo hook | tee own >> shared; ${until('../go')}`)]);
-  const { work, root } = place;
-  const running = startCli(place, ['run', 'edit', '--json']);
-  await expect.poll(() => work.read('shared')).toBe('hook\n');
-  work.write('shared', 'hook\nmine\n');
-  await cli(place, ['emit', 'FileSave', '--file', 'shared']);
-  root.write('go');
-  await running.closed;
-  const [{ id, ...record }] = JSON.parse(running.stdout);
-  expect(record).toMatchObject({
-    changedFiles: [work.at('own')],
-    doubtfulFiles: [work.at('shared')],
-  });
-  const diff = await cli(place, ['diff', id]);
-  expect([diff.stdout.includes('mine'), diff.stderr]).toEqual([
-    false,
-    expect.stringContaining('shared: You changed it'),
-  ]);
-  expect((await cli(place, ['diff', id, '--doubtful'])).stdout).toContain('+mine');
-  expect(await cli(place, ['undo', id])).toMatchObject({
-    code: 0,
-    stderr: expect.stringContaining('--doubtful'),
-  });
-  expect([work.has('own'), work.read('shared')]).toEqual([false, 'hook\nmine\n']);
+test(
+  'a change that may be someone else’s is asked about at a terminal, and otherwise left',
+  { tags: 'linux' },
+  async () => {
+    const place = scratch([edits(`echo hook | tee own >> shared; ${until('../go')}`)]);
+    const { work, root } = place;
+    const running = startCli(place, ['run', 'edit', '--json']);
+    await expect.poll(() => work.read('shared')).toBe('hook\n');
+    work.write('shared', 'hook\nmine\n');
+    await cli(place, ['emit', 'FileSave', '--file', 'shared']);
+    root.write('go');
+    await running.closed;
+    const [{ id, ...record }] = JSON.parse(running.stdout);
+    expect(record).toMatchObject({
+      changedFiles: [work.at('own')],
+      doubtfulFiles: [work.at('shared')],
+    });
+    const diff = await cli(place, ['diff', id]);
+    expect([diff.stdout.includes('mine'), diff.stderr]).toEqual([
+      false,
+      expect.stringContaining('shared: You changed it'),
+    ]);
+    expect((await cli(place, ['diff', id, '--doubtful'])).stdout).toContain('+mine');
+    expect(await cli(place, ['undo', id])).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('--doubtful'),
+    });
+    expect([work.has('own'), work.read('shared')]).toEqual([false, 'hook\nmine\n']);
 
-  const answer = async (text) => {
-    const under = ['sh', '-c', 'script -qec "$*" /dev/null', 'sh'];
-    const asking = startCli(place, ['undo', id], { under });
-    await expect.poll(() => asking.stdout).toContain('[y/N]');
-    asking.child.stdin.write(`${text}\n`);
-    await asking.closed;
-    return work.has('shared');
-  };
-  expect([await answer(''), await answer('y')]).toEqual([true, false]);
-  await cli(place, ['redo', id]);
-  expect([work.has('own'), work.read('shared')]).toEqual([true, 'hook\nmine\n']);
-});
+    const answer = async (text) => {
+      const under = ['sh', '-c', 'script -qec "$*" /dev/null', 'sh'];
+      const asking = startCli(place, ['undo', id], { under });
+      await expect.poll(() => asking.stdout).toContain('[y/N]');
+      asking.child.stdin.write(`${text}\n`);
+      await asking.closed;
+      return work.has('shared');
+    };
+    expect([await answer(''), await answer('y')]).toEqual([true, false]);
+    await cli(place, ['redo', id]);
+    expect([work.has('own'), work.read('shared')]).toEqual([true, 'hook\nmine\n']);
+  },
+);

@@ -2,9 +2,7 @@ import fc from 'fast-check';
 import { parse, parseTree, visit } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { applyEdits } from '../../src/editor/form/form-edits';
-
-const SEED = Number(process.env.SEED ?? 1);
-const RUNS = Number(process.env.RUNS ?? 300);
+import { search } from '../support/search';
 
 // Each comment names its owner, so a text says by itself whether they are all in their places.
 const above = fc.constantFrom('', '', '/* @ */ ', '\n// @\n', '\n/* @,\n\n ] */\n// @ "\n');
@@ -177,7 +175,7 @@ test('each comment stays with its hook, step or runner through any edits of the 
         expect(text).not.toMatch(first.includes('\r') ? /(?<!\r)\n/ : /\r/);
       }
     }),
-    { seed: SEED, numRuns: RUNS },
+    search(200),
   );
 });
 

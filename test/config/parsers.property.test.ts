@@ -14,9 +14,9 @@ import { readPayload } from '../../src/connect/dialects/read';
 import { createEvent } from '../../src/model/events/event';
 import { buildCommandLine } from '../../workers/process/command-line';
 import { Variables } from '../../workers/variables';
+import { search } from '../support/search';
 
-const holds = (numRuns, ...args) =>
-  fc.assert(fc.asyncProperty(...args), { seed: Number(process.env.SEED ?? 1), numRuns });
+const holds = (numRuns, ...args) => fc.assert(fc.asyncProperty(...args), search(numRuns));
 const text = readFileSync('examples/agent-guards/.kiro/hooks.json', 'utf8');
 const kition = {
   PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: 'x', timeout_ms: 1 }] }],

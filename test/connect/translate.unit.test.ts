@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { DIALECTS } from '../../src/connect/dialects';
 import { translate } from '../../src/connect/dialects/translate';
 import { payloadOf } from '../support/dispatch';
+import { search } from '../support/search';
 
 const work = { path: '/project' };
 const FIXTURES = { copilot: { PostToolUseFailure: 'PreToolUse', PreCompact: 'SessionStart' } };
@@ -117,5 +118,5 @@ test('no payload and no rewrite makes a translation throw', () => {
       reply(events.map(() => ({ updatedInput, updatedOutput: 'x' })));
     },
   );
-  fc.assert(property, { numRuns: 2000 });
+  fc.assert(property, search(400));
 });

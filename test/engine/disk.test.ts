@@ -1,6 +1,5 @@
 // @module-tag posix
 import { renameSync, statSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { HEADLESS_LISTENER_FACTORIES } from '../../src/host/listening/listener-factories';
 import { startHost } from '../support/host';
@@ -120,14 +119,20 @@ describe('loops', () => {
   });
 
   test('a person who saves during every run is no loop, and the last run sees the last content', async () => {
-    const { work, logged, runs } = await watching(
-      [onChange('slow', { files: 'a', command: 'cat a; sleep 0.15' })],
+    // A run lasts until the next save.
+    const command =
+      'text=$(cat a); until [ "$(cat a)" != "$text" ] || [ -e ../done ]; do sleep 0.02; done; printf %s "$text"';
+    const { work, root, logged, runs } = await watching(
+      [onChange('slow', { files: 'a', command })],
       seed,
     );
     let saves = 0;
-    // The pause is the person's pace: several saves fall into each run.
-    for (; runs.filter((run) => run.attempts > 0).length < 25; await setTimeout(50))
+    const saveAndCountRuns = () => {
       work.write('a', `${++saves}`);
+      return runs.filter((run) => run.attempts > 0).length;
+    };
+    await expect.poll(saveAndCountRuns).toBeGreaterThan(25);
+    root.write('done');
     await expect.poll(() => runs.at(-1).output).toBe(`${saves}`);
     expect(logged('LOOP_BROKEN')).toEqual([]);
   });

@@ -4,6 +4,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { Scheduler } from '../../src/engine/scheduling/scheduler';
 import { createEvent } from '../../src/model/events/event';
 import { newRun } from '../../src/model/runs/live-run';
+import { search } from '../support/search';
 
 const hookKeys = fc.record({
   concurrency: fc.constantFrom(undefined, 1, 2),
@@ -147,10 +148,7 @@ test('under any events, cancels, reloads, timeouts and crashes, each run ends on
       expect(accepted.map((id) => state.outcomes.get(id))).toEqual(accepted.map(() => 1));
     },
   );
-  await fc.assert(property, {
-    seed: Number(process.env.SEED ?? 1),
-    numRuns: Number(process.env.RUNS ?? 400),
-  });
+  await fc.assert(property, search(400));
 });
 
 test.each([

@@ -8,6 +8,7 @@ import { cli } from '../support/cli';
 import { startHost } from '../support/host';
 import { manual, until } from '../support/scratch';
 import { treeOf } from '../support/undo';
+import { search } from '../support/search';
 
 const NAMES = ['a', 'b', 'c', 'sub/d'];
 const name = fc.constantFrom(...NAMES);
@@ -165,8 +166,7 @@ test(
         if ('written' in redone) seen.redone++;
       }),
       {
-        seed: Number(process.env.SEED ?? 1),
-        numRuns: Number(process.env.RUNS ?? 40),
+        ...search(40),
         endOnFailure: true,
       },
     );

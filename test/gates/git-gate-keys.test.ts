@@ -8,10 +8,10 @@ import { onCommit, says, scratch, until } from '../support/scratch';
 const beforeCommit = (id, keys) => onCommit(id, { trigger: 'GitPreCommit', ...keys });
 
 async function ask(hooks) {
-  const { work, emit } = await startHost(hooks);
+  const { work, emit, runs } = await startHost(hooks);
   work.init().write('a.js');
   work.git('add', 'a.js');
-  return { work, answer: await emit({ hook_event_name: 'GitPreCommit' }) };
+  return { work, runs, answer: await emit({ hook_event_name: 'GitPreCommit' }) };
 }
 
 test.each([
@@ -54,12 +54,14 @@ test('a warning gate that passes says nothing', async () => {
 test('parallel neighbours run at once, between the gates around them', async () => {
   const names = ['a', 'b', 'c', 'd'];
   const meet = (name) => `test -e first && touch ${name} && ${names.map(until).join(' && ')}`;
-  const { answer } = await ask([
-    beforeCommit('first', { command: 'sleep 0.2; touch first' }),
+  const { answer, runs } = await ask([
+    beforeCommit('first', { command: 'touch first' }),
     ...names.map((id) => beforeCommit(id, { parallel: true, command: `${meet(id)} && echo >> n` })),
     beforeCommit('last', { command: 'test $(wc -l < n) = 4' }),
   ]);
   expect(answer).toEqual({});
+  const [first, ...later] = runs;
+  expect(later.filter(({ startedAt }) => startedAt < first.endedAt)).toEqual([]);
 });
 
 test('every block among parallel gates is shown, in their order', async () => {

@@ -22,7 +22,10 @@ const LAST = {
   GitCheckout: 'git checkout -qb last',
 };
 
-describe.each(['as it happens', 'afterwards'])('seen %s', (when) => {
+describe('seen as it happens', () => casesSeen('as it happens'));
+describe('seen afterwards', { tags: 'slow' }, () => casesSeen('afterwards'));
+
+function casesSeen(when) {
   async function eventsOf(trigger, script, history = HISTORY) {
     const { work } = scratch();
     await shell(work, history);
@@ -86,13 +89,17 @@ describe.each(['as it happens', 'afterwards'])('seen %s', (when) => {
     ]);
   });
 
-  test('a long rebase that began before the watch is one pull, from its start', async () => {
-    const history = `${HISTORY}
+  test(
+    'a long rebase that began before the watch is one pull, from its start',
+    { tags: 'slow' },
+    async () => {
+      const history = `${HISTORY}
       git checkout -q topic; for i in $(seq 60); do change t $i; done; change a late
       ! git rebase main`;
-    const events = await eventsOf('GitPull', `${RESOLVE}; git rebase --continue`, history);
-    expect(events).toMatchObject([{ branch: 'topic', files: 'a m' }]);
-  });
+      const events = await eventsOf('GitPull', `${RESOLVE}; git rebase --continue`, history);
+      expect(events).toMatchObject([{ branch: 'topic', files: 'a m' }]);
+    },
+  );
 
   test.each([
     ['git checkout v1.0', ['main HEAD']],
@@ -114,7 +121,7 @@ describe.each(['as it happens', 'afterwards'])('seen %s', (when) => {
     const events = await eventsOf('GitCheckout', script);
     expect(events.map((event) => `${event.previous_branch} ${event.branch}`)).toEqual(expected);
   });
-});
+}
 
 test('a post-merge hook runs when its files came, on request too, and its own merge starts no other', async () => {
   const place = scratch();

@@ -7,6 +7,7 @@ import { cli } from '../support/cli';
 import { commitGate, commitPlace, kill, textsAside, treeOf } from '../support/commit-place';
 import { expectGone } from '../support/processes';
 import { until } from '../support/scratch';
+import { search } from '../support/search';
 
 /**
  * Loaded into the engine. It counts the calls that change the disk, and just before the one that
@@ -144,7 +145,6 @@ test('no byte of unstaged work is lost or committed', { timeout: 600_000 }, asyn
     if (!root.has('blown')) expect(textsAside(work).join()).not.toContain('mine');
     met.add(root.has('blown') ? `blown ${killsAll}` : code);
   });
-  const { SEED = 11, RUNS = 30 } = process.env;
-  await fc.assert(property, { seed: Number(SEED), numRuns: Number(RUNS), endOnFailure: true });
+  await fc.assert(property, { ...search(30, 11), endOnFailure: true });
   expect(met).toEqual(new Set([0, 1, null, 'blown true', 'blown false']));
 });

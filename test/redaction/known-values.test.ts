@@ -11,6 +11,7 @@ import { cli } from '../support/cli';
 import { startHost } from '../support/host';
 import { bash, manual, scratch } from '../support/scratch';
 import { generated, inPieces } from '../support/secrets';
+import { search } from '../support/search';
 
 const knowing = (...values) => new Redactor({ patterns: [], builtIn: true }, new Re2(), values);
 const base64 = (text) => Buffer.from(text).toString('base64');
@@ -83,7 +84,7 @@ test('it is hidden anywhere in a longer base64 text, however that is wrapped and
       expect(after.length).toBeLessThanOrEqual(encoded.length - Math.floor(((lead + 40) * 4) / 3));
       expect(inPieces(redactor, encoded.replace(/.{76}/g, `$&${lineBreak}`), [size])).toBe(safe);
     }),
-    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300) },
+    search(300),
   );
 });
 

@@ -5,6 +5,7 @@ import { secretPatternProblem } from '../../src/redaction/pattern';
 import { Re2 } from '../../src/redaction/re2';
 import { Redactor } from '../../src/redaction/redactor';
 import { generated, inPieces } from '../support/secrets';
+import { search } from '../support/search';
 
 const around = (name) => String.raw`(?i)[\w.-]{0,50}?${name}[\w.-]{0,20}\s*=\s*\S{20,60}`;
 
@@ -99,7 +100,7 @@ test('a search from a landmark agrees with an independent engine, however the te
       expect(redactor.redact(input)).toBe(expected);
       if (expected !== input) withMatches++;
     }),
-    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300) },
+    search(100),
   );
-  expect(withMatches).toBeGreaterThan(60);
+  expect(withMatches).toBeGreaterThan(20);
 });

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { Re2 } from '../../src/redaction/re2';
 import { Redactor } from '../../src/redaction/redactor';
 import { generated, inPieces } from '../support/secrets';
+import { search } from '../support/search';
 
 const redactor = new Redactor({ patterns: [], builtIn: true }, new Re2());
 const key = generated(24);
@@ -177,7 +178,7 @@ test('where the text is cut makes no difference, and a second pass changes nothi
     fc.property(text, sizes, (whole, cuts) => {
       expect(inPieces(redactor, whole, cuts)).toBe(redactor.redact(whole));
     }),
-    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 400) },
+    search(200),
   );
   const once = redactor.redact(PLACES.join('\n').replaceAll('§', key));
   expect(redactor.redact(once)).toBe(once);

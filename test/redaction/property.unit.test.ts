@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { secretPatternProblem } from '../../src/redaction/pattern';
 import { Re2 } from '../../src/redaction/re2';
 import { Redactor } from '../../src/redaction/redactor';
+import { search } from '../support/search';
 
 const re2 = new Re2();
 
@@ -91,7 +92,7 @@ test('4.2 streamed redaction agrees with an independent engine that sees the who
       expect(redactor.redact(input)).toBe(expected);
       if (expected !== input) withMatches++;
     }),
-    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 600) },
+    search(200),
   );
-  expect(withMatches).toBeGreaterThan(100);
+  expect(withMatches).toBeGreaterThan(33);
 });

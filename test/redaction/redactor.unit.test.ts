@@ -5,6 +5,7 @@ import { secretPatternProblem } from '../../src/redaction/pattern';
 import { Re2 } from '../../src/redaction/re2';
 import { Redactor } from '../../src/redaction/redactor';
 import { keyBody, privateKey, serviceTokens, token, tokenPattern } from '../support/secrets';
+import { search } from '../support/search';
 
 const re2 = new Re2();
 const redactor = (...patterns) => new Redactor({ patterns, builtIn: true }, re2);
@@ -201,6 +202,6 @@ test('the start of a text is the start of what redacting all of it gives, wherev
       expect(start.length).toBeLessThanOrEqual(length);
       expect(subject.redact(text).slice(0, shown.length)).toBe(shown);
     }),
-    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 200) },
+    search(200),
   );
 });

@@ -70,31 +70,28 @@ const { line } = fc.letrec((tie) => {
   };
 });
 
-test.runIf(process.platform !== 'win32')(
-  'the commands that are found are those that sh runs',
-  () => {
-    const { work, root } = scratch();
-    work.write('sub/sub/sub/sub/.keep');
-    const record = `printf '%s\\n' "$(printf '%s\\t' "\${0##*/}" "$(pwd -P)" "$@")" >> ${quote(root.at('calls'))}`;
-    for (const name of STAND_INS)
-      chmodSync(root.write(`bin/${name}`, `#!/bin/sh\n${record}\n`), 0o755);
-    const cwd = realpathSync(work.path);
-    const env = { PATH: `${root.at('bin')}:/usr/bin:/bin` };
-    fc.assert(
-      fc.property(line, (body) => {
-        const command = `V='p q'; ${body}`;
-        root.write('calls', '');
-        expect(spawnSync('sh', ['-c', command], { cwd, env, encoding: 'utf8' }).stderr).toBe('');
-        const { commands, unreadable } = describeReading(
-          readCall({ tool_name: 'Bash', tool_input: { command }, cwd }),
-        );
-        const found = commands
-          .filter(({ program }) => STAND_INS.includes(program))
-          .map(({ program, cwd, args }) => `${[program, cwd, ...args].join('\t')}\t`);
-        const ran = root.read('calls').split('\n').filter(Boolean);
-        expect([unreadable, found.sort()]).toEqual([undefined, ran.sort()]);
-      }),
-      { seed: 14, numRuns: 150 },
-    );
-  },
-);
+test('the commands that are found are those that sh runs', () => {
+  const { work, root } = scratch();
+  work.write('sub/sub/sub/sub/.keep');
+  const record = `printf '%s\\n' "$(printf '%s\\t' "\${0##*/}" "$(pwd -P)" "$@")" >> ${quote(root.at('calls'))}`;
+  for (const name of STAND_INS)
+    chmodSync(root.write(`bin/${name}`, `#!/bin/sh\n${record}\n`), 0o755);
+  const cwd = realpathSync(work.path);
+  const env = { PATH: `${root.at('bin')}:/usr/bin:/bin` };
+  fc.assert(
+    fc.property(line, (body) => {
+      const command = `V='p q'; ${body}`;
+      root.write('calls', '');
+      expect(spawnSync('sh', ['-c', command], { cwd, env, encoding: 'utf8' }).stderr).toBe('');
+      const { commands, unreadable } = describeReading(
+        readCall({ tool_name: 'Bash', tool_input: { command }, cwd }),
+      );
+      const found = commands
+        .filter(({ program }) => STAND_INS.includes(program))
+        .map(({ program, cwd, args }) => `${[program, cwd, ...args].join('\t')}\t`);
+      const ran = root.read('calls').split('\n').filter(Boolean);
+      expect([unreadable, found.sort()]).toEqual([undefined, ran.sort()]);
+    }),
+    { seed: 14, numRuns: 150 },
+  );
+});

@@ -1,4 +1,5 @@
 // @module-tag posix
+// @module-tag slow
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startHost } from '../support/host';

@@ -87,6 +87,7 @@ test.each([
   ['without', `tr '\\0' x < /dev/zero`],
 ])(
   'a command that prints 500 MB %s line ends runs to its end on a 64 MB heap',
+  { tags: 'slow' },
   async (_, source) => {
     const command = `echo first; ${source} | head -c 500000000; echo last`;
     const { run, log } = await startHost([manual('it', { command, timeoutMs: 200_000 })], {

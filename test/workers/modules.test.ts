@@ -57,57 +57,64 @@ test('an edit to a module, or to one that it imports, holds for the next run', a
   expect(await run('it')).toMatchObject({ output: 'three', attempts: 1 });
 });
 
-describe('a module that misbehaves fails alone, and its worker is replaced', () => {
-  const fs = `(await import('node:fs'))`;
-  test.each([
-    ['spins', 'for (;;);', 'timedOut', 'Timed out'],
-    ['never returns', 'await new Promise(() => {})', 'timedOut', 'Timed out'],
-    ['exits', 'process.exit(0)', 'failed', 'process.exit(0)'],
-    [
-      'throws after returning',
-      'setTimeout(() => { throw new Error("late") }, 50)',
-      'failed',
-      'late',
-    ],
-    ['drops a rejection', 'Promise.reject(new Error("dropped"))', 'failed', 'dropped'],
-    ['blocks on a FIFO', `${fs}.readFileSync('fifo')`, 'timedOut', 'Timed out'],
-    ['waits on a FIFO', `await ${fs}.promises.readFile('fifo')`, 'timedOut', 'Timed out'],
-  ])('one that %s', async (_name, body, status, reason) => {
-    const source = `export default async () => { console.log('last words'); ${body} }`;
-    const { run, work } = await withModule(source, {
-      timeoutMs: status === 'timedOut' ? 700 : 30_000,
+describe(
+  'a module that misbehaves fails alone, and its worker is replaced',
+  { tags: 'slow' },
+  () => {
+    const fs = `(await import('node:fs'))`;
+    test.each([
+      ['spins', 'for (;;);', 'timedOut', 'Timed out'],
+      ['never returns', 'await new Promise(() => {})', 'timedOut', 'Timed out'],
+      ['exits', 'process.exit(0)', 'failed', 'process.exit(0)'],
+      [
+        'throws after returning',
+        'setTimeout(() => { throw new Error("late") }, 50)',
+        'failed',
+        'late',
+      ],
+      ['drops a rejection', 'Promise.reject(new Error("dropped"))', 'failed', 'dropped'],
+      ['blocks on a FIFO', `${fs}.readFileSync('fifo')`, 'timedOut', 'Timed out'],
+      ['waits on a FIFO', `await ${fs}.promises.readFile('fifo')`, 'timedOut', 'Timed out'],
+    ])('one that %s', async (_name, body, status, reason) => {
+      const source = `export default async () => { console.log('last words'); ${body} }`;
+      const { run, work } = await withModule(source, {
+        timeoutMs: status === 'timedOut' ? 700 : 30_000,
+      });
+      execFileSync('mkfifo', [work.at('fifo')]);
+      const before = await run('ok');
+      expect(await run('it')).toMatchObject({
+        status,
+        reason: expect.stringContaining(reason),
+        output: expect.stringContaining('last words'),
+      });
+      const after = await run('ok');
+      expect(after.status).toBe('succeeded');
+      expect(after.output).not.toBe(before.output);
     });
-    execFileSync('mkfifo', [work.at('fifo')]);
-    const before = await run('ok');
-    expect(await run('it')).toMatchObject({
-      status,
-      reason: expect.stringContaining(reason),
-      output: expect.stringContaining('last words'),
-    });
-    const after = await run('ok');
-    expect(after.status).toBe('succeeded');
-    expect(after.output).not.toBe(before.output);
-  });
 
-  test.each(['a.push({ n: a.length })', 'a.push(a.length)'])('one that grows: %s', async (grow) => {
-    const source = `export default () => { const a = []; for (;;) ${grow}; }`;
-    const { run } = await withModule(source, {}, { workers: { memoryMb: 64 } });
-    const { status, reason } = await run('it');
-    expect(['failed', 'interrupted']).toContain(status);
-    expect(reason).toContain('out of memory');
-    expect((await run('ok')).status).toBe('succeeded');
-  });
+    test.each(['a.push({ n: a.length })', 'a.push(a.length)'])(
+      'one that grows: %s',
+      async (grow) => {
+        const source = `export default () => { const a = []; for (;;) ${grow}; }`;
+        const { run } = await withModule(source, {}, { workers: { memoryMb: 64 } });
+        const { status, reason } = await run('it');
+        expect(['failed', 'interrupted']).toContain(status);
+        expect(reason).toContain('out of memory');
+        expect((await run('ok')).status).toBe('succeeded');
+      },
+    );
 
-  test('one that leaves a timer running', async () => {
-    const { run } = await withModule('export default () => { setInterval(() => {}, 10) }');
-    const before = await run('ok');
-    expect(await run('it')).toMatchObject({
-      status: 'succeeded',
-      output: expect.stringContaining('left a timer'),
+    test('one that leaves a timer running', async () => {
+      const { run } = await withModule('export default () => { setInterval(() => {}, 10) }');
+      const before = await run('ok');
+      expect(await run('it')).toMatchObject({
+        status: 'succeeded',
+        output: expect.stringContaining('left a timer'),
+      });
+      expect((await run('ok')).output).not.toBe(before.output);
     });
-    expect((await run('ok')).output).not.toBe(before.output);
-  });
-});
+  },
+);
 
 test('an error from a finished run is laid at its door, not at that of the run under way', async () => {
   const hooks = [
@@ -140,28 +147,32 @@ test.each([
   await expectGone(await pidsIn(work, 'pids', 2));
 });
 
-test('a stuck thread moves new runs to a new engine while the old one drains', async () => {
-  const { run, start, settled, host, work, logged, history } = await startHost([
-    manual('stuck', { module: 'stuck.cjs', timeoutMs: 1500 }),
-    manual('long', { command: `echo x >> starts; ${until('go')}; echo $PPID` }),
-    manual('engine', { command: 'echo $PPID' }),
-  ]);
-  work.write(
-    'stuck.cjs',
-    `module.exports = () => require('child_process').execSync('echo $$ > pids; exec sleep 300')`,
-  );
-  const old = host.status().enginePid;
-  await start('long');
-  await run('stuck');
-  await expect.poll(() => logged('ENGINE_REPLACED')).toHaveLength(1);
-  await start('long');
-  const fresh = Number((await run('engine')).output);
-  expect(fresh).not.toBe(old);
-  expect(work.lines('starts')).toHaveLength(1);
+test(
+  'a stuck thread moves new runs to a new engine while the old one drains',
+  { tags: 'slow' },
+  async () => {
+    const { run, start, settled, host, work, logged, history } = await startHost([
+      manual('stuck', { module: 'stuck.cjs', timeoutMs: 1500 }),
+      manual('long', { command: `echo x >> starts; ${until('go')}; echo $PPID` }),
+      manual('engine', { command: 'echo $PPID' }),
+    ]);
+    work.write(
+      'stuck.cjs',
+      `module.exports = () => require('child_process').execSync('echo $$ > pids; exec sleep 300')`,
+    );
+    const old = host.status().enginePid;
+    await start('long');
+    await run('stuck');
+    await expect.poll(() => logged('ENGINE_REPLACED')).toHaveLength(1);
+    await start('long');
+    const fresh = Number((await run('engine')).output);
+    expect(fresh).not.toBe(old);
+    expect(work.lines('starts')).toHaveLength(1);
 
-  work.write('go');
-  const long = (await settled()).filter((record) => record.hook === 'long');
-  expect(long.map((record) => Number(record.output))).toEqual([old, fresh]);
-  expect(statuses(history())).toEqual(['timedOut', 'succeeded', 'succeeded', 'succeeded']);
-  await expectGone([old, ...(await pidsIn(work, 'pids', 1))]);
-});
+    work.write('go');
+    const long = (await settled()).filter((record) => record.hook === 'long');
+    expect(long.map((record) => Number(record.output))).toEqual([old, fresh]);
+    expect(statuses(history())).toEqual(['timedOut', 'succeeded', 'succeeded', 'succeeded']);
+    await expectGone([old, ...(await pidsIn(work, 'pids', 1))]);
+  },
+);

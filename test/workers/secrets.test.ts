@@ -4,7 +4,7 @@ import { Re2 } from '../../src/redaction/re2';
 import { Redactor } from '../../src/redaction/redactor';
 import { OutputCollector } from '../../workers/output';
 import { startHost } from '../support/host';
-import { echoRunner, manual } from '../support/scratch';
+import { echoRunner, manual, until } from '../support/scratch';
 import { githubToken, privateKey, token, tokenPattern } from '../support/secrets';
 
 const start = (...hooks) =>
@@ -48,9 +48,14 @@ test('a token in a command line, a file name, an error or a stack trace is redac
 });
 
 test('a token printed in two writes, with stderr between them, is redacted', async () => {
-  const command = `printf ${front}; sleep 0.1; echo noise >&2; sleep 0.1; echo ${back}`;
-  const { run } = await start(manual('it', { command }));
-  expect((await run('it')).output.split('\n').sort()).toEqual(['', '[REDACTED]', 'noise']);
+  // Redaction holds back the end of what a stream has printed, so the noise is long.
+  const command = `printf ${front}; seq 100 >&2; ${until('go')}; echo ${back}`;
+  const { start: begin, host, work, settled } = await start(manual('it', { command }));
+  const [id] = await begin('it');
+  await expect.poll(() => host.ask('liveOutput', id)).toMatch(/^1\n/);
+  work.write('go');
+  const [{ output }] = await settled();
+  expect(output.replace(/^\d+\n/gm, '')).toBe('[REDACTED]\n');
 });
 
 test('every file’s patterns apply everywhere', async () => {

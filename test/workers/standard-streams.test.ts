@@ -34,7 +34,7 @@ describe('a command can open its standard streams by name', () => {
   });
 });
 
-describe.runIf(process.platform === 'linux')('the pipes', () => {
+describe('the pipes', { tags: 'linux' }, () => {
   test.each([
     ['bash', {}, openPipes, 'pipe'],
     ['a bash that keeps here-documents in files', { BASH_COMPAT: '50' }, openPipes, 'pipe'],

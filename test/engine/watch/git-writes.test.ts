@@ -1,7 +1,8 @@
 // @module-tag posix
 import { execFileSync } from 'node:child_process';
 import { renameSync, utimesSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import * as lockHolder from '../../../src/git/work-tree/lock-holder';
 import { shell, watchDisk } from '../../support/disk-watch';
 import { scratch, until } from '../../support/scratch';
 
@@ -74,7 +75,11 @@ const CASES = [
   ['touching what git wrote', '', 'git checkout topic; touch b; chmod +x new/deep/n'],
 ];
 
-describe.each(['as it happens', 'afterwards'])('heard of %s', (when) => {
+// Each case is heard of late too, but only in the slow tier: a case takes half a second.
+describe('heard of as it happens', () => casesHeardOf('as it happens'));
+describe('heard of afterwards', { tags: 'slow' }, () => casesHeardOf('afterwards'));
+
+function casesHeardOf(when) {
   const run = (work, script) =>
     when === 'afterwards'
       ? execFileSync('sh', ['-ec', script], { cwd: work.path, stdio: 'pipe' })
@@ -107,9 +112,9 @@ describe.each(['as it happens', 'afterwards'])('heard of %s', (when) => {
     await run(work, script);
     expect(await changes()).toEqual([change]);
   });
-});
+}
 
-test('a rebase of sixty commits fires nothing', async () => {
+test('a rebase of sixty commits fires nothing', { tags: 'slow' }, async () => {
   const { work, changes } = await repository(`
     git checkout -q topic
     for i in $(seq 60); do
@@ -120,11 +125,15 @@ test('a rebase of sixty commits fires nothing', async () => {
   expect(await changes()).toEqual([]);
 });
 
-test('a worktree fires nothing, whenever its folder comes to be watched', async () => {
-  const { work, changes } = await repository();
-  await shell(work, 'for i in $(seq 40); do git worktree add -d inner$i; done');
-  expect(await changes()).toEqual([]);
-});
+test(
+  'a worktree fires nothing, whenever its folder comes to be watched',
+  { tags: 'slow' },
+  async () => {
+    const { work, changes } = await repository();
+    await shell(work, 'for i in $(seq 40); do git worktree add -d inner$i; done');
+    expect(await changes()).toEqual([]);
+  },
+);
 
 test.each([
   ['a linked worktree', 'git worktree add -d ../linked', '../linked', 'a'],
@@ -151,10 +160,14 @@ test('a checkout fires nothing however long it takes, and edits made meanwhile a
   await expect.poll(() => root.has('waiting')).toBe(true);
   age(work.at('.git/index.lock'));
   renameSync(root.write('saved', 'by a person'), work.at('notes'));
-  // The lock's age is looked at once a second, and each edit in place is reported without waiting.
-  for (const end = Date.now() + 2500; Date.now() < end; seen.pop()) {
-    work.write('c', `by a person at ${Date.now()}`);
+  // Each edit in place is reported at once, however often the old lock has been looked into.
+  const looks = vi.spyOn(lockHolder, 'isAbandoned');
+  onTestFinished(() => looks.mockRestore());
+  for (const count of [0, 1]) {
+    await expect.poll(() => looks.mock.settledResults[count]?.value).toBe(false);
+    work.write('c', `edit ${count} by a person`);
     await expect.poll(() => seen).toEqual(['FileChange c']);
+    seen.pop();
   }
   root.write('go');
   await checkout;
@@ -164,7 +177,7 @@ test('a checkout fires nothing however long it takes, and edits made meanwhile a
 test('changes fire while a commit waits for its message', async () => {
   const { work, root, changes } = await repository('echo edit > a');
   const editor = `touch ../waiting; ${until('../go')}; echo message >`;
-  const commit = shell(work, `GIT_EDITOR='sleep 0.05; ${editor}' git commit -a`);
+  const commit = shell(work, `GIT_EDITOR='${editor}' git commit -a`);
   await expect.poll(() => root.has('waiting')).toBe(true);
   renameSync(root.write('saved', 'topic\n'), work.at('b'));
   work.remove('c');
@@ -173,16 +186,13 @@ test('changes fire while a commit waits for its message', async () => {
   await commit;
 });
 
-test.runIf(process.platform === 'linux')(
-  'the lock of a git that crashed hides nothing',
-  async () => {
-    const { work, changes } = await repository('echo u > u');
-    age(work.write('.git/index.lock'));
-    work.write('fresh', 'by a person');
-    work.remove('u');
-    expect(await changes()).toEqual(['FileCreate fresh', 'FileDelete u']);
-  },
-);
+test('the lock of a git that crashed hides nothing', { tags: 'linux' }, async () => {
+  const { work, changes } = await repository('echo u > u');
+  age(work.write('.git/index.lock'));
+  work.write('fresh', 'by a person');
+  work.remove('u');
+  expect(await changes()).toEqual(['FileCreate fresh', 'FileDelete u']);
+});
 
 test('changes under a lock that writes no files, as that of git status, fire', async () => {
   const { work, root, changes } = await repository();

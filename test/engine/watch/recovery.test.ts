@@ -61,8 +61,9 @@ function overflow(work) {
   for (let n = 0; n <= length; n++) fs.chmodSync(work.at(n % 2 ? 'a' : 'b'), 0o644);
 }
 
-test.runIf(process.platform === 'linux')(
+test(
   'what an overflow of the queue hid is found by a scan, but for what git wrote',
+  { tags: 'linux' },
   async () => {
     const { work } = filled();
     work.init().commit('one', 'tracked');
@@ -97,7 +98,7 @@ function spyOnWatch() {
   return spy;
 }
 
-test.runIf(process.platform === 'linux')('a watcher that fails is replaced', async () => {
+test('a watcher that fails is replaced', { tags: 'linux' }, async () => {
   const { work } = filled();
   const spy = spyOnWatch();
   const { changes, warnings } = await watchDisk(work);
@@ -112,8 +113,9 @@ test.runIf(process.platform === 'linux')('a watcher that fails is replaced', asy
   expect(await changes()).toEqual(['FileChange lib/d']);
 });
 
-test.runIf(process.platform === 'linux')(
+test(
   'with no watches left, a new folder is scanned instead, and that is said once',
+  { tags: 'linux' },
   async () => {
     const { work } = filled();
     const { changes, warnings, seen } = await watchDisk(work);
