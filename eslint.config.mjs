@@ -34,7 +34,7 @@ export default defineConfig(
     files: ['src/{base,model,config,gates,host}/**/*.ts'],
     rules: restrict({ paths: [vscode, ...spawning] }),
   },
-  { files: ['src/host/supervision/engine-process.ts'], rules: restrict({ paths: [vscode] }) },
+  { files: ['src/host/supervision/fork-engine.ts'], rules: restrict({ paths: [vscode] }) },
   { files: ['src/extension.ts', 'src/editor/**/*.ts'], rules: restrict({ paths: spawning }) },
   { files: ['bench/editor/*.ts'], rules: restrict({}) },
   { files: ['test/**/*.ts'], extends: [ts.configs.recommended] },

@@ -20,12 +20,15 @@ let ownEnv: NodeJS.ProcessEnv | undefined;
 let redactor: Redactor | undefined;
 let moduleHost: ModuleHost | undefined;
 
-export default async function runAttempt({
-  port,
-  id,
-  needsOwnHeap,
-  ...plan
-}: NumberedTask): Promise<Outcome> {
+export default function runAttempt(task: NumberedTask): Promise<Outcome> {
+  // On the attempt's own port, this would cost each run a round trip in `settled`.
+  return makeAttempt(task, (began) => parentPort?.postMessage(began));
+}
+
+export async function makeAttempt(
+  { port, id, needsOwnHeap, ...plan }: NumberedTask,
+  began: (began: Began) => void,
+): Promise<Outcome> {
   const controller = new AbortController();
   let steps: Steps | undefined = undefined;
   const side: WorkerSide = {
@@ -41,8 +44,7 @@ export default async function runAttempt({
   const isHeapShared = moduleHost?.hasServedOthers(plan.hook) ?? false;
   if (moduleHost && (moduleHost.isStale || !moduleHost.suits(plan))) return retire();
   if (isHeapShared && (needsOwnHeap || moduleHost?.isCrowded)) return retire();
-  // On the attempt's own port, this would cost each run a round trip in `settled`.
-  parentPort?.postMessage({ type: 'began', id, isHeapShared } satisfies Began);
+  began({ type: 'began', id, isHeapShared });
 
   if (plan.hook.background) yieldToEditor();
   redactor ??= new Redactor(plan.secrets, new Re2());

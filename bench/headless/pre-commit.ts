@@ -1,20 +1,13 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { findProgram } from '../../src/base/find-program';
-import { hasEnded } from '../../src/base/process-tag';
-import { socketAddress } from '../../src/connect/socket/address';
-import { headlessHostAt } from '../../src/connect/socket/headless-mark';
 import type { BenchOptions } from '../options';
 import { ratio, type Measure } from '../report';
 import { inScratch, type Scratch } from '../scratch';
-import { interleaved, rotated, timed } from '../timing';
+import { rotated, timed } from '../timing';
 import { CLI, whileWatching } from './programs';
 
 /** The gate leaves a mark, so that a tool that skipped it cannot win. */
 const GATE = 'printf x >> .git/gated';
-/** Long enough for a host to store its code cache, as any host in real use does. */
-const HOST_IDLE_MS = 1500;
 
 /** A whole `git commit` of one file, through one gate that takes no time. */
 export function measurePreCommit({ workers }: BenchOptions): Promise<Measure[]> {
@@ -25,11 +18,15 @@ export function measurePreCommit({ workers }: BenchOptions): Promise<Measure[]> 
       'lefthook.yml',
       JSON.stringify({ 'pre-commit': { commands: { gate: { run: GATE } } } }),
     );
+    scratch.write('.lintstagedrc.json', JSON.stringify({ '*': `sh -c '${GATE}'` }));
     scratch.commitAll();
     scratch.run(process.execPath, [CLI, 'install', 'git']);
     const program = findProgram('lefthook');
     const theirs =
       program && scratch.hooksFolder('lefthook', `"${program}" run pre-commit --no-auto-install`);
+    const script = findProgram('lint-staged');
+    const lintStaged =
+      script && scratch.hooksFolder('lint-staged', `"${process.execPath}" "${script}" --quiet`);
     const alone = scratch.hooksFolder('alone', GATE);
 
     const up = await whileWatching(scratch, workers, () =>
@@ -39,9 +36,11 @@ export function measurePreCommit({ workers }: BenchOptions): Promise<Measure[]> 
         alone: () => commit(scratch, alone),
       }),
     );
-    scratch.env.AGENT_HOOKS_IDLE_MS = String(HOST_IDLE_MS);
-    const down = await interleaved(8, {
-      ours: () => commit(scratch, '.git/hooks').finally(() => hostsEnd(scratch)),
+    // The first commit stores the code cache, as it does in real use.
+    await commit(scratch, '.git/hooks');
+    const down = await rotated(20, {
+      ours: () => commit(scratch, '.git/hooks'),
+      lintStaged: lintStaged ? () => commit(scratch, lintStaged) : undefined,
       bare: () => timed(() => scratch.run(process.execPath, ['-e', '0'])),
     });
     return [
@@ -50,7 +49,8 @@ export function measurePreCommit({ workers }: BenchOptions): Promise<Measure[]> 
       { name: '… lefthook', unit: 'ms', samples: up.lefthook },
       ratio('… ours against lefthook', up.ours, up.lefthook, { atMost: 1 }),
       { name: '… ours with no host', unit: 'ms', samples: down.ours },
-      ratio('… that against node -e 0', down.ours, down.bare, { atMost: 5.9 }),
+      ratio('… that against node -e 0', down.ours, down.bare, { atMost: 4 }),
+      ratio('… that against lint-staged', down.ours, down.lintStaged, { atMost: 1 }),
     ];
   });
 }
@@ -63,10 +63,4 @@ async function commit(scratch: Scratch, hooks: string): Promise<number> {
   if (readFileSync(mark, 'utf8') !== 'x')
     throw new Error(`With ${hooks}, the gate did not run once.`);
   return duration;
-}
-
-async function hostsEnd({ root, folder }: Scratch): Promise<void> {
-  const host = headlessHostAt(socketAddress(join(root, 'agent-hooks'), folder));
-  if (!host) throw new Error('The commit started no host.');
-  while (!hasEnded(host)) await setTimeout(50);
 }

@@ -5,6 +5,8 @@ export const RUNTIME_FILES = [
   'dispatch.js',
   'commands.js',
   'commands.code.js',
+  'git-gates.js',
+  'git-gates.code.js',
   'engine.js',
   'engine.code.js',
   'run-attempt.js',

@@ -2,7 +2,7 @@
 import { listArrivals } from '../host/holding/arrival';
 import type { HostOptions } from '../host/options';
 import type { ArrivedHooks } from '../host/roles';
-import type { Finding } from '../model/contracts/host-engine';
+import type { Finding } from '../model/contracts/engine-questions';
 
 export const REPORTING: Partial<HostOptions> = { onArrival: 'report' };
 

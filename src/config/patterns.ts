@@ -1,4 +1,4 @@
-import type { Patterns } from '../model/contracts/host-engine';
+import type { Patterns } from '../model/contracts/engine-questions';
 import type { Problem } from '../model/hooks/diagnostic';
 import type { HookSource, HookFile } from '../model/hooks/hook';
 import type { KnownNames } from './rules';

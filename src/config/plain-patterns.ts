@@ -1,7 +1,7 @@
 // Patterns whose spelling alone shows that they are valid, so that no load waits for an engine or for
 // RE2 to say so. Nothing is compiled or run here, and a pattern that is not plain may be valid too.
 import { LIMITS } from '../base/limits';
-import type { Patterns } from '../model/contracts/host-engine';
+import type { Patterns } from '../model/contracts/engine-questions';
 
 /** All of these are far from any limit of RE2's. */
 const MAX_LENGTH = 500;

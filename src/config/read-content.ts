@@ -29,3 +29,7 @@ export async function readContent(path: string, disk: Disk = YIELDING_DISK): Pro
     return `The file cannot be read: ${messageOf(error)}. Check its permissions.`;
   }
 }
+
+export function isSameContent(a: Content, b: Uint8Array | string | undefined): boolean {
+  return typeof a === 'object' && typeof b === 'object' ? a.equals(b) : a === b;
+}

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { messageOf } from '../base/codes';
 import { workspaceStateFolder } from '../base/state-folder';
 import { decide } from '../gates/decide';
-import type { Finding } from '../model/contracts/host-engine';
-import { HostClient } from './client/host-client';
+import type { Finding } from '../model/contracts/engine-questions';
+import { EngineClient } from './client/engine-client';
 import { isLauncherOutdated, launcherPath } from './install/launcher';
 
 const TIMEOUT_MS = 60_000;
@@ -33,12 +33,16 @@ export function checkStateFolder(stateRoot: string, workspace: string): Finding 
   }
 }
 
-/** Goes the way of a real call: over the socket, through the folder's host and engine, to a worker. */
+/** Goes the way of a real call: by the folder's host to its engine, and on to a worker. */
 export async function checkRoundTrip(stateRoot: string, workspace: string): Promise<Finding> {
   const subject = 'round trip';
-  const client = new HostClient({ workspace, stateRoot, env: SHORT_LIFE });
+  const client = new EngineClient({ workspace, stateRoot, env: SHORT_LIFE });
   const { signal } = new AbortController();
-  const verdict = await decide((stopped) => client.probe(stopped), signal, TIMEOUT_MS);
+  const verdict = await decide(
+    (stopped) => client.ask({ type: 'probe' }, stopped),
+    signal,
+    TIMEOUT_MS,
+  );
   client.close();
   return 'answered' in verdict
     ? { subject, status: 'ok', message: "A call reaches the gates' workers, and is answered." }

@@ -4,22 +4,24 @@ import type { Link } from '../base/rpc';
 import { leftoversOf } from '../changes/leftovers';
 import type { HookAnswer } from '../model/answers/answer';
 import type { AttemptPlan } from '../model/contracts/engine-worker';
-import type { EngineConfig, HostApi, RunRequest } from '../model/contracts/host-engine';
+import type { EngineConfig } from '../model/contracts/engine-config';
+import type { HostApi, RunRequest } from '../model/contracts/host-engine';
 import { createEvent, type EventFields } from '../model/events/event';
 import { isRule, type Hook } from '../model/hooks/hook';
 import { extendChain } from '../model/runs/chain';
 import { CHAIN_VARIABLE } from '../model/runs/inherited-env';
-import type { LiveRun, Outcome } from '../model/runs/live-run';
+import { newRun, type LiveRun, type Outcome } from '../model/runs/live-run';
 import type { Redactor } from '../redaction/redactor';
 import type { Recorder } from './changes/recorder';
-import { enterWorkspace } from './enter-workspace';
 import type { Catalog } from './matching/catalog';
 import { worktreeOf } from './matching/event-paths';
 import { Attempt } from './pool/attempt';
-import type { Pools } from './pool/pools';
+import type { Workers } from './pool/workers';
 import { attemptRule } from './rules/attempt-rule';
 import type { Rules } from './rules/rules';
 import type { OwnEdits } from './scheduling/own-edits';
+
+const PROBE_MS = 10_000;
 
 export interface AttemptsPorts {
   config(): EngineConfig;
@@ -27,7 +29,7 @@ export interface AttemptsPorts {
   rules(): Rules;
   redactor: () => Redactor;
   host: Link<HostApi>;
-  pools: Pools;
+  workers: Workers;
   recorder: Recorder;
   ownEdits: OwnEdits;
   warn(cause: Cause, hook: string): void;
@@ -48,7 +50,6 @@ export class Attempts {
     if (isRule(hook))
       return attemptRule(ports.rules(), { hook, event: run.event, redactor, signal });
     const catalog = ports.catalog();
-    enterWorkspace(ports.config());
     const { env, progress } = run;
     const worktree = worktreeOf(run.event);
     const { context } = run.event;
@@ -75,7 +76,7 @@ export class Attempts {
     };
     return ports.recorder.around(run, plan, signal, (stop, witness) => {
       const attempt = new Attempt(plan, {
-        pool: () => ports.pools.get(run.isGate ? 'gates' : 'background'),
+        pool: () => ports.workers.get(run.isGate ? 'gates' : 'background'),
         host: ports.host,
         warn: (cause) => ports.warn(cause, hook.id),
         editing: (file, isDone) => ports.ownEdits.note(hook.key, file, isDone),
@@ -85,6 +86,21 @@ export class Attempts {
       this.underWay.set(run.id, attempt);
       return attempt.run(stop).finally(() => this.underWay.delete(run.id));
     });
+  }
+
+  /** Has a gates' worker run a gate with no steps, of which nothing is recorded. */
+  async probe(): Promise<void> {
+    const { files, sessionID } = this.ports.config();
+    const gate = files
+      .flatMap((file) => file.hooks)
+      .find((hook) => !hook.background && !isRule(hook));
+    if (!gate) return;
+    const hook: Hook = { ...gate, steps: [], output: 'log', timeoutMs: PROBE_MS };
+    const origin = { folder: hook.source.base, source: 'cli', sessionID } as const;
+    const event = createEvent({ hook_event_name: 'Manual' }, origin);
+    const run = { ...newRun(hook, { event, label: '' }), isGate: true };
+    const outcome = await this.make(run, hook, new AbortController().signal);
+    if (outcome.status !== 'succeeded') throw new Error(outcome.reason);
   }
 
   /** The outcome of an attempt that an earlier engine began. */

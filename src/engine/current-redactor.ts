@@ -1,4 +1,5 @@
-import type { EngineConfig, RunRequest } from '../model/contracts/host-engine';
+import type { EngineConfig } from '../model/contracts/engine-config';
+import type { RunRequest } from '../model/contracts/host-engine';
 import { KnownValues } from '../redaction/known-values';
 import type { Re2 } from '../redaction/re2';
 import { Redactor } from '../redaction/redactor';

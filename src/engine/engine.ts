@@ -2,32 +2,30 @@ import type { Cause } from '../base/codes';
 import type { Link } from '../base/rpc';
 import { pruneExpired } from '../changes/retention';
 import { skipOf } from '../gates/skip';
-import type { Ticket, Call, CallResult } from '../model/contracts/gate-calls';
-import type {
-  EngineConfig,
-  Explanation,
-  HostApi,
-  RunRequest,
-  Update,
-  Inheritance,
-} from '../model/contracts/host-engine';
+import type { EngineConfig } from '../model/contracts/engine-config';
+import type { Explanation } from '../model/contracts/engine-questions';
+import type { HostApi, RunRequest, Update, Inheritance } from '../model/contracts/host-engine';
 import { createEvent, type HookEvent } from '../model/events/event';
-import { isRule, type Hook } from '../model/hooks/hook';
+import type { Hook, Step } from '../model/hooks/hook';
 import { ofScope } from '../model/hooks/scope';
 import { guardRecursionOf, recursionOf } from '../model/runs/chain';
-import { type LiveRun, type Outcome, newRun } from '../model/runs/live-run';
+import type { LiveRun, Outcome } from '../model/runs/live-run';
 import { gateOf } from '../model/triggers';
 import type { Re2 } from '../redaction/re2';
 import { Attempts } from './attempts';
 import { CallHandler } from './calls/call-handler';
+import { CallServer } from './calls/call-server';
 import { noticingRewrite } from './calls/follow-message';
+import { GateChains } from './calls/gate-chains';
+import { OpenCalls } from './calls/open-calls';
 import { outlineOf } from './calls/outline';
 import { PayloadStore } from './calls/payload-store';
+import { SocketCalls } from './calls/socket-calls';
 import { UnstagedWork } from './calls/unstaged-work';
 import { Recorder } from './changes/recorder';
 import { CurrentRedactor } from './current-redactor';
-import { enterWorkspace } from './enter-workspace';
 import { Auditor } from './history/auditor';
+import { Histories } from './history/histories';
 import { Journal } from './history/journal';
 import { Outbox } from './history/outbox';
 import { recoverRuns } from './history/recover-runs';
@@ -37,7 +35,7 @@ import type { TestSources } from './inspect/test-hook';
 import { Catalog } from './matching/catalog';
 import { relayToEditor } from './pool/editor-relay';
 import { PoolMeter } from './pool/pool-meter';
-import { Pools } from './pool/pools';
+import type { PoolEvents, Workers } from './pool/workers';
 import { Rules } from './rules/rules';
 import { Enqueuer } from './scheduling/enqueuer';
 import { GateRuns } from './scheduling/gate-runs';
@@ -47,7 +45,6 @@ import { RateLimit } from './scheduling/rate-limit';
 import { Scheduler, type SchedulerPorts } from './scheduling/scheduler';
 import { Watches } from './watch/watches';
 
-const PROBE_MS = 10_000;
 const PAYLOAD_LOST: Outcome = {
   status: 'interrupted',
   code: 'ENGINE_DIED',
@@ -56,16 +53,22 @@ const PAYLOAD_LOST: Outcome = {
   isPermanent: true,
 };
 
-export interface HostConnection {
-  link: Link<HostApi>;
-  /** Resolves when the operating system holds the message. */
-  send: (updates: Update[]) => Promise<void>;
+/** What differs between an engine in a process of its own and one in its host's. */
+export interface Surroundings {
+  createWorkers(events: PoolEvents): Workers;
+  /** Resolves when all that was sent to the host would reach it even if the engine died. */
+  written(): Promise<void>;
+  /** Comes before a person's unstaged work is moved. */
+  beforeMoving?(): void;
 }
 
 /** Joins the engine's parts: events in, attempts to the pool, outcomes out. */
 export class Engine {
   readonly watches: Watches;
   readonly calls: CallHandler;
+  readonly openCalls = new OpenCalls();
+  readonly server: CallServer;
+  readonly histories: Histories;
   readonly payloads: PayloadStore;
   readonly unstagedWork: UnstagedWork;
   readonly recorder: Recorder;
@@ -74,7 +77,9 @@ export class Engine {
   private readonly scheduler: Scheduler;
   readonly outbox: Outbox;
   private readonly reporter: Reporter;
-  private readonly rateLimit = new RateLimit((folder, since) => this.outbox.stored(folder, since));
+  private readonly rateLimit = new RateLimit((folder, since) =>
+    this.histories.since(folder, since),
+  );
   private readonly enqueuer: Enqueuer;
   private readonly loops = new Loops();
   private readonly ownEdits = new OwnEdits();
@@ -82,30 +87,38 @@ export class Engine {
   private catalog: Catalog;
   private rules: Rules;
   private readonly redactor: CurrentRedactor;
-  private readonly pools: Pools;
+  private readonly workers: Workers;
+  readonly redact = (text: string): string => this.redactor.redact(text);
 
   constructor(
     public config: EngineConfig,
-    private readonly host: HostConnection,
+    readonly host: Link<HostApi>,
+    surroundings: Surroundings,
     private readonly re2: Re2,
   ) {
     this.catalog = new Catalog(config, re2);
     this.rules = new Rules(config, this.catalog);
     this.redactor = new CurrentRedactor(config, re2);
-    const redact = (text: string): string => this.redact(text);
+    const { redact, openCalls } = this;
+    const warn = (cause: Cause, hook?: string): void => this.reporter.warn(cause, hook);
     const update = (change: Update): void => this.outbox.add(change);
     this.recorder = new Recorder(config);
     this.payloads = new PayloadStore(config.liveFolder, config.payloadKey);
     this.journal = new Journal(config.liveFolder, redact);
-    this.outbox = new Outbox(host.send, () => this.config.stateRoot, this.journal);
+    this.histories = new Histories(config.stateRoot);
+    const send = (updates: Update[]): Promise<void> => {
+      host.tell('update', updates);
+      return surroundings.written();
+    };
+    this.outbox = new Outbox(send, this.histories, this.journal);
     const auditor = new Auditor(this.redactor.get);
     const auditOf = auditor.auditOf.bind(auditor);
     this.reporter = new Reporter(this.outbox, redact, auditor);
-    this.pools = new Pools(config.settings, {
-      stuck: () => host.link.tell('stuck'),
+    this.workers = surroundings.createWorkers({
+      stuck: () => void this.askForSuccessor(),
       lateError: ({ hook, error }) => {
         const reason = `The module threw after its run had ended. Await the work it starts.\n${error}`;
-        this.reporter.warn({ code: 'MODULE_LATE_ERROR', reason }, hook);
+        warn({ code: 'MODULE_LATE_ERROR', reason }, hook);
       },
     });
     this.attempts = new Attempts({
@@ -113,14 +126,14 @@ export class Engine {
       catalog: () => this.catalog,
       rules: () => this.rules,
       redactor: this.redactor.get,
-      host: host.link,
-      pools: this.pools,
+      host,
+      workers: this.workers,
       recorder: this.recorder,
       ownEdits: this.ownEdits,
-      warn: (cause, hook) => this.reporter.warn(cause, hook),
+      warn,
       call: async (request, signal) => {
         this.post(request);
-        return (await this.calls.askGates(request, signal)).answer;
+        return (await openCalls.run(() => chains.ask(request, { signal }))).answer;
       },
     });
     const ports: SchedulerPorts = {
@@ -155,32 +168,49 @@ export class Engine {
     });
     this.unstagedWork = new UnstagedWork({
       config: () => this.config,
-      ownWrites: (paths, work) => this.watches.ownWrites(paths, work),
-      warn: (cause) => this.reporter.warn(cause),
+      ownWrites: (paths, work) => {
+        surroundings.beforeMoving?.();
+        return this.watches.ownWrites(paths, work);
+      },
+      warn,
     });
-    this.calls = new CallHandler({
+    const chains = new GateChains({
       config: () => this.config,
       catalog: () => this.catalog,
       gateRuns: this.gateRuns,
       unstagedWork: this.unstagedWork,
-      watchesPulls: (root, at) => this.watches.watchesPulls(root, at),
-      expectGates: () => this.pools.get('gates'),
-      post: (request) => this.post(request),
-      learnSecrets: (request) => this.redactor.learnFrom(request),
-      warn: (cause) => this.reporter.warn(cause),
-      refused: (event, file) => this.reporter.refused(event, file, this.config.missingGates),
-      update,
-      redact,
+      redactor: this.redactor,
       auditOf,
+      refused: (event, file) => this.reporter.refused(event, file, this.config.missingGates),
     });
+    this.calls = new CallHandler({
+      config: () => this.config,
+      chains,
+      unstagedWork: this.unstagedWork,
+      outbox: this.outbox,
+      watchesPulls: (root, at) => this.watches.watchesPulls(root, at),
+      expectGates: () => this.workers.get('gates'),
+      post: (request) => this.post(request),
+      warn,
+    });
+    const socketCalls = new SocketCalls({
+      config: () => this.config,
+      calls: this.calls,
+      openCalls,
+      probe: () => this.attempts.probe(),
+      update,
+      warn,
+      redact,
+    });
+    this.server = new CallServer((socket, folder) => socketCalls.serve(socket, folder));
     this.watches = new Watches({
       emit: (fields, { at, ...origin }) => {
         this.post({ event: createEvent(fields, { ...origin, sessionID: config.sessionID }) }, at);
       },
       cursor: (watch, cursor) => this.outbox.add({ type: 'cursor', watch, cursor }),
-      warn: (cause) => this.reporter.warn(cause),
+      warn,
     });
-    this.applyLimits();
+    this.applyConfig();
   }
 
   configure(config: EngineConfig): void {
@@ -188,9 +218,8 @@ export class Engine {
     this.catalog = new Catalog(config, this.re2);
     this.rules = new Rules(config, this.catalog);
     this.redactor.configure(config);
-    this.pools.configure(config.settings);
     this.recorder.configure(config);
-    this.applyLimits();
+    this.applyConfig();
   }
 
   post(request: RunRequest, at?: number): string[] {
@@ -219,73 +248,51 @@ export class Engine {
     const unfinished = new Map(runs.map((run) => [run.id, run]));
     const since = runs.reduce((earliest, run) => Math.min(earliest, run.queuedAt), Infinity);
     for (const folder of new Set(runs.map((run) => run.event.context.workspaceFolder))) {
-      for (const record of this.outbox.stored(folder, since, unfinished)) {
+      for (const record of this.histories.since(folder, since, unfinished)) {
         if (unfinished.delete(record.id)) this.outbox.add({ type: 'ended', record });
       }
     }
-    const { link } = this.host;
     const left = [...unfinished.values()];
     const background = left.filter((run) => !run.isGate);
     this.journal.adopt(left);
     this.payloads.adopt(background.map((run) => run.event.uuid));
-    for (const run of left) if (run.isGate) this.gateRuns.adopt(run, this.attempts.inherited(run));
+    for (const run of left.filter(({ isGate }) => isGate))
+      void this.attempts.inherited(run).then((outcome) => this.gateRuns.conclude(run, outcome));
     this.scheduler.adopt(background, suspects, (run, signal) => {
       signal.addEventListener('abort', () =>
-        link.tell('stopAttempt', run.id, signal.reason as Cause),
+        this.host.tell('stopAttempt', run.id, signal.reason as Cause),
       );
       return this.attempts.inherited(run);
     });
   }
 
-  /** The decisions are in the history before the caller hears of them. */
-  decide(ticket: Ticket, call: Call): Promise<CallResult> {
-    return this.calls.decide(ticket, call).finally(() => void this.outbox.flush());
-  }
-
-  /** Before this process is ended: resolves once no work is aside, and the runs' changes are kept. */
-  async putWorkBack(): Promise<void> {
-    if (!this.unstagedWork.isBusy && !this.recorder.isBusy) return;
+  async windDown(): Promise<void> {
     const cause: Cause = { code: 'HOST_STOPPED', reason: 'Agent Hooks was stopped.' };
+    this.closeToCalls();
+    this.openCalls.abandon(cause);
+    this.watches.stop();
     this.scheduler.handOver();
-    this.calls.abandonAll(cause);
-    await Promise.all([this.unstagedWork.settled(), this.recorder.stopAll(cause)]);
+    const stopped = this.recorder.stopAll(cause);
+    await Promise.all([this.openCalls.ended(), this.unstagedWork.settled(), stopped]);
     await this.outbox.flush();
   }
 
-  /** Has a gates' worker run a gate with no steps, of which nothing is recorded. */
-  async probe(): Promise<void> {
-    const { files, sessionID } = this.config;
-    const gate = files
-      .flatMap((file) => file.hooks)
-      .find((hook) => !hook.background && !isRule(hook));
-    if (!gate) return;
-    const hook: Hook = { ...gate, steps: [], output: 'log', timeoutMs: PROBE_MS };
-    const origin = { folder: hook.source.base, source: 'cli', sessionID } as const;
-    const event = createEvent({ hook_event_name: 'Manual' }, origin);
-    const run = { ...newRun(hook, { event, label: '' }), isGate: true };
-    const outcome = await this.attempts.make(run, hook, new AbortController().signal);
-    if (outcome.status !== 'succeeded') throw new Error(this.redact(outcome.reason));
-  }
-
+  /** One run, or all. A host that stops also stops the calls, whose later gates would else begin. */
   cancel(cause: Cause, id?: string): void {
+    if (cause.code === 'HOST_STOPPED') this.openCalls.abandon(cause);
     this.scheduler.cancel(cause, id);
     this.gateRuns.cancel(cause, id);
   }
 
   outcomeOf(id: string): Promise<Outcome> | undefined {
-    return this.scheduler.outcomeOf(id) ?? this.gateRuns.outcomeOf(id);
+    return this.scheduler.outcomeOf(id);
   }
 
   handOver(): void {
     this.watches.stop();
     this.scheduler.handOver();
-    this.gateRuns.handOver();
-    this.calls.handOver();
     void this.outbox.flush();
-  }
-
-  redact(text: string): string {
-    return this.redactor.redact(text);
+    this.journal.close();
   }
 
   explain(events: HookEvent[]): Promise<Explanation[]> {
@@ -295,13 +302,13 @@ export class Engine {
       skipOf(hook, process.env) ??
       recursionOf(process.env, hook.key) ??
       this.rateLimit.refusal(hook, catalog.runners(hook), folder);
-    const editor = relayToEditor(this.host.link, () => new AbortController().signal);
+    const editor = relayToEditor(this.host, () => new AbortController().signal);
     return explain(events, { config, catalog, rules, redactor, refusal, editor });
   }
 
   get testSources(): TestSources {
     const { config, catalog, attempts } = this;
-    return { config, catalog, attempts, redact: (text) => this.redact(text) };
+    return { config, catalog, attempts, redact: this.redact };
   }
 
   private admit(run: LiveRun, hook: Hook): Cause | undefined {
@@ -320,22 +327,38 @@ export class Engine {
   private async attempt(run: LiveRun, hook: Hook, signal: AbortSignal): Promise<Outcome> {
     this.reporter.started(run);
     if (!run.isGate) this.loops.started(run);
-    // The host must know of the attempt before it begins, as it may kill this process.
-    // A rule changes nothing, so another engine may safely answer it again.
-    if (!isRule(hook)) await this.outbox.delivered();
+    // The host must know of the attempt before it begins, as it may kill this process. A gate waits
+    // for no host, and one that starts no program is told of later: its caller would record a death.
+    if (!run.isGate) await this.outbox.delivered();
+    else if (hook.steps.some(startsProgram)) void this.outbox.flush();
     const payload = run.isOutline ? this.payloads.get(run.event.uuid) : run;
     // It may have waited through a change of `.env`, or come from another engine.
     if (payload && !run.isGate) this.redactor.learnFrom(payload);
     return payload ? this.attempts.make({ ...run, ...payload }, hook, signal) : PAYLOAD_LOST;
   }
 
-  private applyLimits(): void {
-    enterWorkspace(this.config);
+  /** No other engine could finish this one's calls, so it waits for a moment when it has none. */
+  private async askForSuccessor(): Promise<void> {
+    await this.openCalls.ended();
+    this.closeToCalls();
+    this.host.tell('stuck');
+  }
+
+  private closeToCalls(): void {
+    this.openCalls.isClosed = true;
+    this.server.dispose();
+  }
+
+  private applyConfig(): void {
+    this.workers.configure(this.config);
     this.unstagedWork.recoverAll();
     const { count, gates, queueMax, idleTimeoutMs } = this.config.settings;
     this.scheduler.configure({ poolSize: count, queueMax, idleTimeoutMs });
     this.gateRuns.configure({ poolSize: gates, queueMax, idleTimeoutMs });
-    const hooks = this.config.files.flatMap((file) => file.hooks);
-    if (hooks.some((hook) => hook.background)) this.pools.warmUp();
+    if (!this.openCalls.isClosed) this.server.listenBeside(this.config.hostAddresses);
   }
+}
+
+function startsProgram({ type }: Step): boolean {
+  return type === 'command' || type === 'prompt';
 }

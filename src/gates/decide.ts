@@ -1,4 +1,4 @@
-import { causeOf, CodedError, type Cause } from '../base/codes';
+import { causeOf, CodedError, errorOf, type Cause } from '../base/codes';
 import { LIMITS } from '../base/limits';
 import type { HookAnswer } from '../model/answers/answer';
 
@@ -10,17 +10,30 @@ export type Verdict<Answer = HookAnswer> = { answered: Answer } | { unavailable:
  * end before the agent does, which would let the tool run.
  */
 export const DEADLINE_MS = {
-  host: LIMITS.gateMs,
+  gates: LIMITS.gateMs,
   client: 578_000,
   launcher: 585_000,
   agent: 600_000,
 } as const;
 
 /** How long each party waits, once a git gate's caller is interrupted, for the person's work to be back. */
-export const SETTLE_MS = { host: 15_000, client: 17_000 } as const;
+export const SETTLE_MS = { gates: 15_000, client: 17_000 } as const;
 
-/** How often a call is made to a host or an engine that then goes away, before it is given up. */
+/** How often a call is offered to a host or an engine that goes away before it has taken the call. */
 export const MAX_TRIES = 4;
+
+/** A call that an engine has taken is never made again, since its hooks may have run. */
+export const ENGINE_LOST = {
+  closed: {
+    code: 'ENGINE_DIED',
+    reason:
+      'The engine died while the gates ran. Try again. If it dies again, look for a gate that uses unbounded memory.',
+  },
+  silent: {
+    code: 'ENGINE_REPLACED',
+    reason: 'The engine froze, and a new one is taking over. Try again.',
+  },
+} as const satisfies Record<string, Cause>;
 
 export const CALLER_LEFT = new CodedError('RUN_CANCELLED', 'The caller stopped waiting.');
 
@@ -50,6 +63,21 @@ export async function decide<Answer>(
     clearTimeout(timer);
     signal.removeEventListener('abort', stop);
   }
+}
+
+/**
+ * As `decide` under the gates' deadline, but it rejects with the cause. Gates that were stopped have
+ * yet to put unstaged work back, so it first waits a while for `ask` to end.
+ */
+export async function requireAnswer<Answer>(
+  ask: (signal: AbortSignal) => Promise<Answer>,
+  signal: AbortSignal,
+): Promise<Answer> {
+  let asked: Promise<Answer> | undefined;
+  const verdict = await decide((stopped) => (asked = ask(stopped)), signal, DEADLINE_MS.gates);
+  if ('answered' in verdict) return verdict.answered;
+  await decide(async () => asked, new AbortController().signal, SETTLE_MS.gates);
+  throw errorOf(verdict.unavailable);
 }
 
 function tooLate(deadlineMs: number): CodedError {

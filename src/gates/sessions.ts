@@ -4,7 +4,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { isObject } from '../base/json';
 import type { HookAnswer } from '../model/answers/answer';
 import { joinContext, withoutUnset } from '../model/answers/merge-answers';
-import type { Receipt, SessionState } from '../model/contracts/gate-calls';
+import type { SessionState } from '../model/contracts/gate-calls';
 import type { HookEvent } from '../model/events/event';
 import { gateOf } from '../model/triggers';
 
@@ -25,8 +25,8 @@ export function newSession(): SessionState {
   return { toolCalls: 0, open: [], stopBlocks: {} };
 }
 
-/** Counts the event, and returns what it is to be completed with before any hook sees it. */
-export function beginEvent(session: SessionState, event: HookEvent): Receipt {
+/** Counts the event, and returns it as its hooks are to see it. */
+export function beginEvent(session: SessionState, event: HookEvent): HookEvent {
   const name = event.hook_event_name;
   if (name === 'UserPromptSubmit') {
     // Some agents go on after a blocked stop by submitting its reason as a prompt.
@@ -37,19 +37,19 @@ export function beginEvent(session: SessionState, event: HookEvent): Receipt {
     session.toolCalls = 0;
     session.open = [];
   }
-  if (!('tool_name' in event)) return {};
+  if (!('tool_name' in event)) return event;
   if (name === 'PreToolUse') session.toolCalls++;
-  const receipt = { toolCallsThisTurn: session.toolCalls };
-  if (!('tool_use_id' in event) || event.tool_use_id) return receipt;
+  const counted = { ...event, context: { ...event.context, toolCallsThisTurn: session.toolCalls } };
+  if (!('tool_use_id' in counted) || counted.tool_use_id) return counted;
   const call = { id: randomUUID(), tool: hashOf(event.tool_name), input: hashOf(event.tool_input) };
   if (name === 'PreToolUse') {
     session.open = [...session.open.slice(1 - MAX_OPEN_CALLS), call];
-    return { ...receipt, toolUseId: call.id };
+    return { ...counted, tool_use_id: call.id };
   }
   const same = session.open.filter(({ tool }) => tool === call.tool);
   const opened = same.find(({ input }) => input === call.input) ?? same[0] ?? call;
   session.open = session.open.filter((other) => other !== opened);
-  return { ...receipt, toolUseId: opened.id };
+  return { ...counted, tool_use_id: opened.id };
 }
 
 /** The answer as the agent is to get it. `onLimit` hears when a stop may be blocked no more. */

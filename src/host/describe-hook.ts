@@ -1,4 +1,4 @@
-import type { EngineConfig } from '../model/contracts/host-engine';
+import type { EngineConfig } from '../model/contracts/engine-config';
 import type { Hook } from '../model/hooks/hook';
 import type { HookInfo } from './api';
 

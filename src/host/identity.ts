@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { processTag } from '../base/process-tag';
 import { liveFolders } from '../base/state-folder';
-import type { EngineConfig } from '../model/contracts/host-engine';
+import type { EngineConfig } from '../model/contracts/engine-config';
 
 /** What one host gives each of its engines, and no other host has. */
 export type HostIdentity = Pick<EngineConfig, 'sessionID' | 'liveFolder' | 'payloadKey'>;

@@ -1,8 +1,10 @@
 import type { EditorBridge } from '../model/contracts/editor-bridge';
 import type { EditorProxy } from '../model/contracts/engine-worker';
 import type { EventSource } from '../model/events/base';
+import type { Hook } from '../model/hooks/hook';
 import type { WorkerSettings } from '../model/worker-settings';
 import type { ListenerFactories } from './listening/listener-factories';
+import type { StartedEngine } from './supervision/watched-engine';
 
 /** What can change while a host runs. */
 export interface HostSettings {
@@ -29,8 +31,8 @@ export interface HostOptions extends HostSettings {
   listenerFactories?: ListenerFactories;
   /** With one, the host claims its folders: their git and disk watches, and their agents. */
   role?: 'editor' | 'watch' | 'headless';
-  /** Picks another socket than the folder's own. */
-  variant?: string;
+  /** In place of a process of its own. It is given the hooks that are about to be in force. */
+  startEngine?: (hooks: Hook[]) => StartedEngine;
   /** The folders' own hook files are not even read, since nobody has said that they are trusted. */
   isGlobalOnly?: boolean;
   editor?: EditorBridge;

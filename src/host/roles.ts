@@ -2,7 +2,8 @@
 import type { Cause } from '../base/codes';
 import type { Subscribe } from '../base/emitter';
 import type { Call, CallResult } from '../model/contracts/gate-calls';
-import type { EngineConfig, Explanation, QuestionApi } from '../model/contracts/host-engine';
+import type { EngineConfig } from '../model/contracts/engine-config';
+import type { Explanation, QuestionApi } from '../model/contracts/engine-questions';
 import type { EventFields } from '../model/events/event';
 import type { Diagnostic } from '../model/hooks/diagnostic';
 import type { Hook, HookSource } from '../model/hooks/hook';

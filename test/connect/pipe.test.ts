@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { chmodSync, readdirSync, statSync, truncateSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { cli } from '../support/cli';
+import { cli, startWatch } from '../support/cli';
 import { denial, enginesOf, headlessHosts, payloadOf } from '../support/dispatch';
 import { blockedWith, gitGate, gitPlace, PASSED, recordsEvent } from '../support/git-gates';
 import { expectGone, pidsIn } from '../support/processes';
@@ -86,21 +86,50 @@ test('gates get the caller’s environment, and nothing of the launcher’s', as
   expect(clients()).toBe(0);
   const entries = work.read('env').split('\0');
   expect(entries).toEqual(expect.arrayContaining(Object.entries(own).map((it) => it.join('='))));
-  expect(entries.filter((it) => /^(PERL|ELECTRON|AGENT_HOOKS_(CA|LA|HAND))/.test(it))).toEqual([]);
+  expect(entries.filter((it) => /^(PERL|ELECTRON|AGENT_HOOKS_(CA|LA|FALL))/.test(it))).toEqual([]);
 });
 
-test('a payload of any size arrives whole, and only a large one needs the client', async () => {
-  const { call, clients } = await withHost([echoes]);
-  const frame = JSON.stringify({ tool_name: 'Write', tool_input: { content: '' } }).length;
-  const limit = 48 * 1024;
-  for (const bytes of [1000, limit - 1, limit, limit + 1, 1_000_000]) {
-    // One of these letters lies across the limit.
-    const content = 'x'.repeat((bytes - frame) % 3) + '€'.repeat((bytes - frame) / 3);
-    const input = JSON.stringify({ tool_name: 'Write', tool_input: { content } });
-    expect((await call({ input })).hookSpecificOutput.updatedInput.content).toBe(content);
-    expect(clients()).toBe(bytes < limit ? 0 : 1);
+test('a payload of any size arrives whole, and the client gets one that the engine declines', async () => {
+  const { call, clients, home, root } = await withHost([echoes]);
+  // An engine serves only callers who have its home folder.
+  for (const HOME of [home.path, root.child('other').path]) {
+    for (const bytes of [1000, 100_000, 3_000_000]) {
+      const content = '€\n\0'.repeat(bytes / 10);
+      const input = JSON.stringify({ tool_name: 'Write', tool_input: { content } });
+      const { updatedInput } = (await call({ input, env: { HOME } })).hookSpecificOutput;
+      expect([updatedInput.content === content, clients()]).toEqual([true, +(HOME !== home.path)]);
+    }
   }
 });
+
+test('a payload of over 16 MB is read to its end, and blocked', async () => {
+  const { call } = await withHost([echoes]);
+  expect(await call({ input: ' '.repeat(20_000_000) })).toEqual(denial('over 16 MB'));
+});
+
+test('an edit or a switch holds for the very next call', async () => {
+  const place = await withHost([echoes]);
+  // Held still, the host cannot have loaded the change by the time that the call comes.
+  async function callAfter(change) {
+    const [host] = headlessHosts(place);
+    process.kill(host, 'SIGSTOP');
+    await change();
+    const answer = place.call();
+    await expect.poll(() => place.root.lines('clients')).toHaveLength(1);
+    process.kill(host, 'SIGCONT');
+    return answer.finally(place.clients);
+  }
+  expect(await callAfter(() => place.work.writeHooks([refuses]))).toEqual(denial('Nö.'));
+  expect(await callAfter(() => cli(place, ['disable', 'guard']))).toBeUndefined();
+});
+
+test.each([[[]], [[{ id: 'save', trigger: 'FileSave', command: 'true' }]]])(
+  'a folder with no hook for an agent needs the client only once',
+  async (hooks) => {
+    const { call, clients } = await withHost(hooks);
+    expect([await call(), clients()]).toEqual([undefined, 0]);
+  },
+);
 
 test('a payload that is no JSON is blocked by the client', async () => {
   const { call } = await withHost([echoes]);
@@ -116,7 +145,7 @@ test('a socket’s folder that others can open is not used, and a cut script pas
   expect(clients()).toBe(1);
   const [copy] = readdirSync(state.at('agent-hooks/runtime'));
   const script = `agent-hooks/runtime/${copy}/dist/pipe.pl`;
-  truncateSync(state.at(script), state.read(script).indexOf('sub words'));
+  truncateSync(state.at(script), state.read(script).indexOf('sub put'));
   expect(await startEntry().ended).toMatchObject({ code: 2, stdout: '' });
 });
 
@@ -133,7 +162,7 @@ describe('while a gate runs', () => {
     expect(clients()).toBe(0);
   });
 
-  test('the client takes the call over from a dead engine, and no background hook runs twice', async () => {
+  test('the call of a dead engine is blocked, and no hook runs twice', async () => {
     const place = await withHost([waits, notes]);
     const answer = place.call();
     await pidsIn(place.work, 'pids', 1);
@@ -141,19 +170,34 @@ describe('while a gate runs', () => {
     await expect.poll(noted).toHaveLength(1);
     for (const pid of enginesOf(place)) process.kill(pid, 'SIGKILL');
     place.work.write('go');
-    expect(await answer).toEqual(denial('waits'));
+    expect(await answer).toEqual(denial('The engine died'));
     expect(place.clients()).toBe(1);
     expect(await noted()).toHaveLength(1);
-    expect(place.work.lines('ran')).toHaveLength(1);
+    expect([place.work.lines('ran').length, place.work.lines('pids').length]).toEqual([1, 1]);
+    await expect
+      .poll(place.history)
+      .toContainEqual(
+        expect.objectContaining({ hook: 'waits', status: 'interrupted', decision: 'block' }),
+      );
   });
 });
 
-test('a frozen engine’s refusal is put into the agent’s words, and recorded with the tool', async () => {
-  const place = await withHost([{ ...refuses, timeoutMs: 1000 }]);
-  for (const pid of enginesOf(place)) process.kill(pid, 'SIGSTOP');
-  expect(await place.call()).toEqual(denial('engine'));
-  expect(await place.history()).toMatchObject([{ decision: 'block', subject: 'Bash' }]);
-});
+test(
+  'an engine that freezes under a call is replaced, and the refusal is recorded with the tool',
+  { tags: 'slow' },
+  async () => {
+    const place = await withHost([gate('waits', { command: 'echo $$ > pids; sleep 300' })]);
+    const answer = place.call();
+    await pidsIn(place.work, 'pids', 1);
+    const engines = enginesOf(place);
+    process.kill(engines[0], 'SIGSTOP');
+    expect(await answer).toEqual(denial('The engine froze'));
+    expect(await place.history()).toContainEqual(
+      expect.objectContaining({ code: 'ENGINE_REPLACED', decision: 'block', subject: 'Bash' }),
+    );
+    await expectGone(engines);
+  },
+);
 
 test('a global entry finds its host from a subfolder, and never takes another project’s', async () => {
   const place = setUp([gate('own', says({ decision: 'block', reason: 'Untrusted.' }))]);
@@ -173,7 +217,7 @@ test('a global entry finds its host from a subfolder, and never takes another pr
   expect(headlessHosts(place)).toHaveLength(2);
 });
 
-test('git’s gates need no client, in a linked worktree too', async () => {
+test('with a host, git’s gates need no client, in a linked worktree too', async () => {
   const place = setUp([
     recordsEvent('pre-commit'),
     gitGate('message', 'commit-msg', { command: ['grep', '-q', 'Change', '${file}'] }),
@@ -183,6 +227,7 @@ test('git’s gates need no client, in a linked worktree too', async () => {
   await place.install('git');
   work.git('worktree', 'add', '--quiet', root.at('linked'));
   for (const cwd of [work.path, root.at('linked')]) {
+    await startWatch(place, [], { cwd });
     await commit({ cwd, env });
     clients();
     events();

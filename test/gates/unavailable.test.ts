@@ -86,20 +86,16 @@ test('a guard that is added while no engine can start is not off', async () => {
   expect(await place.dispatch('claude', 'PreToolUse')).toEqual(denial('No'));
 });
 
-test('a frozen engine blocks the call, and is replaced', async () => {
-  const place = dispatchPlace([guard('No', { timeoutMs: 5000 })]);
+test('an engine that froze before the call is replaced in time', { tags: 'slow' }, async () => {
+  const place = dispatchPlace([guard()]);
   await place.dispatch('claude', 'PreToolUse');
   const pids = enginesOf(place);
   process.kill(pids[0], 'SIGSTOP');
-  expect(await place.dispatch('claude', 'PreToolUse')).toEqual(denial('The engine froze'));
-  expect(await place.history()).toContainEqual(
-    expect.objectContaining({ code: 'ENGINE_REPLACED', decision: 'block' }),
-  );
-  await expectGone(pids);
   expect(await place.dispatch('claude', 'PreToolUse')).toEqual(denial('No'));
+  await expectGone(pids);
 });
 
-test('a frozen headless host blocks the call, and is replaced', async () => {
+test('a frozen headless host blocks the call, and is replaced', { tags: 'slow' }, async () => {
   const place = dispatchPlace([guard()]);
   await place.dispatch('claude', 'PreToolUse');
   const pids = [...headlessHosts(place), ...enginesOf(place)];

@@ -2,21 +2,22 @@
 // @module-tag slow
 import { spawnSync } from 'node:child_process';
 import { renameSync, symlinkSync, utimesSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { cli } from '../support/cli';
-import { commitGate, commitPlace, kill, textsAside } from '../support/commit-place';
+import { commitGate, commitPlace, textsAside } from '../support/commit-place';
 import { startHost } from '../support/host';
-import { expectGone } from '../support/processes';
+import { expectGone, kill } from '../support/processes';
 import { manual, until } from '../support/scratch';
 
 const [STAGED, MINE] = ['two\n.\n.\none\n', 'two\n.\n.\nmine\n'];
 const SHELF = '.git/agent-hooks-aside/main/current';
 const waiting = (first = 'true', keys = {}) =>
   commitGate('wait', { command: `${first}; echo >> ../in; ${until('../go')}`, ...keys });
+const NEEDS_HOST = commitGate('later', { command: 'true', background: true });
 
-/** A commit whose gate waits, with work aside. */
-async function midCommit(gate = waiting()) {
-  const place = await commitPlace([gate]);
+/** A commit whose gate waits, with work aside. A background hook makes it start a host. */
+async function midCommit(gate = waiting(), { hasHost = true } = {}) {
+  const place = await commitPlace([gate, ...(hasHost ? [NEEDS_HOST] : [])]);
   place.stage('a', STAGED, MINE);
   const git = place.startCommit();
   await expect.poll(() => place.root.has('in')).toBe(true);
@@ -32,30 +33,36 @@ async function killAll({ git, hosts, engines }) {
   await expectGone(pids);
 }
 
-test.each([
-  ['Ctrl+C', ({ git }) => git.signal('SIGINT')],
-  ['SIGKILL of git and its hook', ({ git }) => git.signal('SIGKILL')],
-  ['SIGKILL of git alone', ({ git }) => git.child.kill('SIGKILL')],
-  ['SIGKILL of the client', ({ clients }) => clients().forEach((pid) => kill(pid))],
-])('the work is back after %s', async (_name, end) => {
-  const place = await midCommit();
-  expect(place.work.read('a')).toBe(STAGED);
-  end(place);
-  await expect.poll(() => place.work.has('.git/agent-hooks-aside')).toBe(false);
-  expect(place.work.read('a')).toBe(MINE);
+describe.each([true, false])('with a host: %s', (hasHost) => {
+  test.each([
+    ['Ctrl+C', ({ git }) => git.signal('SIGINT')],
+    ['SIGKILL of git and its hook', ({ git }) => git.signal('SIGKILL')],
+    ['SIGKILL of git alone', ({ git }) => git.child.kill('SIGKILL')],
+    ['SIGKILL of the client', ({ clients }) => clients().forEach((pid) => kill(pid))],
+  ])('the work is back after %s', async (_name, end) => {
+    const place = await midCommit(waiting(), { hasHost });
+    expect([place.work.read('a'), place.engines().length]).toEqual([STAGED, +hasHost]);
+    end(place);
+    await expect.poll(() => place.work.has('.git/agent-hooks-aside')).toBe(false);
+    expect(place.work.read('a')).toBe(MINE);
+  });
 });
 
 test.each([
   ['SIGKILL', 'hosts'],
   ['SIGTERM', 'hosts'],
   ['SIGKILL', 'engines'],
-])('after %s of the %s, a fixer runs again on the staged text', async (signal, whom) => {
+])('after %s of the %s, the commit is refused with the work back', async (signal, whom) => {
   const place = await midCommit(waiting('sed -i s/two/neat/ a', { stageFixes: true }));
   const { root, work, git } = place;
   for (const pid of place[whom]()) kill(pid, signal);
-  await expect.poll(() => root.read('in')).toBe('\n\n');
+  expect(await git.done).toEqual({ code: 1, output: expect.stringContaining('could not run') });
+  expect([work.read('a').endsWith('mine\n'), work.git('show', ':a')]).toEqual([
+    true,
+    STAGED.trim(),
+  ]);
   root.write('go');
-  expect((await git.done).code).toBe(0);
+  expect((await place.commit()).code).toBe(0);
   expect(work.git('show', 'HEAD:a')).toBe(STAGED.replace('two', 'neat').trim());
   expect(work.read('a')).toBe(MINE.replace('two', 'neat'));
 });
@@ -120,7 +127,7 @@ test('work that cannot go back blocks commits, and comes back once it can', asyn
 test.each([true, false])(
   "the main checkout sees to a worktree's work. It exists: %s",
   async (exists) => {
-    const place = await commitPlace([waiting()]);
+    const place = await commitPlace([waiting(), NEEDS_HOST]);
     const { root, work } = place;
     place.base({ a: STAGED });
     const linked = root.child('linked');
@@ -169,7 +176,7 @@ test('a process of a stopped gate that is slow to die does not write over the wo
   expect(work.read('a')).toBe(MINE);
 });
 
-test('an engine that is replaced in mid-chain gives the work back for the next one', async () => {
+test('an engine with a stuck worker finishes its commit before it is replaced', async () => {
   const { root, work, emit, start, logged } = await startHost([
     waiting('sed -i s/two/neat/ a', { stageFixes: true }),
     manual('stuck', { module: 'stuck.cjs', timeoutMs: 500 }),
@@ -184,9 +191,10 @@ test('an engine that is replaced in mid-chain gives the work back for the next o
   await expect.poll(() => root.has('in')).toBe(true);
   await start('long');
   await start('stuck');
-  await expect.poll(() => logged('ENGINE_REPLACED').length).toBe(1);
+  await expect.poll(() => logged('HOOK_TIMEOUT').length).toBe(1);
   root.write('go');
   expect((await answer).decision).toBeUndefined();
+  await expect.poll(() => logged('ENGINE_REPLACED').length).toBe(1);
   expect(work.git('show', ':a')).toBe(STAGED.replace('two', 'neat').trim());
   expect(work.read('a')).toBe(MINE.replace('two', 'neat'));
 });

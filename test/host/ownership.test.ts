@@ -1,11 +1,9 @@
 // @module-tag posix
-import { once } from 'node:events';
 import { statSync, symlinkSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { dirname, resolve } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { socketAddress, tryConnect } from '../../src/connect/socket/address';
-import { onMessage, PROTOCOL, send } from '../../src/connect/socket/protocol';
+import { describe, expect, test } from 'vitest';
+import { engineAddress, socketAddress, tryConnect } from '../../src/connect/socket/address';
+import { awaitReply, send } from '../../src/connect/socket/messages';
 import { cli, startWatch } from '../support/cli';
 import {
   denial,
@@ -16,12 +14,13 @@ import {
   recorders,
 } from '../support/dispatch';
 import { hookIds, startHost } from '../support/host';
-import { expectGone } from '../support/processes';
-import { gate, onCommit, onSave, says } from '../support/scratch';
+import { expectGone, pidsIn } from '../support/processes';
+import { bash, gate, onCommit, onSave, says, until } from '../support/scratch';
 
 const blocks = (reason, keys?) =>
   gate('guard', { ...says({ decision: 'block', reason }), ...keys });
-const addressOf = ({ state, work }) => socketAddress(state.at('agent-hooks'), work.path);
+const addressOf = ({ state, work }) =>
+  socketAddress({ stateRoot: state.at('agent-hooks'), workspace: work.path });
 const startEditor = (place, options?) =>
   startHost(undefined, { stateRoot: place.state.at('agent-hooks'), ...options }, place);
 
@@ -81,34 +80,31 @@ test('an edit holds for the very next call, and hooks get the caller’s environ
   expect(answer.hookSpecificOutput.permissionDecisionReason).toBe('mine\n\nmine');
 });
 
-describe('a host of another version', () => {
-  test('that is headless answers, and then makes way', async () => {
-    const place = dispatchPlace([blocks('No')]);
-    await place.dispatch('claude', 'PreToolUse');
-    const pids = headlessHosts(place);
-    const socket = await tryConnect(addressOf(place));
-    send(socket, {
-      type: 'event',
-      protocol: PROTOCOL,
-      version: '99.0.0',
-      fields: { hook_event_name: 'PreToolUse', tool_name: 'Bash' },
-    });
-    expect(await new Promise((done) => onMessage(socket, done))).toMatchObject({
-      answer: { decision: 'block' },
-    });
-    socket.destroy();
-    await expectGone(pids);
-  });
+test('a headless host of another version answers, and then makes way', async () => {
+  const place = dispatchPlace([blocks('No')]);
+  await place.dispatch('claude', 'PreToolUse');
+  const pids = headlessHosts(place);
+  const socket = await tryConnect(engineAddress(addressOf(place)));
+  send(socket, { type: 'calls', version: '99.0.0', calls: [{ fields: bash('ls') }] });
+  expect(await awaitReply(socket, 60_000, (reply) => reply.answers)).toMatchObject([
+    { decision: 'block' },
+  ]);
+  socket.destroy();
+  await expectGone(pids);
+});
 
-  test('that speaks another protocol gets one of ours beside it', async () => {
-    const place = dispatchPlace([blocks('No')]);
-    const other = createServer((socket) =>
-      onMessage(socket, () => send(socket, { type: 'unsupported' })),
-    );
-    await once(other.listen(addressOf(place)), 'listening');
-    onTestFinished(() => void other.close());
-    expect(await place.dispatch('claude', 'PreToolUse')).toEqual(denial('No'));
-  });
+test('a call that is under way keeps its headless host when the editor takes over', async () => {
+  const command = `echo $$ > pid; ${until('go')}; echo Late >&2; exit 2`;
+  const place = dispatchPlace([gate('slow', { command })]);
+  const answer = place.dispatch('claude', 'PreToolUse');
+  await pidsIn(place.work, 'pid', 1);
+  const pids = headlessHosts(place);
+  const editor = await startEditor(place);
+  place.work.write('go');
+  expect(await answer).toEqual(denial('Late'));
+  await expectGone(pids);
+  expect(await place.dispatch('claude', 'PreToolUse')).toEqual(denial('Late'));
+  expect(editor.runs).toHaveLength(1);
 });
 
 test('the editor takes over from a headless host, even with the folder open through a link', async () => {

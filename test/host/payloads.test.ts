@@ -51,7 +51,7 @@ async function withWaitingRuns() {
 
 test('neither the host nor the disk holds a payload or its environment in the clear', async () => {
   const { host, finished, state, hidden } = await withWaitingRuns();
-  expect([host.runs.length, finished.length]).toEqual([2, 2]);
+  await expect.poll(() => [host.runs.length, finished.length]).toEqual([2, 2]);
   expect(host.status().timings.enqueueMs).toBeGreaterThan(0);
   expect(inspect([host, finished], EVERYTHING)).not.toMatch(hidden);
   const files = state.list().filter((name) => statSync(state.at(name)).isFile());
@@ -79,38 +79,32 @@ describe('a large call', () => {
   const size = gate('size', { module: 'size.mjs' });
   const SIZE = `export default ({ tool_input }) => ({ decision: 'block', reason: 'Got ' + tool_input.more.length });`;
 
-  test.each([
-    ['passes the host by', '', false],
-    ['goes through the host if the client may not listen', 'throw new Error("No")', true],
-    ['goes through the host if the engine cannot reach the client', 'address += "x"', true],
-  ])('%s', async (_how, hindrance, isRelayed) => {
+  test('passes the host by', { tags: 'linux' }, async () => {
     const place = dispatchPlace([size]);
     place.work.write('size.mjs', SIZE);
     await place.dispatch('claude', 'Stop');
     const [host] = headlessHosts(place);
     const bytesRead = () =>
       Number(/rchar: (\d+)/.exec(readFileSync(`/proc/${host}/io`, 'utf8'))[1]);
-    const preload = place.root.write(
-      'hinder.cjs',
-      `const { prototype } = require('net').Server, { listen } = prototype;
-       prototype.listen = function (address) { ${hindrance}; return listen.call(this, address); };`,
-    );
-    const env = { NODE_OPTIONS: `--require=${preload}` };
     const before = bytesRead();
-    expect(await place.dispatch('claude', 'PreToolUse', { tool_input }, { env })).toEqual(
+    expect(await place.dispatch('claude', 'PreToolUse', { tool_input })).toEqual(
       denial('Got 2000000'),
     );
-    expect(bytesRead() - before > 2_000_000).toBe(isRelayed);
+    expect(bytesRead() - before).toBeLessThan(200_000);
     expect(await place.history()).toHaveLength(1);
   });
 
-  test.each(['SIGKILL', 'SIGSTOP'])('is blocked if the engine gets %s under it', async (signal) => {
-    const place = dispatchPlace([
-      gate('slow', { command: 'echo $$ > pid; sleep 300', timeoutMs: 300_000 }),
-    ]);
-    const answer = place.dispatch('claude', 'PreToolUse', { tool_input });
-    await pidsIn(place.work, 'pid', 1);
-    process.kill(enginesOf(place)[0], signal);
-    expect(await answer).toEqual(denial('engine'));
-  });
+  test.each(['SIGKILL', 'SIGSTOP'])(
+    'is blocked if the engine gets %s under it',
+    { tags: 'slow' },
+    async (signal) => {
+      const place = dispatchPlace([
+        gate('slow', { command: 'echo $$ > pid; sleep 300', timeoutMs: 300_000 }),
+      ]);
+      const answer = place.dispatch('claude', 'PreToolUse', { tool_input });
+      await pidsIn(place.work, 'pid', 1);
+      process.kill(enginesOf(place)[0], signal);
+      expect(await answer).toEqual(denial('engine'));
+    },
+  );
 });

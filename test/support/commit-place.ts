@@ -4,7 +4,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
 import { cli } from './cli';
 import { dispatchPlace, enginesOf, headlessHosts } from './dispatch';
-import { processesWith } from './processes';
+import { kill, processesWith } from './processes';
 import { onCommit } from './scratch';
 
 export const commitGate = (id, keys) => onCommit(id, { trigger: 'GitPreCommit', ...keys });
@@ -77,12 +77,4 @@ export async function commitPlace(hooks) {
     engines: () => enginesOf(place),
     clients: () => processesWith(`HOME=${home.path}`, / dispatch |dispatch\.js/),
   };
-}
-
-export function kill(pid, signal = 'SIGKILL') {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has ended by itself.
-  }
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
 import { cli } from './cli';
-import { processesWith } from './processes';
+import { kill, processesWith } from './processes';
 import { scratch } from './scratch';
 
 /** A payload that was captured from the real agent, moved to this workspace. */
@@ -18,8 +18,11 @@ export const enginesOf = ({ home }) => processesWith(`HOME=${home.path}`, /\/eng
 export function dispatchPlace(hooks?) {
   const place = scratch(hooks);
   onTestFinished(async () => {
-    for (const pid of headlessHosts(place)) process.kill(pid);
-    await expect.poll(() => headlessHosts(place)).toEqual([]);
+    const told = new Set();
+    // A commit that was killed may start one late.
+    const endAll = () =>
+      headlessHosts(place).map((pid) => told.has(pid) || (told.add(pid), kill(pid, 'SIGTERM')));
+    await expect.poll(endAll).toEqual([]);
   });
   /** What the agent would get. `name` is a captured payload, whose first part names the event. */
   async function dispatch(agent, name, changes = {}, options = {}) {

@@ -57,3 +57,11 @@ function askPs(entry) {
     .map(({ pid }) => pid);
   return list('axww').filter(({ pid }) => pids.includes(pid));
 }
+
+export function kill(pid, signal = 'SIGKILL') {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It has ended by itself.
+  }
+}

@@ -2,15 +2,7 @@
 export const ACTORS = ['client', 'host', 'engine', 'worker'] as const;
 export const HARMS = ['kill', 'freeze', 'starve'] as const;
 /** The steps of one call, in order. `start` is the victim's own start. */
-export const STEPS = [
-  'start',
-  'sent',
-  'relayed',
-  'running',
-  'decided',
-  'answered',
-  'printing',
-] as const;
+export const STEPS = ['start', 'asked', 'sent', 'taken', 'running', 'decided', 'printing'] as const;
 
 export type Actor = (typeof ACTORS)[number];
 export type Step = (typeof STEPS)[number];
@@ -18,14 +10,14 @@ export interface Fault {
   victim: Actor;
   harm: (typeof HARMS)[number];
   step: Step;
-  /** Whether the call starts in the pipe, which is then the `client` until it hands over to that. */
+  /** Whether the call starts in the pipe, which is then the `client` until it falls back on that. */
   isPiped: boolean;
 }
 
-/** The pipe is no Node program, so no tap can hold it while it prints. */
+/** The pipe never asks the host, and is no Node program, so no tap can hold it while it prints. */
 export const USUAL_FAULTS: Fault[] = ACTORS.flatMap((victim) =>
   HARMS.flatMap((harm) =>
-    STEPS.map((step) => ({ victim, harm, step, isPiped: step !== 'printing' })),
+    STEPS.map((step) => ({ victim, harm, step, isPiped: step !== 'asked' && step !== 'printing' })),
   ),
 );
 

@@ -1,6 +1,5 @@
 // Preloaded into each client, host, engine and worker. It tells the steps of a call from the messages
 // that pass through Node, so the product needs no switch for tests.
-import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
@@ -61,26 +60,18 @@ function tap(
   };
 }
 
-const startsWith = (text: string) => (chunk: unknown) => String(chunk).startsWith(text);
-const names = (method: string) => (message: unknown) =>
-  JSON.stringify(message).includes(`["${method}"`);
+const says = (type: string) => (chunk: unknown) => String(chunk).startsWith(`{"type":"${type}"`);
 
 if (actor === 'client') {
-  tap(Socket.prototype, 'write', 'after', 'sent', startsWith('{"type":"event"'));
   tap(fs, 'writeSync', 'before', 'printing', (descriptor) => descriptor === 1);
 } else if (actor === 'host') {
-  const { fork } = childProcess;
-  childProcess.fork = ((...args: Parameters<typeof fork>) => {
-    const engine = fork(...args);
-    tap(engine, 'send', 'after', 'relayed', names('decideReceived'));
-    return engine;
-  }) as typeof fork;
-  // The host's first word on a call stands for the pipe's having sent it.
-  tap(Socket.prototype, 'write', 'before', 'sent', startsWith('{"type":"working","id"'));
-  for (const type of ['answer', 'exit'])
-    tap(Socket.prototype, 'write', 'before', 'answered', startsWith(`{"type":"${type}"`));
+  tap(Socket.prototype, 'write', 'before', 'asked', says('alive'));
 } else if (actor === 'engine') {
-  tap(process, 'send', 'before', 'decided', names('replyBytes'));
+  // The engine's first word on a call comes before any hook runs.
+  tap(Socket.prototype, 'write', 'before', 'sent', says('alive'));
+  tap(Socket.prototype, 'write', 'after', 'taken', says('alive'));
+  for (const type of ['answers', 'exit'])
+    tap(Socket.prototype, 'write', 'before', 'decided', says(type));
 } else if (actor === 'worker') {
   Object.assign(globalThis, { reach });
   setInterval(takeHarm, 50).unref();

@@ -3,7 +3,6 @@ import { Option, type Command } from 'commander';
 import { relativePosix } from '../../base/paths';
 import { GateDisplay } from '../../connect/client/gate-display';
 import { CALLER_LEFT } from '../../gates/decide';
-import { followGates } from '../../host/serving/follow-gates';
 import type { HookAnswer } from '../../model/answers/answer';
 import type { Call } from '../../model/contracts/gate-calls';
 import { printable } from '../../model/runs/log';
@@ -11,6 +10,7 @@ import type { RunRecord } from '../../model/runs/record';
 import { callsFor, commitGatesOf, type FileChoice } from '../check-calls';
 import { EXIT } from '../exit';
 import { flagsOf, withWorkerFlags, type Flags } from '../flags';
+import { followGates } from '../follow-gates';
 import { printJson } from '../print';
 import { withValidHooks, type Session } from '../session';
 import { onInterrupt } from '../signals';
@@ -40,7 +40,7 @@ async function check(session: Session, choice: FileChoice, { json }: Flags): Pro
   const records: RunRecord[] = [];
   const display = new GateDisplay();
   host.onDidFinishRun((record) => records.push(record));
-  followGates(host, undefined, (gate) => display.show(gate));
+  followGates(host, (gate) => display.show(gate));
   const answers = await askGates(session, calls).finally(() => display.stop());
   if (!answers) {
     process.exitCode = EXIT.interrupted;

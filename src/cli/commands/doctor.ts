@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { checkStateFolder, checkLauncher, checkRoundTrip } from '../../connect/check-connection';
-import type { Finding } from '../../model/contracts/host-engine';
+import type { Finding } from '../../model/contracts/engine-questions';
 import { isGateTrigger } from '../../model/triggers';
 import { EXIT } from '../exit';
 import { flagsOf, withRunnerFlag } from '../flags';

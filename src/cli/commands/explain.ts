@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { isInside, relativePosix } from '../../base/paths';
-import type { Explanation } from '../../model/contracts/host-engine';
+import type { Explanation } from '../../model/contracts/engine-questions';
 import { requireTrigger } from '../../model/events/check-event';
 import { printable } from '../../model/runs/log';
 import { eventsFor } from '../events';

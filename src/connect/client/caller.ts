@@ -12,7 +12,7 @@ import type { HostTarget } from './start-host';
  * which the caller started, or in an engine, to which the pipe has brought the call.
  */
 export interface Caller {
-  /** Names this call. It stays the same when the pipe hands over to the client. */
+  /** Names this call. It stays the same when the pipe falls back on the client. */
   id: string;
   env: NodeJS.ProcessEnv;
   /** Undefined if the folder has been deleted. */
@@ -27,7 +27,7 @@ export interface Caller {
   print(text: string): void;
   /** A line to stderr. */
   tell(line: string): void;
-  /** With `onGate`, an interrupt no longer ends the dispatch, and fires the gates' `stopped`. */
+  /** From here on, an interrupt of git no longer ends the dispatch, and fires the gates' `stopped`. */
   gatesOf(target: HostTarget, onGate?: (gate: GateReport) => void): Gates;
 }
 

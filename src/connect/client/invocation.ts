@@ -51,7 +51,7 @@ export function undoLauncher(env: NodeJS.ProcessEnv): void {
   if (env.AGENT_HOOKS_CA_CERTS) env.NODE_EXTRA_CA_CERTS = env.AGENT_HOOKS_CA_CERTS;
   delete env.AGENT_HOOKS_CA_CERTS;
   delete env.AGENT_HOOKS_LAUNCHED_BY;
-  delete env.AGENT_HOOKS_HANDOVER;
+  delete env.AGENT_HOOKS_FALLBACK;
   delete env.ELECTRON_RUN_AS_NODE;
 }
 

@@ -1,4 +1,4 @@
-import type { ChildProcess } from 'node:child_process';
+import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { parse } from 'node:path';
 import { bundlePath } from '../../base/bundle-path';
@@ -6,18 +6,14 @@ import { tryLock } from '../../base/lock';
 import { withoutRedirects } from '../../git/inherited-variables';
 import type { Call } from '../../model/contracts/gate-calls';
 import { CHAIN_VARIABLE, RUN_MARK } from '../../model/runs/inherited-env';
-import { connectToOwner, socketAddress } from '../socket/address';
+import { connectToOwner, socketAddress, type HostPlace } from '../socket/address';
 
 const START_WAIT_MS = 20_000;
 /** The caller that starts the host looks often. The others leave it the cores. */
 const POLL_MS = { starter: 10, others: 50 };
 const MAX_STARTS = 3;
 
-export interface HostTarget {
-  workspace: string;
-  stateRoot: string;
-  /** Picks another socket than the folder's own. */
-  variant?: string;
+export interface HostTarget extends HostPlace {
   /** Only the hook files with this scope are to be asked. */
   scope?: Call['scope'];
   /** Added to the environment of a host that has to be started. */
@@ -26,8 +22,9 @@ export interface HostTarget {
 
 /** Of callers that come together, the one that gets the lock starts a headless host for all. */
 export async function startHost(target: HostTarget, signal: AbortSignal): Promise<Socket> {
-  const { stateRoot, workspace, variant } = target;
-  const lock = `${socketAddress(stateRoot, workspace, variant)}.start`;
+  const running = await connectToOwner(target);
+  if (running) return running;
+  const lock = `${socketAddress(target)}.start`;
   let release: (() => void) | undefined;
   let host: ChildProcess | undefined;
   let starts = 0;
@@ -36,7 +33,7 @@ export async function startHost(target: HostTarget, signal: AbortSignal): Promis
       signal.throwIfAborted();
       release ??= await tryLock(lock);
       const end = host && howItEnded(host);
-      const socket = await connectToOwner(stateRoot, workspace, variant);
+      const socket = await connectToOwner(target);
       if (socket) return socket;
       if (end !== undefined && starts === MAX_STARTS) throw didNotStart(end);
       if (release && (!host || end !== undefined)) {
@@ -66,26 +63,31 @@ function howItEnded({ pid, exitCode, signalCode }: ChildProcess): string | undef
   return signalCode ?? (exitCode === null ? undefined : `exit code ${exitCode}`);
 }
 
-/** It outlives this call and serves other agents, so it drops what ties it to a hook's run. */
-async function spawnHost({
-  workspace,
-  stateRoot,
-  variant = '',
-  env,
-}: HostTarget): Promise<ChildProcess> {
+async function spawnHost(target: HostTarget): Promise<ChildProcess> {
   const { spawn } = await import('node:child_process');
+  const { args, options } = hostCommand(target);
+  const host = spawn(process.execPath, args, { ...options, stdio: 'ignore' });
+  host.on('error', () => undefined).unref();
+  return host;
+}
+
+/** A headless host outlives this call and serves other agents, so it drops what ties it to a hook's run. */
+export function hostCommand({ workspace, stateRoot, isGlobalOnly, env }: HostTarget): {
+  args: string[];
+  options: SpawnOptions;
+} {
   const own = Object.entries(withoutRedirects(process.env)).filter(
     ([name]) => name !== CHAIN_VARIABLE && !name.startsWith(RUN_MARK),
   );
-  const flags = ['--workspace', workspace, '--state-root', stateRoot, '--variant', variant];
-  const host = spawn(process.execPath, [bundlePath('commands.js'), 'serve', ...flags], {
-    // The workspace may be deleted while the host lives.
-    cwd: parse(workspace).root,
-    env: { ...Object.fromEntries(own), ...env, ELECTRON_RUN_AS_NODE: '1' },
-    detached: true,
-    stdio: 'ignore',
-    windowsHide: true,
-  });
-  host.on('error', () => undefined).unref();
-  return host;
+  const flags = ['--workspace', workspace, '--state-root', stateRoot];
+  return {
+    args: [bundlePath('commands.js'), 'serve', ...flags, ...(isGlobalOnly ? ['--global'] : [])],
+    options: {
+      // The workspace may be deleted while the host lives.
+      cwd: parse(workspace).root,
+      env: { ...Object.fromEntries(own), ...env, ELECTRON_RUN_AS_NODE: '1' },
+      detached: true,
+      windowsHide: true,
+    },
+  };
 }

@@ -2,16 +2,10 @@
 import { readSync, writeSync } from 'node:fs';
 import { hasErrno } from '../../base/codes';
 
-/**
- * All of stdin, or undefined if it is over the limit. It is read to its end either way. `start` is
- * what has been read of it already.
- */
-export async function readStdin(
-  maxBytes: number,
-  start: Buffer = Buffer.alloc(0),
-): Promise<string | undefined> {
-  const chunks = [start];
-  let bytes = start.length;
+/** All of stdin, or undefined if it is over the limit. It is read to its end either way. */
+export async function readStdin(maxBytes: number): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
   const keep = (chunk: Buffer): void => {
     bytes += chunk.length;
     if (bytes <= maxBytes) chunks.push(chunk);

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { realPath } from '../../base/paths';
 import { DIALECT_NAMES, type DialectName } from '../../model/callers';
-import type { Finding } from '../../model/contracts/host-engine';
+import type { Finding } from '../../model/contracts/engine-questions';
 import type { HookSource } from '../../model/hooks/hook';
 import { globalSettingsFile, reachIn, settingsFile } from './settings-file';
 import { entryEndings } from './shell-word';

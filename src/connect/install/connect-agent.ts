@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { hookFileIn } from '../../config/locations';
 import type { DialectName, Reach } from '../../model/callers';
-import type { ConnectRequest } from '../../model/contracts/host-engine';
+import type { ConnectRequest } from '../../model/contracts/engine-questions';
 import { resetLedger } from '../client/call-ledger';
 import { DIALECTS } from '../dialects';
 import { agentAddition } from './agent-file';

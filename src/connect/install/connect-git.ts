@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { realPath } from '../../base/paths';
 import { git } from '../../git/git';
 import { counterpartOf } from '../../git/worktrees';
-import type { ConnectRequest } from '../../model/contracts/host-engine';
+import type { ConnectRequest } from '../../model/contracts/engine-questions';
 import { GIT_HOOK_NAMES, type GitHookName } from '../git-hooks';
 import { findInstalled } from '../git-hooks/find-installed';
 import { linesOf, listLine, listNameOf } from '../git-hooks/hook-list';

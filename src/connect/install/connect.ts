@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { CodedError, messageOf } from '../../base/codes';
 import { realPath } from '../../base/paths';
-import type { ConnectRequest } from '../../model/contracts/host-engine';
+import type { ConnectRequest } from '../../model/contracts/engine-questions';
 import { connectAgent } from './connect-agent';
 import { connectGit } from './connect-git';
 import { writeLauncher } from './launcher';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { realPath } from '../../base/paths';
-import type { Finding } from '../../model/contracts/host-engine';
+import type { Finding } from '../../model/contracts/engine-questions';
 import type { Trigger } from '../../model/triggers';
 import { GIT_HOOK_NAMES, GIT_HOOKS, type GitHookName } from '../git-hooks';
 import { findInstalled } from '../git-hooks/find-installed';

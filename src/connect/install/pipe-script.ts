@@ -2,16 +2,14 @@ import { constants, existsSync } from 'node:fs';
 import { constants as osConstants } from 'node:os';
 import { version } from '../../../package.json';
 import { findProgram, ownNodeFolder } from '../../base/find-program';
+import { LIMITS } from '../../base/limits';
 import { SETTLE_MS } from '../../gates/decide';
-import { DIALECTS } from '../dialects';
 import { GIT_HOOK_NAMES, GIT_HOOKS } from '../git-hooks';
-import { GLOBAL_VARIANT, parentsOf } from '../socket/address';
+import { parentsOf } from '../socket/address';
 import { aliasPrefix } from '../socket/alias';
-import { HANDOVER_VARIABLE } from '../socket/piped';
-import { PIPED_PROTOCOL, SILENCE_MS } from '../socket/protocol';
+import { FALLBACK_VARIABLE } from '../socket/piped';
+import { SILENCE_MS } from '../socket/protocol';
 
-/** What has been read may have to reach the client in one variable, of at most 128 KB in hexadecimal. */
-const MAX_STDIN_BYTES = 48 * 1024;
 const TICK_MS = 250;
 
 /** What differs between systems. Perl's modules would know, but loading one takes longer than the call. */
@@ -27,40 +25,41 @@ export function findPerl(): string | undefined {
 }
 
 /**
- * The pipe hands a call's bytes to a running host, and prints the bytes that come back. Its arguments
+ * The pipe hands a call's bytes to a running engine, and prints the bytes that come back. Its arguments
  * are the client's command line. It judges nothing: only an engine's word can make it exit with 0, and
- * for anything else it becomes the client, which carries on from there.
+ * for anything else it falls back on the client.
  */
 export function pipeScript(stateRoot: string): string {
   const { addressHead = '', windowSize = 0 } = SYSTEMS[process.platform] ?? {};
-  const entries = [
-    ...Object.entries(DIALECTS).flatMap(([agent, { events }]) =>
-      Object.entries(events).map(([name, trigger]) => [`${agent} ${name}`, trigger]),
-    ),
-    // If its engine died, the client could not tell what the gates of such a hook had staged.
-    ...GIT_HOOK_NAMES.filter((name) => !GIT_HOOKS[name].hasFixedTree).map((name) => [
-      `git ${name}`,
-      GIT_HOOKS[name].trigger,
-    ]),
-  ];
   const readers = GIT_HOOK_NAMES.filter((name) => GIT_HOOKS[name].readsStdin);
+  const [own, global] = [false, true].map((isGlobalOnly) =>
+    aliasPrefix({ stateRoot, isGlobalOnly }),
+  );
   return String.raw`{ # Agent Hooks ${version} wrote this. It is one block, so that a part of it cannot run and exit with 0.
-my %triggers = (${entries.flat().map(quoted).join(', ')});
 my (undef, undef, @args) = @ARGV;
 my (undef, $caller, $event, $flag, $named) = @args;
 my $is_git = $caller eq 'git';
-my ($id, $stdin, $folder, $variant, $resumes) = ("$$ " . rand, '');
+my ($id, $stdin, $has_more) = ("$$ " . rand, '');
 delete $ENV{PERL_SKIP_LOCALE_INIT};
+$SIG{PIPE} = 'IGNORE';
 
-sub words { join ' ', map { unpack 'H*', $_ } @_ }
-
-sub hand_over {
-  $ENV{${HANDOVER_VARIABLE}} = words($stdin, $id, $folder, $variant, $resumes, @_);
-  close HOST;
+# Becomes the client. A child gives it what has been read of stdin, and then the rest.
+sub fall_back {
+  close ENGINE;
+  $ENV{${FALLBACK_VARIABLE}} = "$id\n@_";
+  if (length $stdin) {
+    pipe READ, WRITE and defined(my $child = fork) or exit 2;
+    if (!$child) {
+      close $_ for *READ, *STDOUT, *STDERR;
+      1 while put(\*WRITE, $stdin) && $has_more && sysread STDIN, $stdin, 65536;
+      exit;
+    }
+    open STDIN, '<&', \*READ or exit 2;
+  }
   exec { $ARGV[0] } @ARGV or exit 127;
 }
 
-# The folders whose host may be the right one. The engine has the last word on that.
+# The folders whose engine may be the right one. It has the last word on that.
 sub folders {
   return $is_git && -f '.git' ? ($ENV{PWD}, $named) : $named if $flag eq '--workspace';
   my @folders = ($caller eq 'claude' && $ENV{CLAUDE_PROJECT_DIR} || $ENV{PWD});
@@ -68,18 +67,19 @@ sub folders {
   @folders;
 }
 
-sub reach_host {
+sub reach_engine {
   my @private = grep { my @s = lstat; -d _ && $s[4] == $< && !($s[2] & 077) } (${parentsOf(stateRoot).map(quoted).join(', ')});
-  for my $place (folders()) {
-    my ($device, $inode) = stat $place or next;
-    for my $kind ('', $flag eq '--global' ? '${GLOBAL_VARIANT}' : ()) {
+  for my $folder (folders()) {
+    my ($device, $inode) = stat $folder or next;
+    for my $prefix ('${own}', $flag eq '--global' ? '${global}' : ()) {
       for my $parent (@private) {
-        my $name = readlink "$parent/${aliasPrefix(stateRoot)}-$device-$inode-$kind" or next;
-        socket(HOST, 1, 1, 0) && fcntl(HOST, 4, ${constants.O_NONBLOCK}) or return;
-        return ($folder, $variant) = ($place, $kind) if connect HOST, ${addressHead} . "$parent/$name\0";
+        my $name = readlink "$parent/$prefix-$device-$inode" or next;
+        socket(ENGINE, 1, 1, 0) && fcntl(ENGINE, 4, ${constants.O_NONBLOCK}) or return;
+        return 1 if connect ENGINE, ${addressHead} . "$parent/$name\0";
       }
     }
   }
+  0;
 }
 
 # A process's name, state and parent. Only Linux tells them.
@@ -100,7 +100,7 @@ sub waiting {
 }
 
 sub put {
-  my ($handle, $bytes) = ($_[0], pack 'H*', $_[1]);
+  my ($handle, $bytes) = @_;
   while (length $bytes) {
     my $count = syswrite $handle, $bytes;
     if (defined $count) { substr($bytes, 0, $count) = '' }
@@ -110,49 +110,48 @@ sub put {
   1;
 }
 
-my $trigger = $triggers{"$caller $event"};
-reach_host() if $trigger;
-hand_over() if !defined $folder;
+reach_engine() or fall_back();
 if (!$is_git || grep $_ eq $event, ${readers.map(quoted).join(', ')}) {
   my $count;
-  1 while $count = sysread STDIN, $stdin, ${MAX_STDIN_BYTES} - length $stdin, length $stdin;
-  hand_over() if !defined $count || length $stdin == ${MAX_STDIN_BYTES};
+  1 while ($count = sysread STDIN, $stdin, 1 << 18, length $stdin) && length $stdin <= ${LIMITS.eventBytes};
+  fall_back() if $has_more = !defined $count || $count;
 }
 my ($size, $columns) = "\0" x 8;
 $columns = ioctl(STDERR, ${windowSize}, $size) ? (unpack 'S2', $size)[1] : 0 if -t STDERR;
-my $env = join "\0", map "$_=$ENV{$_}", keys %ENV;
-my $unsent = qq({"type":"event","protocol":${PIPED_PROTOCOL},"version":"${version}","trigger":"$trigger","fields":null,"piped":")
-  . words($id, $variant, $stdin, $ENV{PWD}, ${quoted(ownNodeFolder() ?? '')}, $columns, join("\0", @args), $env) . qq("}\n);
+my @texts = ($id, $stdin, $ENV{PWD}, ${quoted(ownNodeFolder() ?? '')}, "$columns", join("\0", @args), join "\0", map "$_=$ENV{$_}", keys %ENV);
+my $unsent = join '', '{"type":"piped","version":"${version}","sizes":[', join(',', map length, @texts), "]}\n", @texts;
 
-# An interrupted git must not end before the person's work is back, so the host is told and waited for.
-my ($is_stopped, $is_cancelled, $ticks, $heard, @waiting);
-$SIG{PIPE} = 'IGNORE';
+# An interrupted git must not end before the person's work is back, so the engine is told and waited for.
+my ($is_taken, $is_stopped, $is_cancelled, $ticks, $heard, @waiting);
 @SIG{qw(INT TERM HUP)} = (sub { $is_stopped = 1 }) x 3 if $is_git;
-sub give_up { exit 130 if $is_stopped; hand_over(@_) }
+sub give_up { exit 130 if $is_stopped; fall_back($is_taken ? @_ : ()) }
 while (1) {
   exit 130 if $is_stopped && (!$is_git || $ticks > ${SETTLE_MS.client / TICK_MS});
   ($unsent, $ticks) = ($unsent . qq({"type":"cancel"}\n), 0) if $is_stopped && !$is_cancelled++;
-  substr($unsent, 0, syswrite HOST, $unsent) = '' if length $unsent;
+  substr($unsent, 0, syswrite ENGINE, $unsent) = '' if length $unsent;
   @waiting = waiting() if !@waiting;
-  vec(my $readable, fileno HOST, 1) = 1;
+  vec(my $readable, fileno ENGINE, 1) = 1;
   my $writable = length $unsent ? $readable : undef;
   if (select($readable, $writable, undef, ${TICK_MS / 1000}) < 1) {
     $is_stopped ||= grep has_ended($_), @waiting;
-    give_up('{"type":"silent"}') if ++$ticks >= ${SILENCE_MS / TICK_MS};
+    give_up('silent') if ++$ticks >= ${SILENCE_MS.engine / TICK_MS} && !$is_stopped;
     next;
   }
-  next if !vec $readable, fileno HOST, 1;
-  sysread HOST, $heard, 65536, length $heard or give_up();
-  $ticks = 0 if !$is_stopped;
-  while ((my $end = index $heard, "\n") >= 0) {
-    $_ = substr $heard, 0, $end + 1, '';
-    if (/^\{"type":"working"(?:,"id":"(.*?)")?/) { $resumes = $1 if $1 }
-    elsif (/^\{"type":"show","stderr":"(\w*)"\}$/) { put(\*STDERR, $1) if !$is_stopped }
-    elsif (!$is_stopped && /^\{"type":"exit","code":(\d+),"stdout":"(\w*)","stderr":"(\w*)"\}$/) {
-      put(\*STDERR, $3);
-      exit(put(\*STDOUT, $2) ? $1 : 2);
+  next if !vec $readable, fileno ENGINE, 1;
+  sysread ENGINE, $heard, 1 << 18, length $heard or give_up('closed');
+  ($is_taken, $ticks) = (1, 0) if !$is_stopped;
+  while (my $end = 1 + index $heard, "\n") {
+    $_ = substr $heard, 0, $end;
+    my ($first, $second) = /"sizes":\[(\d+),?(\d*)\]\}$/;
+    last if length $heard < $end + $first + $second;
+    my @texts = unpack "x$end a@{[0 + $first]} a@{[0 + $second]}", substr $heard, 0, $end + $first + $second, '';
+    if (/^\{"type":"show"/) { put(\*STDERR, $texts[0]) if !$is_stopped }
+    elsif (!$is_stopped && /^\{"type":"exit","code":(\d+)/) {
+      my $code = $1;
+      put(\*STDERR, $texts[1]);
+      exit(put(\*STDOUT, $texts[0]) ? $code : 2);
     }
-    else { give_up($_) }
+    elsif (!/^\{"type":"alive"/) { give_up($_) }
   }
 }
 }

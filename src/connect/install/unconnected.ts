@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import type { EngineConfig, Finding, IdleHook } from '../../model/contracts/host-engine';
+import type { EngineConfig } from '../../model/contracts/engine-config';
+import type { Finding, IdleHook } from '../../model/contracts/engine-questions';
 import type { Hook } from '../../model/hooks/hook';
 import { foldersOf } from '../../model/hooks/scope';
 import { traitsOf } from '../../model/triggers';

@@ -1,19 +1,26 @@
 import { accessSync, constants, lstatSync, mkdirSync } from 'node:fs';
 import { createConnection, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { hasErrno } from '../../base/codes';
 import { realPath, shortHash } from '../../base/paths';
+import { PROTOCOL } from './protocol';
 
-/** macOS allows 104 bytes, and the lock beside the socket needs none of them. */
+/** macOS allows 103 bytes, and the engine's socket needs two more than the host's. */
 const MAX_PATH_BYTES = 100;
 
-/** The socket of a host that loads the global hook files alone. */
-export const GLOBAL_VARIANT = 'global';
+/** Which host is meant. */
+export interface HostPlace {
+  stateRoot: string;
+  workspace: string;
+  /** A host that loads the global hook files alone has a socket of its own. */
+  isGlobalOnly?: boolean;
+}
 
 /** Where the owner of a folder is to listen: in a folder that only this user can open. */
-export function socketAddress(stateRoot: string, folder: string, variant = ''): string {
-  const name = nameOf(stateRoot, folder, variant);
+export function socketAddress(place: HostPlace): string {
+  const name = nameOf(place);
   if (process.platform === 'win32') return `\\\\.\\pipe\\agent-hooks-${name}`;
-  const parents = parentsOf(stateRoot);
+  const parents = parentsOf(place.stateRoot);
   const parent = parents.find((candidate) => canHold(candidate, name) && isWritable(candidate));
   if (parent !== undefined) return join(parent, name);
   throw new Error(
@@ -21,31 +28,35 @@ export function socketAddress(stateRoot: string, folder: string, variant = ''): 
   );
 }
 
+export function engineAddress(hostAddress: string): string {
+  return `${hostAddress}-e`;
+}
+
 /** Also finds an owner in a folder that this process cannot write to, as from an agent's sandbox. */
-export async function connectToOwner(
-  stateRoot: string,
-  folder: string,
-  variant = '',
-): Promise<Socket | undefined> {
-  if (process.platform === 'win32') return tryConnect(socketAddress(stateRoot, folder, variant));
-  const name = nameOf(stateRoot, folder, variant);
-  for (const parent of parentsOf(stateRoot).filter((candidate) => isPrivate(candidate))) {
+export async function connectToOwner(place: HostPlace): Promise<Socket | undefined> {
+  if (process.platform === 'win32') return tryConnect(socketAddress(place));
+  const name = nameOf(place);
+  for (const parent of parentsOf(place.stateRoot).filter((candidate) => isPrivate(candidate))) {
     const socket = await tryConnect(join(parent, name));
     if (socket) return socket;
   }
   return undefined;
 }
 
-/** Undefined if nobody listens there. */
+/** Undefined if nobody listens there. Rejects if this process may not use sockets at all. */
 export function tryConnect(address: string): Promise<Socket | undefined> {
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
     const socket = createConnection(address, () => resolve(socket));
-    socket.on('error', () => resolve(undefined));
+    socket.on('error', (error) => {
+      if (hasErrno(error, 'EPERM', 'EACCES', 'EAFNOSUPPORT'))
+        reject(new Error(`A sandbox refuses it the Unix socket ${address}. Allow that socket.`));
+      else resolve(undefined);
+    });
   });
 }
 
-function nameOf(stateRoot: string, folder: string, variant: string): string {
-  return shortHash([stateRoot, realPath(folder), variant].join('\0'));
+function nameOf({ stateRoot, workspace, isGlobalOnly = false }: HostPlace): string {
+  return shortHash([PROTOCOL, stateRoot, realPath(workspace), isGlobalOnly].join('\0'));
 }
 
 /** They depend on no variable, since an agent and an editor seldom have the same ones. */

@@ -1,22 +1,13 @@
-// What the pipe (`install/pipe-script.ts`) sends to an engine, and what it leaves for the client. It
-// can make no JSON, so both are lists of words in hexadecimal.
+// What the pipe (`install/pipe-script.ts`) sends to an engine, and what it leaves for the client.
+import type { Cause } from '../../base/codes';
 import { parseJson } from '../../base/json';
-import { realPath } from '../../base/paths';
-import type { Call } from '../../model/contracts/gate-calls';
-import { GLOBAL_VARIANT } from './address';
-import type { HostMessage } from './protocol';
+import { ENGINE_LOST } from '../../gates/decide';
 
-export const HANDOVER_VARIABLE = 'AGENT_HOOKS_HANDOVER';
+export const FALLBACK_VARIABLE = 'AGENT_HOOKS_FALLBACK';
 
-/** The host that the pipe has reached. */
-interface Reached {
-  folder: string;
-  variant: string;
-}
-
-export interface PipedCall {
+/** One start of an installed entry, as the pipe found it. */
+export interface PipedStart {
   id: string;
-  variant: string;
   stdin: string;
   cwd: string;
   nodeFolder: string | undefined;
@@ -26,23 +17,11 @@ export interface PipedCall {
   env: NodeJS.ProcessEnv;
 }
 
-/** How far the pipe had come with a call that the client is to finish. */
-export interface Handover extends Reached {
-  id: string;
-  /** What it has taken from stdin. */
-  stdin: Buffer;
-  /** The id that the host gave the call. */
-  resumes: string | undefined;
-  last: HostMessage | { type: 'silent' } | undefined;
-}
-
-export function readPipedCall(words: string): PipedCall {
-  const [id = '', variant = '', stdin = '', cwd = '', node = '', columns, args = '', env = ''] =
-    wordsOf(words).map(String);
+export function readPipedStart(texts: string[]): PipedStart {
+  const [id = '', stdin = '', cwd = '', node = '', columns, args = '', env = ''] = texts;
   const entries = env.split('\0').map((entry) => /^([^=]*)=?(.*)$/s.exec(entry)?.slice(1) ?? []);
   return {
     id,
-    variant,
     stdin,
     cwd,
     nodeFolder: node || undefined,
@@ -52,32 +31,10 @@ export function readPipedCall(words: string): PipedCall {
   };
 }
 
-export function readHandover(words: string | undefined): Handover | undefined {
-  if (!words) return undefined;
-  const [stdin = Buffer.alloc(0), ...texts] = wordsOf(words);
-  const [id = '', folder = '', variant = '', resumes = '', last = ''] = texts.map(String);
-  const heard = parseJson(last) as Handover['last'];
-  return { id, folder, variant, stdin, resumes: resumes || undefined, last: heard };
-}
-
-/** The pipe only guesses at the host. What any other has to say about the call counts for nothing. */
-export function serves(
-  { folder, variant }: Reached,
-  { workspace, scope }: { workspace: string; scope?: Call['scope'] },
-): boolean {
-  const hasHooks = variant !== GLOBAL_VARIANT || scope === 'global';
-  return hasHooks && realPath(folder) === realPath(workspace);
-}
-
-/** Whether a line of the engine's is to reach the pipe at once, and not with the reply. */
-export function isShownAtOnce(bytes: Uint8Array): boolean {
-  return Buffer.from(bytes.subarray(0, 16)).toString().startsWith('{"type":"show"');
-}
-
-export function hexOf(text: string): string {
-  return Buffer.from(text).toString('hex');
-}
-
-function wordsOf(words: string): Buffer[] {
-  return words.split(' ').map((word) => Buffer.from(word, 'hex'));
+/** The call's id. There is a `failure` if an engine took the call and gave no answer. */
+export function readFallback(value?: string): { id?: string; failure?: Cause } {
+  const [id, last] = value?.split('\n') ?? [];
+  if (!last) return { id };
+  const reply = parseJson(last) as { cause?: Cause } | undefined;
+  return { id, failure: reply?.cause ?? ENGINE_LOST[last === 'silent' ? last : 'closed'] };
 }

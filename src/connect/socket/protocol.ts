@@ -1,116 +1,54 @@
-// All that passes over a folder's socket, one JSON value a line.
-import type { Socket } from 'node:net';
-import { version } from '../../../package.json';
+// All that passes over a folder's two sockets. The host's tells where the engine is, and the engine's
+// takes the calls.
 import type { Cause } from '../../base/codes';
-import { parseJson } from '../../base/json';
-import { LIMITS } from '../../base/limits';
 import { DEADLINE_MS } from '../../gates/decide';
 import type { HookAnswer } from '../../model/answers/answer';
-import type { Call } from '../../model/contracts/gate-calls';
+import type { Call, GatePolicies } from '../../model/contracts/gate-calls';
 import type { GateReport } from '../../model/runs/gate-report';
-import type { Gist } from '../../model/runs/refusal';
-import { traitsOf, type Trigger } from '../../model/triggers';
+import type { Trigger } from '../../model/triggers';
 
-/** Changes only when a host can no longer serve an older client. */
-export const PROTOCOL = 1;
-/**
- * What git's calls and direct ones ask for. A host of version 0.1 would pass a push, or a commit in a linked worktree,
- * without a word. It turns this number down instead, and the client starts a host that knows better.
- */
-export const SECOND_PROTOCOL = 2;
-/** What a call for the global hooks alone asks for. An earlier host would run the project's too. */
-const THIRD_PROTOCOL = 3;
-/** What the pipe asks for. Only a host of the launcher's own version serves it. */
-export const PIPED_PROTOCOL = 4;
-const PROTOCOLS = [PROTOCOL, SECOND_PROTOCOL, THIRD_PROTOCOL];
-
-export function isServed(head: CallHead): boolean {
-  return head.protocol === PIPED_PROTOCOL
-    ? head.version === version
-    : PROTOCOLS.includes(head.protocol);
-}
-
-export function protocolFor(trigger: Trigger, scope?: Call['scope']): number {
-  if (scope === 'global') return THIRD_PROTOCOL;
-  return traitsOf(trigger).source === 'git' ? SECOND_PROTOCOL : PROTOCOL;
-}
+/** Part of each socket's name, so programs that differ in it never meet. Raise it with any change below. */
+export const PROTOCOL = 5;
 
 /** What `install` gives the agent. */
 export const AGENT_TIMEOUT_MS = DEADLINE_MS.agent;
-/** A host that is working on a call says so this often. */
-export const HEARTBEAT_MS = 2000;
-/** A host that has said nothing for this long is taken to be frozen. */
-export const SILENCE_MS = 10 * HEARTBEAT_MS;
+/** Whoever works on a request says `alive` at once, and then this often. */
+export const HEARTBEAT_MS = 1000;
+/** Who has said nothing for this long is taken to be frozen. A host may have to wait for its engine. */
+export const SILENCE_MS = { engine: 10_000, host: 20_000 } as const;
 
-/** The members of a call's line that come before `fields`. A host reads no further. */
-export interface CallHead {
-  type: 'event';
-  protocol: number;
-  version: string;
-  /** Clients of version 0.1 send neither of these. */
-  trigger?: Trigger;
-  /** The id under which an earlier try of this call was taken. */
-  resumes?: string;
-  /** For the record, should the host have to block the call. */
-  gist?: Gist;
-}
-
-export type ClientHead =
-  | CallHead
-  /** From `doctor`: the way of a call, with no hook at its end. */
-  | { type: 'probe' }
+export type HostRequest =
+  /** Asks for an engine that has the hook files as they are now. */
+  | { type: 'find'; trigger?: Trigger }
   /** From another host, which stays connected to learn when the owner goes. */
-  | { type: 'claim'; rank: number }
-  /** Stops the call under way. Its reply comes when the engine has finished with it. */
+  | { type: 'claim'; rank: number };
+
+export type HostReply =
+  | { type: 'alive' }
+  /** The `policies` say what it means on that trigger if the gates cannot be asked. */
+  | { type: 'found'; engine: { address: string } | Cause; policies: GatePolicies[] };
+
+export type EngineRequest =
+  /** From the client: the events of one call, to be judged in turn until one is blocked. */
+  | { type: 'calls'; version: string; calls: Call[] }
+  /** From the pipe: how the client would have been started. `piped.ts` reads it. */
+  | { type: 'piped'; version: string; texts: string[] }
+  /** From `doctor`: has a gates' worker run nothing. */
+  | { type: 'probe' }
+  /** Stops the gates. The reply comes once the person's unstaged work is back. */
   | { type: 'cancel' }
+  /** For the log: what the agent could not do as asked. */
   | { type: 'note'; message: string };
 
-/** Stands in for a call of over `DIRECT_LENGTH`, which the engine is to fetch from the client's own socket. */
-export interface DirectCall {
-  fields: null;
-  directAt: string;
-}
-export const DIRECT_LENGTH = 256 * 1024;
+/** An engine that hangs up before its first `alive` has run no hook, so the call may be made again. */
+export type EngineReply =
+  | { type: 'alive' }
+  | { type: 'gate'; gate: GateReport }
+  | { type: 'answers'; answers: HookAnswer[] }
+  | { type: 'unavailable'; cause: Cause }
+  /** For the pipe: what to put on stderr now. */
+  | { type: 'show'; texts: [stderr: string] }
+  /** For the pipe: how it is to end. */
+  | { type: 'exit'; code: number; texts: [stdout: string, stderr: string] };
 
-export type ClientMessage = Exclude<ClientHead, CallHead> | (CallHead & (Call | DirectCall));
-
-/** A host that hangs up with nothing but `working` wants the call sent again. */
-export type HostMessage =
-  | { type: 'working'; id?: string; gate?: GateReport }
-  | { type: 'answer'; answer: HookAnswer }
-  /** The answer has gone to the client's own socket, unless the engine could not reach that. */
-  | { type: 'direct' }
-  | { type: 'error'; message: string }
-  | { type: 'unsupported' }
-  /** For the pipe: hexadecimal bytes to put on stderr now. */
-  | { type: 'show'; stderr: string }
-  /** For the pipe: how it is to end. Its patterns rely on this order. */
-  | { type: 'exit'; code: number; stdout: string; stderr: string }
-  /** For the pipe, which has the client put it into the caller's words: the gates could not be asked. */
-  | { type: 'refused'; answer: HookAnswer; cause: Cause };
-
-/** An event holds its payload up to three times: raw, translated and as text. */
-export const MAX_LINE_BYTES = 4 * LIMITS.eventBytes;
-
-export function lineOf(message: ClientMessage | HostMessage): string {
-  return `${JSON.stringify(message)}\n`;
-}
-
-export function send(socket: Socket, message: ClientMessage | HostMessage): void {
-  if (socket.writable) socket.write(lineOf(message));
-}
-
-/** For a client, which parses whole lines. */
-export function onMessage(socket: Socket, listener: (message: unknown) => void): void {
-  let line = '';
-  socket.setEncoding('utf8').on('data', (chunk: string) => {
-    const parts = chunk.split('\n');
-    const rest = parts.pop() ?? '';
-    for (const part of parts) {
-      listener(parseJson(line + part) ?? {});
-      line = '';
-    }
-    line += rest;
-    if (line.length > MAX_LINE_BYTES) socket.destroy();
-  });
-}
+export type Message = HostRequest | HostReply | EngineRequest | EngineReply;

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { relativePosix } from '../../base/paths';
 import { describeChange } from '../../host/holding/arrival';
-import { SWITCHED_OFF } from '../../host/hook-host';
+import { SWITCHED_OFF } from '../../host/loading/hook-set';
 import type { ArrivedHooks, LoadedHooks } from '../../host/roles';
 import { describeRule } from '../../model/hooks/gate-habits';
 import { HELD } from '../../model/hooks/held';

@@ -3,7 +3,7 @@ import type { Cause } from '../../base/codes';
 import { Emitter } from '../../base/emitter';
 import { serialTask } from '../../base/serial-task';
 import type { EngineQuestions, LoadedHooks } from '../../host/roles';
-import type { IdleHook } from '../../model/contracts/host-engine';
+import type { IdleHook } from '../../model/contracts/engine-questions';
 import type { Hook } from '../../model/hooks/hook';
 import { runnersOf } from '../../model/hooks/runners';
 import { isGateTrigger } from '../../model/triggers';

@@ -5,7 +5,6 @@ import { realPath, spelledAsIn } from '../../base/paths';
 import { describeGitEvent } from '../../git/describe-event';
 import { isWorktreeOf } from '../../git/worktrees';
 import type { HookAnswer } from '../../model/answers/answer';
-import type { Receipt } from '../../model/contracts/gate-calls';
 import {
   createEvent,
   type EventFields,
@@ -39,17 +38,6 @@ export function repositoryIn(event: HookEvent): { root: string; indexFile?: stri
   return {
     root: 'repository_root' in event ? event.repository_root : event.context.workspaceFolder,
     indexFile: 'index_file' in event ? event.index_file : undefined,
-  };
-}
-
-export function withReceipt(
-  event: HookEvent,
-  { toolCallsThisTurn, toolUseId }: Receipt,
-): HookEvent {
-  return {
-    ...event,
-    ...(toolUseId !== undefined && { tool_use_id: toolUseId }),
-    context: { ...event.context, ...(toolCallsThisTurn !== undefined && { toolCallsThisTurn }) },
   };
 }
 

@@ -11,7 +11,7 @@ import { Turn } from '../../git/aside/turn';
 import { StagingArea } from '../../git/staging-area';
 import type { HookAnswer } from '../../model/answers/answer';
 import { joinContext, mergeAnswers } from '../../model/answers/merge-answers';
-import type { EngineConfig } from '../../model/contracts/host-engine';
+import type { EngineConfig } from '../../model/contracts/engine-config';
 import { foldersOf, repositoryOf } from '../../model/hooks/scope';
 import { CommitGates, objects } from './commit-gates';
 

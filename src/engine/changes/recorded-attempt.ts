@@ -8,7 +8,7 @@ import { addToTrail, lookAt } from '../../changes/recording/trail';
 import { takeSnapshot } from '../../changes/snapshot/snapshot';
 import type { Store } from '../../changes/store';
 import type { AttemptPlan, EditState } from '../../model/contracts/engine-worker';
-import type { EngineConfig } from '../../model/contracts/host-engine';
+import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { FileTraces, LiveRun } from '../../model/runs/live-run';
 
 const SNAPSHOT_MS = 60_000;

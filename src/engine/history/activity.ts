@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { EngineConfig } from '../../model/contracts/host-engine';
+import type { EngineConfig } from '../../model/contracts/engine-config';
 import { computeStats } from '../../model/stats/compute';
 import { periodsOf, type Activity } from '../../model/stats/timeline';
 import { readPastRuns } from './past-runs';

@@ -1,5 +1,5 @@
 import * as fs from 'node:fs';
-import type { AppendedRuns } from '../../model/contracts/host-engine';
+import type { AppendedRuns } from '../../model/contracts/engine-questions';
 import { summaryOf, type RunRecord } from '../../model/runs/record';
 import { parseLine } from './lines';
 

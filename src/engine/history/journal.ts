@@ -23,6 +23,7 @@ export class Journal {
   private readonly open = new Map<string, LiveRun>();
   /** How much more may be appended before the file is written afresh. */
   private room = 0;
+  private isClosed = false;
 
   constructor(
     liveFolder: string,
@@ -36,21 +37,32 @@ export class Journal {
     for (const run of runs) this.open.set(run.id, run);
   }
 
+  /** The file is the next engine's from now on. */
+  close(): void {
+    this.isClosed = true;
+  }
+
   apply(updates: Update[]): void {
+    if (this.isClosed) return;
     const changed = new Set<string>();
+    const fresh = new Set<string>();
     for (const update of updates) {
       if (update.type === 'accepted') {
         for (const run of update.runs) {
           this.open.set(run.id, run);
           changed.add(run.id);
+          fresh.add(run.id);
         }
       } else if (update.type === 'progress') {
         const run = this.open.get(update.id);
         if (run) this.open.set(run.id, { ...run, progress: update.progress });
         changed.add(update.id);
       } else if (update.type === 'ended') {
-        this.open.delete(update.record.id);
-        changed.add(update.record.id);
+        const { id } = update.record;
+        this.open.delete(id);
+        // A run that begins and ends between two writes needs no line.
+        if (fresh.has(id)) changed.delete(id);
+        else changed.add(id);
       }
     }
     try {

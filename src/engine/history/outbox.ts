@@ -1,35 +1,30 @@
-import { messageOf } from '../../base/codes';
-import { workspaceStateFolder } from '../../base/state-folder';
 import type { EditorProblem } from '../../model/contracts/editor-bridge';
 import type { Update } from '../../model/contracts/host-engine';
 import { packRuns } from '../../model/contracts/packed-runs';
-import type { RunFilter } from '../../model/runs/filter';
-import { logEntry } from '../../model/runs/log';
-import type { RunRecord, RunSummary } from '../../model/runs/record';
-import { Appended } from './appended';
-import { History } from './history';
-import { Journal } from './journal';
-import { searchHistories } from './search';
+import type { RunRecord } from '../../model/runs/record';
+import type { Histories } from './histories';
+import type { Journal } from './journal';
 
 const MANY_RUNS = 20;
+/** How long updates may wait while a caller does. Most calls are answered by then. */
+const MAX_LAG_MS = 25;
 
 /**
  * Gathers one turn's updates into one message. Outcomes go to the history first, so that the next
  * engine can tell a run that was lost from one whose outcome was stored but never reported.
  */
 export class Outbox {
-  readonly appended = new Appended();
   private updates: Update[] = [];
+  private readonly unstored: RunRecord[] = [];
   private sent: Promise<void> | undefined;
   private written = Promise.resolve();
-  private readonly histories = new Map<string, History>();
-  private readonly failing = new Set<string>();
-  private readonly unstored: RunRecord[] = [];
+  private callers = 0;
+  private lag: NodeJS.Timeout | undefined;
 
   /** `send` resolves when the operating system holds the message. */
   constructor(
     private readonly send: (updates: Update[]) => Promise<void>,
-    private readonly stateRoot: () => string,
+    private readonly histories: Histories,
     private readonly journal: Journal,
   ) {}
 
@@ -39,7 +34,9 @@ export class Outbox {
    */
   add(update: Update): void {
     this.updates.push(update);
-    void (hasManyRuns(update) ? this.flush() : this.delivered());
+    if (hasManyRuns(update)) void this.flush();
+    else if (this.callers === 0) void this.delivered();
+    else this.lag ??= setTimeout(() => void this.flush(), MAX_LAG_MS);
   }
 
   addOutcome(record: RunRecord, problems?: EditorProblem[]): void {
@@ -53,6 +50,17 @@ export class Outbox {
     void this.delivered();
   }
 
+  /** Puts off what is added during `work`, so that a quick call's records follow its answer. */
+  async deferDuring<T>(work: () => Promise<T>): Promise<T> {
+    this.callers++;
+    try {
+      return await work();
+    } finally {
+      this.callers--;
+      void this.delivered();
+    }
+  }
+
   /** Resolves once everything added so far would reach the host even if this process died. */
   delivered(): Promise<void> {
     return (this.sent ??= new Promise((resolve) => {
@@ -64,68 +72,15 @@ export class Outbox {
   }
 
   flush(): Promise<void> {
-    const records = this.unstored.splice(0);
-    this.appended.noteOwn(records);
-    for (const folder of new Set(records.map((record) => record.workspaceFolder))) {
-      this.store(
-        folder,
-        records.filter((record) => record.workspaceFolder === folder),
-      );
-    }
+    clearTimeout(this.lag);
+    this.lag = undefined;
     const { updates } = this;
     this.updates = [];
+    for (const entry of this.histories.store(this.unstored.splice(0)))
+      updates.push({ type: 'log', entry });
     if (updates.length > 0) this.written = this.send(updates.map(packed));
     this.journal.apply(updates);
     return this.written;
-  }
-
-  stored(folder: string, since: number, ids?: Pick<Set<string>, 'has'>): RunRecord[] {
-    try {
-      return this.historyOf(folder).read(since, ids).records;
-    } catch {
-      return [];
-    }
-  }
-
-  latest(folder: string, limit: number, text?: string): RunRecord[] {
-    const records: RunRecord[] = [];
-    try {
-      for (const record of this.historyOf(folder).latest(text))
-        if (records.push(record) >= limit) break;
-    } catch {
-      // Storing has said, or will say, what is wrong with the history.
-    }
-    return records;
-  }
-
-  search(folders: string[], limit: number, filter?: RunFilter): Promise<RunSummary[]> {
-    return searchHistories(
-      folders.map((folder) => this.historyOf(folder)),
-      limit,
-      filter,
-    );
-  }
-
-  private store(folder: string, records: RunRecord[]): void {
-    try {
-      this.historyOf(folder).append(records);
-      this.failing.delete(folder);
-    } catch (error) {
-      if (this.failing.has(folder)) return;
-      this.failing.add(folder);
-      const message = `Hooks still run, but their history is not being stored: ${messageOf(error)}. Free some space, or set XDG_STATE_HOME to a writable folder.`;
-      this.updates.push({
-        type: 'log',
-        entry: logEntry('error', message, { code: 'HISTORY_FAILED' }),
-      });
-    }
-  }
-
-  private historyOf(folder: string): History {
-    const history =
-      this.histories.get(folder) ?? new History(workspaceStateFolder(this.stateRoot(), folder));
-    this.histories.set(folder, history);
-    return history;
   }
 }
 

@@ -1,5 +1,5 @@
 import { messageOf } from '../../base/codes';
-import type { Explanation } from '../../model/contracts/host-engine';
+import type { Explanation } from '../../model/contracts/engine-questions';
 import type { Redactor } from '../../redaction/redactor';
 import { REDACTED } from '../../redaction/stream';
 import { describeReading, type CallReading } from '../../shell/read-call';

@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { pathVariable } from '../../../workers/process/process-options';
 import { requireInstalled } from '../../../workers/runners/check-runner';
 import { messageOf } from '../../base/codes';
-import type { EngineConfig } from '../../model/contracts/host-engine';
+import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { Runner } from '../../model/hooks/hook';
 import { findRunner, runnerNames } from '../../model/hooks/runners';
 import type { Redactor } from '../../redaction/redactor';

@@ -1,6 +1,6 @@
 import { partsIn, readWritten } from '../../config/hook-parts';
 import { partsFromGit } from '../../git/provenance';
-import type { OriginInquiry } from '../../model/contracts/host-engine';
+import type { OriginInquiry } from '../../model/contracts/engine-questions';
 
 /** Which of the new parts of a hook file, a module or a prompt file git brought. */
 export function broughtByGit({ format, ...inquiry }: OriginInquiry): Promise<string[]> {

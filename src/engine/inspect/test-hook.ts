@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { CodedError } from '../../base/codes';
 import { abridged } from '../../base/text';
 import { answerOfRun } from '../../gates/failure-policy';
-import type { EngineConfig } from '../../model/contracts/host-engine';
+import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { EventFields, HookEvent } from '../../model/events/event';
 import type { Hook, HookTest } from '../../model/hooks/hook';
 import { effectsOf, type TestResult } from '../../model/hooks/test-result';

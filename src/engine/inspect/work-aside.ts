@@ -2,7 +2,8 @@ import { stillAside, waitingIn } from '../../git/aside/recover';
 import { Shelf } from '../../git/aside/shelf';
 import { storesAround } from '../../git/aside/store';
 import { Turn } from '../../git/aside/turn';
-import type { EngineConfig, Finding } from '../../model/contracts/host-engine';
+import type { EngineConfig } from '../../model/contracts/engine-config';
+import type { Finding } from '../../model/contracts/engine-questions';
 import { placesIn } from '../calls/unstaged-work';
 
 /** Names each version of someone's work that is in a git folder, and not in the tree. */

@@ -4,7 +4,7 @@ import { at } from '../../base/json';
 import { innermostFolder } from '../../base/paths';
 import { branchNow } from '../../git/repository';
 import { isWorktreeOf } from '../../git/worktrees';
-import type { EngineConfig } from '../../model/contracts/host-engine';
+import type { EngineConfig } from '../../model/contracts/engine-config';
 import { fileOf, subjectOf, type HookEvent } from '../../model/events/event';
 import { commonNameOf, toolNamesOf } from '../../model/events/tool-names';
 import type { Hook } from '../../model/hooks/hook';

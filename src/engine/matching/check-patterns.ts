@@ -1,7 +1,7 @@
 import { messageOf } from '../../base/codes';
 import { compileGlobs, KnownGlobs } from '../../base/glob';
 import { isPlainGlob, isPlainRegex } from '../../config/plain-patterns';
-import type { Patterns } from '../../model/contracts/host-engine';
+import type { Patterns } from '../../model/contracts/engine-questions';
 import { formatPath, type JsonPath, type Problem } from '../../model/hooks/diagnostic';
 import { secretPatternProblem } from '../../redaction/pattern';
 import type { Re2 } from '../../redaction/re2';

@@ -17,7 +17,7 @@ import { sumUsage, type Usage } from '../../model/runs/usage';
 import { relayToEditor } from './editor-relay';
 import { LiveOutput } from './live-output';
 import { openPipes } from './open-pipes';
-import type { Job, Pool } from './pool';
+import type { Job, WorkerPool } from './workers';
 
 /** A module has no process to clean up after, and one that spins will never answer. */
 const MODULE_GRACE_MS = 25;
@@ -33,7 +33,7 @@ export interface Witness extends Pick<EngineSide, 'editing' | 'mayWrite' | 'hear
 }
 
 export interface AttemptContext {
-  pool: () => Pool;
+  pool: () => WorkerPool;
   host: Link<HostApi>;
   warn: (cause: Cause) => void;
   editing: (file: string, isDone: boolean) => void;

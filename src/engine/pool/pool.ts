@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Worker } from 'node:worker_threads';
 import { Piscina } from 'piscina';
 import { startAwakeTimer } from '../../base/awake-timer';
@@ -10,20 +11,10 @@ import type {
 } from '../../model/contracts/engine-worker';
 import type { Outcome } from '../../model/runs/live-run';
 import type { WorkerSettings } from '../../model/worker-settings';
+import type { Job, PoolEvents, WorkerPool } from './workers';
 
 /** How long a terminated thread may take to end before it counts as stuck in a system call. */
 const EXIT_GRACE_MS = 2000;
-
-export interface PoolEvents {
-  lateError(error: LateError): void;
-  stuck(): void;
-}
-
-export interface Job {
-  /** Rejects if the worker dies or is terminated. */
-  outcome: Promise<Outcome>;
-  terminate(): void;
-}
 
 interface Unbegun {
   began(began: Began): void;
@@ -31,7 +22,7 @@ interface Unbegun {
 }
 
 /** Piscina, given a task only when a worker is free for it: the scheduler is the queue. */
-export class Pool {
+export class Pool implements WorkerPool {
   private readonly piscina: Piscina<NumberedTask, Outcome>;
   private readonly unbegun = new Map<number, Unbegun>();
   private lastId = 0;
@@ -42,6 +33,9 @@ export class Pool {
     { count, idleTimeoutMs, memoryMb }: Required<WorkerSettings>,
     private readonly events: PoolEvents,
   ) {
+    // These flags of the process, as from NODE_OPTIONS, would override each new thread's limits.
+    for (const flag of ['--max-old-space-size=0', '--max-semi-space-size=0'])
+      setFlagsFromString(flag);
     this.piscina = new Piscina({
       filename: bundlePath('run-attempt.js'),
       // With no thread left, an abort would strand the tasks that wait for one to start.
@@ -68,7 +62,6 @@ export class Pool {
     });
   }
 
-  /** `began` is called when a worker has started and takes the task up. */
   run(task: AttemptTask, began: Unbegun['began']): Job {
     const controller = new AbortController();
     const id = ++this.lastId;

@@ -1,7 +1,7 @@
 import { isInside } from '../../base/paths';
 import { judgeCall } from '../../guards/judge';
 import type { HookAnswer } from '../../model/answers/answer';
-import type { EngineConfig } from '../../model/contracts/host-engine';
+import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { HookEvent } from '../../model/events/event';
 import type { Hook } from '../../model/hooks/hook';
 import { filesLoadedBy, foldersOf } from '../../model/hooks/scope';

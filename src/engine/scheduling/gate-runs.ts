@@ -4,6 +4,7 @@ import type { HookAnswer } from '../../model/answers/answer';
 import { isRule, type Hook } from '../../model/hooks/hook';
 import { depthOf, MAX_DEPTH } from '../../model/runs/chain';
 import type { LiveRun, Outcome } from '../../model/runs/live-run';
+import type { RunStatus } from '../../model/runs/record';
 import { PARALLEL_GATES } from '../../model/worker-settings';
 import { PoolMeter } from '../pool/pool-meter';
 import { Scheduler, type SchedulerPorts } from './scheduler';
@@ -12,8 +13,6 @@ import { Scheduler, type SchedulerPorts } from './scheduler';
 const SIDE_BY_SIDE = MAX_DEPTH + 1;
 /** The place of the scheduler for rules, which need no worker and so never wait for one. */
 const RULES = SIDE_BY_SIDE + 1;
-/** How long the runs of an earlier engine wait for their call to be made again. */
-const RESUME_MS = 2000;
 
 export interface GateRunPorts extends SchedulerPorts {
   hookAt(key: string): Hook | undefined;
@@ -25,8 +24,6 @@ export class GateRuns {
   /** One for each depth, so that a gate that calls an agent never waits for its own worker. */
   private readonly schedulers: Scheduler[];
   private readonly waiting = new Map<string, (outcome: Outcome) => void>();
-  /** By event and hook: the runs of an earlier engine. One that it had begun is not made again. */
-  private readonly inherited = new Map<string, { id: string; answer?: Promise<HookAnswer> }>();
 
   constructor(private readonly ports: GateRunPorts) {
     const ended = (run: LiveRun, outcome: Outcome): void => this.waiting.get(run.id)?.(outcome);
@@ -46,32 +43,9 @@ export class GateRuns {
     for (const scheduler of this.schedulers) scheduler.cancel(cause, id);
   }
 
-  handOver(): void {
-    for (const scheduler of this.schedulers) scheduler.handOver();
-  }
-
-  outcomeOf(id: string): Promise<Outcome> | undefined {
-    return this.schedulers.map((scheduler) => scheduler.outcomeOf(id)).find(Boolean);
-  }
-
-  /** Each unanswered call is made again, and its chain then takes these runs up. */
-  adopt(run: LiveRun, outcome: Promise<Outcome>): void {
-    const conclude = async (): Promise<HookAnswer> => this.conclude(run, await outcome);
-    const answer = run.progress.state === 'running' ? conclude() : undefined;
-    this.inherited.set(keyOf(run), { id: run.id, answer });
-    setTimeout(() => {
-      if (this.inherited.delete(keyOf(run)) && !answer) void conclude();
-    }, RESUME_MS);
-  }
-
-  /** Resolves with what the run counts as, however it ends. It may give the run an earlier one's id. */
-  run(run: LiveRun, signal: AbortSignal, onEnd?: (outcome: Outcome) => void): Promise<HookAnswer> {
-    // What a fixer did under an earlier engine was never staged, so it runs again.
+  /** Resolves with how the run ended, and what that counts as. */
+  run(run: LiveRun, signal: AbortSignal): Promise<{ answer: HookAnswer; status: RunStatus }> {
     const hook = this.ports.hookAt(run.hook.key);
-    const inherited = hook?.stageFixes ? undefined : this.inherited.get(keyOf(run));
-    if (inherited) this.inherited.delete(keyOf(run));
-    run.id = inherited?.id ?? run.id;
-    if (inherited?.answer) return inherited.answer;
     const depth = depthOf(run.env ?? process.env);
     const isParallel = depth === 0 && hook?.parallel;
     const place = hook && isRule(hook) ? RULES : isParallel ? SIDE_BY_SIDE : depth;
@@ -82,16 +56,17 @@ export class GateRuns {
       this.waiting.set(run.id, (outcome) => {
         signal.removeEventListener('abort', cancel);
         this.waiting.delete(run.id);
-        onEnd?.(outcome);
         const isLate = outcome.status === 'cancelled' && outcome.code === 'HOOK_TIMEOUT';
-        resolve(this.conclude(run, isLate ? { ...outcome, status: 'timedOut' } : outcome));
+        const answer = this.conclude(run, isLate ? { ...outcome, status: 'timedOut' } : outcome);
+        resolve({ answer, status: outcome.status });
       });
       this.ports.accepted(run);
       scheduler?.submit(run);
     });
   }
 
-  private conclude(run: LiveRun, outcome: Outcome): HookAnswer {
+  /** Records the run, which may be one that died with an earlier engine. */
+  conclude(run: LiveRun, outcome: Outcome): HookAnswer {
     const removed = {
       ...run.hook,
       trigger: run.event.hook_event_name,
@@ -105,8 +80,4 @@ export class GateRuns {
 
 function meterAt(place: number): PoolMeter | undefined {
   return place === RULES ? undefined : new PoolMeter(place === SIDE_BY_SIDE ? 'parallel' : 'gates');
-}
-
-function keyOf({ event, hook }: LiveRun): string {
-  return event.uuid + hook.key;
 }

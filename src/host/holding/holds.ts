@@ -2,7 +2,7 @@ import { messageOf, type Cause } from '../../base/codes';
 import type { Disk } from '../../base/disk';
 import { Emitter } from '../../base/emitter';
 import { approvalsFile } from '../../base/state-folder';
-import type { OriginInquiry } from '../../model/contracts/host-engine';
+import type { OriginInquiry } from '../../model/contracts/engine-questions';
 import { HELD } from '../../model/hooks/held';
 import type { Hook } from '../../model/hooks/hook';
 import { logEntry, type LogEntry } from '../../model/runs/log';

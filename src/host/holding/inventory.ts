@@ -9,7 +9,7 @@ import {
   type WrittenFile,
   type WrittenHook,
 } from '../../config/hook-parts';
-import type { OriginInquiry } from '../../model/contracts/host-engine';
+import type { OriginInquiry } from '../../model/contracts/engine-questions';
 import type { Hook, HookFile, HookSource } from '../../model/hooks/hook';
 import { runnersOf, type RunnerSources } from '../../model/hooks/runners';
 import { filesLoadedBy } from '../../model/hooks/scope';

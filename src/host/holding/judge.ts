@@ -1,4 +1,4 @@
-import type { OriginInquiry } from '../../model/contracts/host-engine';
+import type { OriginInquiry } from '../../model/contracts/engine-questions';
 import type { Approvals } from './approvals';
 import type { Inventory, Piece } from './inventory';
 

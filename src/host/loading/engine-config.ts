@@ -1,12 +1,12 @@
 import type { Cause } from '../../base/codes';
 import type { MissingGates } from '../../model/contracts/gate-calls';
-import type { EngineConfig } from '../../model/contracts/host-engine';
+import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { Hook, HookFile } from '../../model/hooks/hook';
 import { lacksGitPermission } from '../../model/hooks/scope';
 import { DEFAULT_POOL_SIZE } from '../../model/worker-settings';
 import type { HostIdentity } from '../identity';
 import type { HostOptions } from '../options';
-import type { LoadedFile } from './loaded-file';
+import type { HookFiles } from './hook-files';
 
 const DISABLED: Cause = { code: 'HOOK_DISABLED', reason: 'The hook has "enabled": false.' };
 const NO_GIT: Cause = {
@@ -14,13 +14,17 @@ const NO_GIT: Cause = {
   reason: 'A git trigger needs "allowGit": true and a "repositoryRoot".',
 };
 
-/** Merges the files in force with the user's settings. `faultOf` says why the host switched one off. */
+interface HostState extends Pick<EngineConfig, 'approvedFiles' | 'hostAddresses'> {
+  withheld: MissingGates[];
+  /** Why the host has switched a hook off. */
+  faultOf: (hook: Hook) => Cause | undefined;
+}
+
+/** Merges the files in force with the user's settings. */
 export function engineConfig(
-  loaded: LoadedFile[],
-  withheld: MissingGates[],
+  { all: loaded, asRead }: HookFiles,
   options: HostOptions & HostIdentity,
-  faultOf: (hook: Hook) => Cause | undefined,
-  approvedFiles: EngineConfig['approvedFiles'],
+  { withheld, faultOf, approvedFiles, hostAddresses }: HostState,
 ): EngineConfig {
   const files = loaded
     .flatMap((file) => file.inForce ?? [])
@@ -56,6 +60,9 @@ export function engineConfig(
     liveFolder: options.liveFolder,
     payloadKey: options.payloadKey,
     sessionID: options.sessionID,
+    hostAddresses,
+    isGlobalOnly: options.isGlobalOnly ?? false,
+    filesAsRead: asRead,
   };
 }
 

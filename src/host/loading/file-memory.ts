@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { version } from '../../../package.json';
 import { lastValidCopy, lostGatesMark } from '../../base/state-folder';
-import type { Patterns } from '../../model/contracts/host-engine';
+import type { Patterns } from '../../model/contracts/engine-questions';
 import type { HookSource } from '../../model/hooks/hook';
 
 /** What hosts remember of a hook file between their starts. Losing any of it is safe. */

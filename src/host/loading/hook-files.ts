@@ -4,8 +4,9 @@ import { watchFile, type Disposable } from '../../base/watch-file';
 import { sourcesIn } from '../../config/locations';
 import { readContent, type Content } from '../../config/read-content';
 import { guessAddedGates } from '../../gates/policies';
+import type { FilesAsRead } from '../../model/contracts/engine-config';
 import type { MissingGates } from '../../model/contracts/gate-calls';
-import type { Patterns } from '../../model/contracts/host-engine';
+import type { Patterns } from '../../model/contracts/engine-questions';
 import type { Problem } from '../../model/hooks/diagnostic';
 import type { HookSource } from '../../model/hooks/hook';
 import type { LogEntry } from '../../model/runs/log';
@@ -83,9 +84,11 @@ export class HookFiles {
     this.switchWatcher = undefined;
   }
 
-  async haveChanged(): Promise<boolean> {
-    const checks = [this.switches.haveChanged(), ...this.all.map((file) => file.hasChanged())];
-    return (await Promise.all(checks)).includes(true);
+  /** Undefined while a file awaits an engine's check, since it is then to be loaded again. */
+  get asRead(): FilesAsRead | undefined {
+    if (this.isUnchecked) return undefined;
+    const contents = new Map(this.all.map(({ source, content }) => [source.path, content]));
+    return { contents, switches: this.switches.asRead };
   }
 
   async fetch(disk: Disk): Promise<Map<LoadedFile, Content>> {

@@ -2,12 +2,12 @@ import { causeOf, type Cause } from '../../base/codes';
 import { parseHookFile, rejectHookFile, type ParsedHookFile } from '../../config/parse-hook-file';
 import { patternsOf } from '../../config/patterns';
 import { arePlain } from '../../config/plain-patterns';
-import { readContent, type Content } from '../../config/read-content';
+import { isSameContent, type Content } from '../../config/read-content';
 import type { KnownNames } from '../../config/rules';
 import { TOOL_SPELLINGS } from '../../connect/dialects';
 import { policiesOf, guessAddedGates, guessPolicies, mayNameSecrets } from '../../gates/policies';
 import type { MissingGates, GatePolicies } from '../../model/contracts/gate-calls';
-import type { Patterns } from '../../model/contracts/host-engine';
+import type { Patterns } from '../../model/contracts/engine-questions';
 import { formatDiagnostic, type Diagnostic, type Problem } from '../../model/hooks/diagnostic';
 import type { HookFile, HookSource } from '../../model/hooks/hook';
 import { logEntry, type LogEntry } from '../../model/runs/log';
@@ -32,6 +32,10 @@ export class LoadedFile {
     private readonly memory: FileMemory,
   ) {}
 
+  get content(): Content {
+    return this.last.content;
+  }
+
   get exists(): boolean {
     return this.last.content !== undefined;
   }
@@ -51,14 +55,10 @@ export class LoadedFile {
     return this.candidate !== undefined;
   }
 
-  async hasChanged(): Promise<boolean> {
-    return !isSame(await readContent(this.source.path), this.last.content);
-  }
-
   /** Returns whether anything changed. */
   async accept(content: Content, globalRunners: string[]): Promise<boolean> {
     const runners = content === undefined ? '' : JSON.stringify(globalRunners);
-    if (isSame(content, this.last.content) && runners === this.last.runners) return false;
+    if (isSameContent(content, this.last.content) && runners === this.last.runners) return false;
     this.last = { content, runners };
     this.known = { globalRunners, tools: TOOL_SPELLINGS };
     this.candidate = this.missingGates = undefined;
@@ -156,10 +156,6 @@ export class LoadedFile {
       this.log(logEntry(severity, formatDiagnostic(diagnostic), { code }));
     }
   }
-}
-
-function isSame(a: Content, b: Content): boolean {
-  return typeof a === 'object' && typeof b === 'object' ? a.equals(b) : a === b;
 }
 
 function countHooks({ hooks }: HookFile): string {

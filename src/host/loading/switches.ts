@@ -2,6 +2,8 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { YIELDING_DISK, type Disk } from '../../base/disk';
 import { shortHash } from '../../base/paths';
+import { switchesIn } from '../../config/files-as-read';
+import type { FilesAsRead } from '../../model/contracts/engine-config';
 import type { Hook, HookSource } from '../../model/hooks/hook';
 
 /**
@@ -26,14 +28,13 @@ export class Switches {
   }
 
   async read(sources: HookSource[], disk: Disk): Promise<void> {
-    this.names = new Set(await this.list(disk));
+    this.names = new Set(await switchesIn(this.folder, disk));
     // With no switch off, nothing is looked up until one is set.
     for (const { base } of this.names.size > 0 ? sources : []) await this.resolve(base, disk);
   }
 
-  async haveChanged(): Promise<boolean> {
-    const names = await this.list(YIELDING_DISK);
-    return names.length !== this.names.size || names.some((name) => !this.names.has(name));
+  get asRead(): FilesAsRead['switches'] {
+    return { folder: this.folder, names: [...this.names] };
   }
 
   async set(hook: Hook, isOn: boolean): Promise<void> {
@@ -48,12 +49,6 @@ export class Switches {
   private async resolve(base: string, disk: Disk): Promise<void> {
     if (!this.realBases.has(base))
       this.realBases.set(base, await disk.realpath(base).catch(() => base));
-  }
-
-  private async list(disk: Disk): Promise<string[]> {
-    return (await disk.readdir(this.folder).catch(() => [])).filter((name) =>
-      name.endsWith('.json'),
-    );
   }
 
   private nameOf({ id, source: { base, format } }: Hook): string {

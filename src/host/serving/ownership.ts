@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
-import type { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { tryLock } from '../../base/lock';
-import { tryConnect } from '../../connect/socket/address';
-import { send, type ClientHead } from '../../connect/socket/protocol';
-import { readHeads } from '../../connect/socket/read-heads';
+import { socketAddress, tryConnect, type HostPlace } from '../../connect/socket/address';
+import { addAlias } from '../../connect/socket/alias';
+import { onMessage, send } from '../../connect/socket/messages';
+import type { Trigger } from '../../model/triggers';
 
 /** A host gives a folder up to one of higher rank, which can do more with its events. */
 export const RANKS = { headless: 1, untrustedEditor: 2, watch: 3, editor: 4 } as const;
@@ -15,20 +15,21 @@ export const RANKS = { headless: 1, untrustedEditor: 2, watch: 3, editor: 4 } as
 const YIELD_MS = 200;
 /** Longer than it takes for a dead holder's lock to go stale. */
 const LOCK_WAIT_MS = 8000;
+/** No request to a host holds anything of a payload. */
+const MAX_REQUEST_BYTES = 1024;
 
 export interface OwnershipPorts {
   /** The folder was gained or lost after the first claim. */
   changed(): void;
   failed(error: unknown): void;
-  /** Lets the pipe find the socket, until the result is called. */
-  addAlias(address: string): () => void;
-  /** It has to read the line or destroy it. */
-  serve(head: ClientHead | undefined, line: Readable, socket: Socket): void;
+  findEngine(socket: Socket, trigger: Trigger | undefined): void;
 }
 
 /** One host's claim to one folder. Whoever listens on the folder's socket owns it. */
 export class Ownership {
   isOwner = false;
+  /** Set while this host listens there. */
+  address: string | undefined;
   private server: Server | undefined;
   /** To the owner, or from the hosts that stand by. Each end learns of a change by its closing. */
   private readonly peers = new Set<Socket>();
@@ -37,7 +38,7 @@ export class Ownership {
   private isDisposed = false;
 
   constructor(
-    private readonly address: () => string,
+    private readonly place: HostPlace,
     readonly rank: number,
     private readonly ports: OwnershipPorts,
   ) {}
@@ -45,7 +46,7 @@ export class Ownership {
   /** Resolves once this host is the owner, or stands by for one. */
   async claim(): Promise<void> {
     try {
-      const address = this.address();
+      const address = socketAddress(this.place);
       const taken = await withLock(address, () => this.listen(address));
       if ('listening' in taken) this.server = taken;
       else if (await this.standBy(taken)) {
@@ -53,6 +54,7 @@ export class Ownership {
         return;
       }
       this.isOwner = this.server !== undefined;
+      if (this.isOwner) this.address = address;
     } catch (error) {
       // Running a hook twice is better than never running it.
       this.isOwner = true;
@@ -79,26 +81,23 @@ export class Ownership {
     if (process.platform !== 'win32') rmSync(address, { force: true });
     const server = createServer((socket) => this.accept(socket)).listen(address);
     await once(server, 'listening');
-    if (process.platform !== 'win32') this.removeAlias = this.ports.addAlias(address);
+    if (process.platform !== 'win32') this.removeAlias = addAlias(address, this.place);
     return server.on('error', (error) => this.ports.failed(error));
   }
 
   private accept(socket: Socket): void {
     // A caller that never hangs up must not keep a host from ending.
     socket.unref();
-    socket.on('error', () => undefined).on('close', () => this.peers.delete(socket));
-    void readHeads(socket, (head, line) => {
-      if (head?.type !== 'claim') {
-        this.ports.serve(head, line, socket);
-        return;
-      }
-      line.destroy();
-      if (!this.server) {
+    socket.on('close', () => this.peers.delete(socket));
+    onMessage(socket, MAX_REQUEST_BYTES, (request) => {
+      if (request.type === 'find') {
+        this.ports.findEngine(socket, request.trigger);
+      } else if (request.type !== 'claim' || !this.server) {
         socket.destroy();
       } else {
         this.peers.add(socket);
-        if (head.rank > this.rank) this.giveWay();
-        else send(socket, { type: 'working' });
+        if (request.rank > this.rank) this.giveWay();
+        else send(socket, { type: 'alive' });
       }
     });
   }
@@ -129,6 +128,7 @@ export class Ownership {
   /** Calls that are under way keep their connections, and get their answers. */
   private release(): void {
     this.isOwner = false;
+    this.address = undefined;
     this.removeAlias?.();
     this.removeAlias = undefined;
     this.server?.close();

@@ -2,7 +2,7 @@ import { CodedError } from '../../base/codes';
 import { LIMITS } from '../../base/limits';
 import { LinkClosed, type Link } from '../../base/rpc';
 import type { EngineApi, RunRequest, Update, Watch } from '../../model/contracts/host-engine';
-import type { EngineProcess } from './engine-process';
+import type { WatchedEngine } from './watched-engine';
 
 interface HeldRequest {
   request: RunRequest;
@@ -96,7 +96,7 @@ export class Backlog {
   }
 
   /** Events go first: a watch starts git, which would hold them up. */
-  sendTo({ link }: EngineProcess): void {
+  sendTo({ link }: WatchedEngine): void {
     const unsent = [...this.unsent];
     this.unsent.clear();
     const requests = unsent.flatMap((held) => ('request' in held ? held.request : []));

@@ -2,13 +2,13 @@ import type { Cause } from '../../base/codes';
 import type { Update } from '../../model/contracts/host-engine';
 import { recordOf, type LiveRun, type Outcome } from '../../model/runs/live-run';
 import type { RunRecord } from '../../model/runs/record';
-import type { EngineProcess } from './engine-process';
+import type { WatchedEngine } from './watched-engine';
 
 /** An attempt that an earlier engine began. */
 interface Inherited {
   outcome: Promise<Outcome>;
   /** While that engine lives. */
-  engine?: EngineProcess;
+  engine?: WatchedEngine;
 }
 
 /** The host's copy of every run that has not ended, from which a new engine carries on. */
@@ -54,8 +54,9 @@ export class RunMirror {
   }
 
   /** Follows the attempts of an engine that has handed over. Resolves when it has none left. */
-  async drain(engine: EngineProcess): Promise<void> {
-    const outcomes = this.attemptsInCurrentEngine().map(({ id }) => {
+  async drain(engine: WatchedEngine): Promise<void> {
+    const attempts = this.attemptsInCurrentEngine().filter((run) => !run.isGate);
+    const outcomes = attempts.map(({ id }) => {
       const outcome = engine.link
         .call('awaitAttempt', id)
         .catch(() => interrupted('it was being replaced'));

@@ -1,17 +1,14 @@
 import { CodedError, type Cause, errorOf } from '../../base/codes';
-import { Emitter } from '../../base/emitter';
 import { LinkClosed, type Link } from '../../base/rpc';
-import type { Disposable } from '../../base/watch-file';
 import type { EditorBridge, EditorProblem } from '../../model/contracts/editor-bridge';
-import type { Receipt } from '../../model/contracts/gate-calls';
+import type { EngineConfig } from '../../model/contracts/engine-config';
+import type { QuestionApi } from '../../model/contracts/engine-questions';
 import type {
   EngineApi,
-  EngineConfig,
   HostApi,
   RunRequest,
   Update,
   Watch,
-  QuestionApi,
 } from '../../model/contracts/host-engine';
 import { unpackRuns } from '../../model/contracts/packed-runs';
 import { isUndoable } from '../../model/hooks/hook';
@@ -24,8 +21,8 @@ import { Backlog } from './backlog';
 import { Blame, MAX_FALSE_STARTS } from './blame';
 import { Burst } from './burst';
 import { editorCalls } from './editor-calls';
-import { EngineProcess } from './engine-process';
 import { bareRecordOf, RunMirror } from './run-mirror';
+import { WatchedEngine, type StartedEngine } from './watched-engine';
 
 const STOP_WAIT_MS = 3000;
 
@@ -39,11 +36,14 @@ export interface FinishedRun {
 export interface SupervisorPorts {
   /** The same object for as long as nothing changes. */
   config(): EngineConfig;
+  startEngine(): StartedEngine;
+  /** Whether callers will come again, who need an engine even if no hook does. */
+  hasCallers(): boolean;
   editor?: EditorBridge;
   log(entry: LogEntry): void;
   ended(finished: FinishedRun): void;
-  receipt(uuid: string, receipt: Receipt): void;
-  replyBytes: HostApi['replyBytes'];
+  /** Hears of each call that an engine takes. */
+  called(update: Extract<Update, { type: 'called' | 'enqueued' }>): void;
   isApproved: HostApi['isApproved'];
   /** Runs were accepted, began or ended. */
   changed(): void;
@@ -56,16 +56,16 @@ export class Supervisor {
   private readonly mirror = new RunMirror();
   private readonly backlog = new Backlog();
   private readonly blame = new Blame();
-  private readonly engines = new Set<EngineProcess>();
-  private readonly launches = new Emitter<EngineProcess>();
+  private readonly engines = new Set<WatchedEngine>();
   private readonly sessions = new SessionTable();
   /** The records of the runs that ended while no engine could start. */
   private readonly unstored: RunRecord[] = [];
   private readonly whenIdle: (() => void)[] = [];
-  private current: { engine: EngineProcess; config?: EngineConfig; born: number } | undefined;
+  private current: { engine: WatchedEngine; config?: EngineConfig; born: number } | undefined;
   /** A message for each file of a Save All would stall the editor. */
   private readonly posts = new Burst(() => this.sync());
   private holds = 0;
+  private waitingCallers = 0;
   private isStopped = false;
 
   constructor(private readonly ports: SupervisorPorts) {}
@@ -77,6 +77,10 @@ export class Supervisor {
   /** Whether the history has every run that has ended. */
   get hasStoredAll(): boolean {
     return this.unstored.length === 0;
+  }
+
+  get isBusy(): boolean {
+    return this.mirror.size > 0 || this.backlog.hasCalls;
   }
 
   get runs(): LiveRun[] {
@@ -116,24 +120,14 @@ export class Supervisor {
     });
   }
 
-  /** For a caller that waits. Whichever engine is silent for this long is replaced. */
-  watchEngine(patienceMs: number, onFrozen: (error: CodedError) => void): Disposable {
-    let watch: Disposable | undefined;
-    const follow = (engine: EngineProcess): void => {
-      watch?.dispose();
-      watch = engine.expectSignsOfLife(patienceMs, (how) => {
-        const message = `The engine froze (${how}), and a new one is taking over. Try again.`;
-        onFrozen(new CodedError('ENGINE_REPLACED', message));
-      });
-    };
-    if (this.current) follow(this.current.engine);
-    const launches = this.launches.event(follow);
-    return {
-      dispose() {
-        launches.dispose();
-        watch?.dispose();
-      },
-    };
+  /** As `withEngine`, but an engine that is silent meanwhile is replaced sooner. */
+  forCaller<T>(work: (link: Link<EngineApi>) => Promise<T>, signal: AbortSignal): Promise<T> {
+    this.waitingCallers++;
+    return this.withEngine(work, signal).finally(() => this.waitingCallers--);
+  }
+
+  async callsEnded(): Promise<void> {
+    await this.current?.engine.link.call('callsEnded').catch(() => undefined);
   }
 
   watch(watch: Watch): Listener {
@@ -212,7 +206,7 @@ export class Supervisor {
     if (this.isStopped) this.backlog.abandon(stopped());
     if (this.holds > 0 || this.isStopped) return;
     const config = this.ports.config();
-    const isIdle = this.mirror.size === 0 && !this.backlog.hasCalls;
+    const isIdle = !this.isBusy && !this.ports.hasCallers();
     if (isIdle && config.files.every((file) => file.hooks.length === 0)) {
       this.current?.engine.end();
       this.current = undefined;
@@ -247,20 +241,18 @@ export class Supervisor {
     const host: HostApi = {
       ...editorCalls(this.ports.editor, gone.signal),
       update: (updates) => this.apply(updates),
-      replyBytes: this.ports.replyBytes,
       isApproved: this.ports.isApproved,
       stuck: () => void this.replace(engine),
       awaitAttempt: (id) => this.mirror.awaitAttempt(id),
       stopAttempt: (id, cause) => this.mirror.stopAttempt(id, cause),
     };
-    const engine = new EngineProcess(host);
+    const engine = new WatchedEngine(this.ports.startEngine(), host, () => this.waitingCallers > 0);
     this.engines.add(engine);
     void engine.ended.then((how) => {
       gone.abort();
       this.engines.delete(engine);
       if (this.current?.engine === engine) this.recover(how, this.current);
     });
-    this.launches.fire(engine);
     return (this.current = { engine, born: Date.now() });
   }
 
@@ -272,7 +264,7 @@ export class Supervisor {
       this.backlog.apply(update);
       if (update.type === 'log') this.ports.log(update.entry);
       if (update.type === 'ended') this.ports.ended({ ...update, run });
-      if (update.type === 'receipt') this.ports.receipt(update.event, update.receipt);
+      if (update.type === 'called' || update.type === 'enqueued') this.ports.called(update);
       if (update.type === 'session') this.sessions.set(update.key, update.state);
       if (update.type === 'cleared') this.blame.suspects.delete(update.hook);
       if (update.type === 'progress') this.blame.noteProgress();
@@ -282,7 +274,7 @@ export class Supervisor {
     this.notifyIfIdle();
   }
 
-  private recover(how: string, { engine, born }: { engine: EngineProcess; born: number }): void {
+  private recover(how: string, { engine, born }: { engine: WatchedEngine; born: number }): void {
     this.current = undefined;
     const { canStart, killer } = this.blame.noteDeath(
       this.mirror.interrupt(how),
@@ -304,7 +296,7 @@ export class Supervisor {
   }
 
   /** New runs go to a new engine, while the old one finishes the attempts that it has begun. */
-  private async replace(old: EngineProcess): Promise<void> {
+  private async replace(old: WatchedEngine): Promise<void> {
     if (this.current?.engine !== old) return;
     const message = 'A worker is stuck in a system call, so a new engine is taking over.';
     this.ports.log(logEntry('warning', message, { code: 'ENGINE_REPLACED' }));

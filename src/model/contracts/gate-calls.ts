@@ -19,24 +19,15 @@ export interface Call {
   scope?: HookSource['scope'];
 }
 
-/** All that a host knows of a call. It stays the same when the call goes to another engine. */
-export interface Ticket {
+/** Where and when a call came in. */
+export interface CallOrigin {
   /** Becomes the event's. */
   uuid: string;
   folder: string;
   source: EventSource;
+  arrivedAt: number;
   /** Run the hook with this key, whatever its filters say, and no other. */
   only?: string;
-  receipt?: Receipt;
-}
-
-/** What an engine has done for a call, and the next must not do again. */
-export interface Receipt {
-  toolCallsThisTurn?: number;
-  /** Set if we made it up. */
-  toolUseId?: string;
-  /** Of the background runs, once they are in the queue. */
-  runIds?: string[];
 }
 
 export interface CallResult {
@@ -70,16 +61,19 @@ export interface SessionState {
   stopBlocks: Record<string, { count: number; reason: string } | undefined>;
 }
 
-/** A failure is data here, as an error would lose its code on the way. */
 export interface GateApi {
-  /** Completes the event, enqueues its background runs, and runs its gates. `sameAs` names a kept event. */
-  decide(ticket: Ticket, call: Call | { sameAs: string }): Promise<CallResult | Cause>;
-  /** The next bytes of a call that came over the socket. */
-  receive(uuid: string, bytes: Uint8Array): void;
-  /** As `decide`, for those bytes. The reply has gone to `replyBytes` when it resolves. */
-  decideReceived(ticket: Ticket): Promise<Cause | undefined>;
+  /**
+   * Completes the event, enqueues its background runs, and runs its gates. `sameAs` names a kept event.
+   * A failure is data, as an error would lose its code on the way. Undefined leaves the call to the next engine.
+   */
+  decide(
+    origin: CallOrigin,
+    call: Call | { sameAs: string },
+  ): Promise<CallResult | Cause | undefined>;
   /** Nobody waits for this call any more, so its gates stop. */
   abandon(uuid: string, cause: Cause): void;
-  /** Has a gates' worker run nothing. Rejects with the cause if it cannot. */
-  probe(): Promise<void>;
+  /** Where this engine takes the folder's calls. Resolves once earlier engines' unstaged work is back. */
+  addressFor(folder: string): Promise<string>;
+  /** Resolves at a moment when every call has had its answer. */
+  callsEnded(): Promise<void>;
 }

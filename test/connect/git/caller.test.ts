@@ -142,7 +142,8 @@ describe.each(['client', 'pipe'])('a slow commit through the %s', (way) => {
     const readWork = () => work.read('a.txt');
     if (signal === 'SIGKILL') await expect.poll(readWork).toBe('Not staged');
     expect(readWork()).toBe('Not staged');
-    const cancelled = [{ hook: 'slow', status: 'cancelled' }];
+    const isEngineKilled = signal === 'SIGKILL' && way === 'client';
+    const cancelled = [{ hook: 'slow', status: isEngineKilled ? 'interrupted' : 'cancelled' }];
     if (signal === 'SIGKILL') await expect.poll(history).toMatchObject(cancelled);
     expect(await history()).toMatchObject(cancelled);
     await expectGone(pids);

@@ -1,0 +1,27 @@
+import { RunReview } from '../../changes/run-review';
+import type { ChangesApi, HistoryApi } from '../../model/contracts/engine-questions';
+import type { Re2 } from '../../redaction/re2';
+import type { Engine } from '../engine';
+import { activityOf } from '../history/activity';
+
+export function historyApi(engine: () => Engine): HistoryApi {
+  return {
+    pastRuns: (folders, limit, filter) => engine().histories.search(folders, limit, filter),
+    pastRun: (folder, id) => engine().histories.find(folder, id),
+    appendedRuns: (path, start) => engine().histories.appended.read(path, start),
+    activity: (since) => activityOf(engine().config, since),
+    liveOutput: (id) => engine().attempts.liveOutput(id),
+  };
+}
+
+export function changesApi(engine: () => Engine, re2: Re2): ChangesApi {
+  const review = (folder: string, id: string): RunReview =>
+    new RunReview(engine().config.stateRoot, folder, id);
+  return {
+    changes: (folder, id) => review(folder, id).changes(),
+    fileVersions: (folder, id, path) =>
+      review(folder, id).versions(path, engine().config.secrets, re2),
+    undo: async (folder, id, request) =>
+      review(folder, id).undo(request, await engine().host.call('unsavedFiles')),
+  };
+}

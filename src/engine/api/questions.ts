@@ -1,0 +1,47 @@
+import { connectCaller } from '../../connect/install/connect';
+import { idleHooks, unconnected } from '../../connect/install/unconnected';
+import { describeGitEvent } from '../../git/describe-event';
+import type { PatternApi, SetupApi, TrialApi } from '../../model/contracts/engine-questions';
+import type { Re2 } from '../../redaction/re2';
+import { Redactor } from '../../redaction/redactor';
+import type { Engine } from '../engine';
+import { checkHealth } from '../inspect/check-health';
+import { missingRunners } from '../inspect/missing-runners';
+import { broughtByGit } from '../inspect/origins';
+import { testHook } from '../inspect/test-hook';
+import { checkPatterns } from '../matching/check-patterns';
+import { filesMatching } from '../matching/files-matching';
+import { compileMatcher, matcherProblem } from '../matching/matcher';
+
+export function patternApi(re2: Re2): PatternApi {
+  return {
+    check: (patterns) => checkPatterns(patterns, re2),
+    matching: (matcher, subjects) =>
+      matcherProblem(matcher, re2) ? [] : subjects.filter(compileMatcher(matcher, re2)),
+    filesMatching: (hook, folder, files) => filesMatching(hook, folder, files, re2),
+  };
+}
+
+/** `recovered` resolves once the unstaged work that a killed engine left aside is back. */
+export function setupApi(re2: Re2, recovered: () => Promise<unknown>): SetupApi {
+  return {
+    describeRepository: describeGitEvent,
+    connect: connectCaller,
+    unconnected,
+    idleHooks,
+    broughtByGit,
+    async checkHealth(config) {
+      await recovered();
+      return checkHealth(config, new Redactor(config.secrets, re2));
+    },
+    missingRunners: (config) => missingRunners(config, new Redactor(config.secrets, re2)),
+  };
+}
+
+export function trialApi(engine: () => Engine): TrialApi {
+  return {
+    redact: (texts) => texts.map((text) => engine().redact(text)),
+    explain: (events) => engine().explain(events),
+    testHook: (key, index, folder) => testHook(key, index, folder, engine().testSources),
+  };
+}

@@ -1,0 +1,146 @@
+// What a host may not work out itself, and any engine can answer. Only `testHook` runs a hook.
+import type { Decision } from '../answers/answer';
+import type { CallerName, Reach } from '../callers';
+import type { EventFields, HookEvent } from '../events/event';
+import type { ShellCommand } from '../events/shell-command';
+import type { KnownOfGitEvent } from '../events/workspace-inputs';
+import type { Problem } from '../hooks/diagnostic';
+import type { Access, Hook, HookSource, ShellName } from '../hooks/hook';
+import type { TestResult } from '../hooks/test-result';
+import type { FileVersions, RunChanges, UndoRequest, UndoResult } from '../runs/changes';
+import type { RunFilter } from '../runs/filter';
+import type { RunRecord, RunSummary } from '../runs/record';
+import type { Activity } from '../stats/timeline';
+import type { Trigger } from '../triggers';
+import type { EngineConfig } from './engine-config';
+
+export type QuestionApi = PatternApi & SetupApi & TrialApi & HistoryApi & ChangesApi;
+
+/** A user's regexes and globs, which a host never evaluates. */
+export interface PatternApi {
+  check(patterns: Patterns): Problem[];
+  matching(matcher: string, subjects: string[]): string[];
+  /** Those of a folder's files that a hook's filters on files let through, in the same order. */
+  filesMatching(hook: Hook, folder: string, files: string[]): string[];
+}
+
+/** The repository, the callers and the runners around the hooks. */
+export interface SetupApi {
+  describeRepository(
+    trigger: Trigger,
+    root: string,
+    at?: { given?: KnownOfGitEvent; revision?: string },
+  ): Promise<EventFields>;
+  broughtByGit(inquiry: OriginInquiry): Promise<string[]>;
+  /** Changes a caller's own hook file, and says what it did. */
+  connect(request: ConnectRequest): Promise<string[]>;
+  /** A message for each folder whose hooks on an agent's trigger, or on a git gate, nothing would call. */
+  unconnected(config: EngineConfig): Promise<string[]>;
+  /** The same by hook key. A global hook counts if it is idle in any folder. */
+  idleHooks(config: EngineConfig): Promise<Map<string, IdleHook>>;
+  /** Whether git and the runners can be used. */
+  checkHealth(config: EngineConfig): Promise<Finding[]>;
+  /** By name, the remedy for each runner whose program is not installed. */
+  missingRunners(config: EngineConfig): Map<string, string>;
+}
+
+/** What the hooks in force would do. Nothing of it is recorded. */
+export interface TrialApi {
+  redact(texts: string[]): string[];
+  explain(events: HookEvent[]): Promise<Explanation[]>;
+  /** Tries one of a hook's `tests` on it. */
+  testHook(key: string, index: number, folder: string): Promise<TestResult>;
+}
+
+export interface HistoryApi {
+  /**
+   * The latest runs of these folders that the filter lets through, newest first. Up to `limit` are
+   * routine and up to `limit` are not, so that passing gates crowd nothing out.
+   */
+  pastRuns(folders: string[], limit: number, filter?: RunFilter): Promise<RunSummary[]>;
+  pastRun(folder: string, id: string): RunRecord | undefined;
+  /** The next runs in a file of the history from this byte on, without most of this engine's own. */
+  appendedRuns(path: string, start: number): AppendedRuns;
+  /** The figures and the timeline of the runs that ended then or later, with advice on the settings. */
+  activity(since?: number): Promise<Activity>;
+  /** The end of a running attempt's output, redacted. It is empty for any other run. */
+  liveOutput(id: string): Promise<string>;
+}
+
+/** What a run did to files. */
+export interface ChangesApi {
+  changes(folder: string, id: string): Promise<RunChanges>;
+  fileVersions(folder: string, id: string, path: string): Promise<FileVersions>;
+  /** A file with unsaved edits in this host's editor counts as a clash. */
+  undo(folder: string, id: string, request: UndoRequest): Promise<UndoResult>;
+}
+
+export interface ConnectRequest {
+  caller: CallerName;
+  action: 'install' | 'uninstall';
+  reach?: Reach;
+  workspace: string;
+  stateRoot: string;
+}
+
+/** The parts of a hook file that only the engine may compile. */
+export interface Patterns {
+  secretPatterns: string[];
+  hooks: Pick<Hook, 'files' | 'matcher' | 'when' | 'reads' | 'writes' | 'except'>[];
+}
+
+/** Asks which of the parts that are new in a file came from git. */
+export interface OriginInquiry {
+  path: string;
+  bytes: Uint8Array;
+  /** Of a hook file. Any other file is one part. */
+  format?: HookSource['format'];
+  parts: string[];
+  /** When the host last saw a change. */
+  since: number;
+}
+
+/** A hook that nothing would call. */
+export interface IdleHook {
+  caller: 'agent' | 'git';
+  folder: string;
+}
+
+/** What one hook would do on one event. Its text is redacted. */
+export interface Explanation {
+  hook: string;
+  hookFile: string;
+  file?: string;
+  wouldRun: boolean;
+  /** Why not. */
+  reason?: string;
+  /** If it has any: that it stages its fixes, runs side by side, only warns, or can be undone. */
+  habits?: string[];
+  /** What would run each of its commands that is a string, on this machine. */
+  shells?: ShellName[];
+  /** On a tool's event, if that is the hook's trigger: what the call would run, read and write. */
+  commands?: ShellCommand[];
+  reads?: string[];
+  writes?: string[];
+  unreadable?: string;
+  /** If it would run: how each of its `commands`, `reads` and `writes` took the call. */
+  filters?: string[];
+  /** What a `decision` or a `guard` would answer. */
+  answer?: { decision: Decision | 'rewrite' | 'pass'; reason?: string };
+  /** Each prompt exactly as its runner would get it, or why it could not be rendered. */
+  prompts: { step: number; runner?: string; access: Access; prompt?: string; problem?: string }[];
+}
+
+/** One result of `doctor`. Its text is redacted. */
+export interface Finding {
+  subject: string;
+  status: 'ok' | 'note' | 'problem';
+  message: string;
+}
+
+export interface AppendedRuns {
+  /** Oldest first. */
+  runs: RunSummary[];
+  /** The byte to go on from. */
+  end: number;
+}
