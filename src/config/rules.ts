@@ -8,7 +8,7 @@ import { decisionProblems, testProblems } from './decision-rules';
 import { likelyMistakes, type ToolSpellings } from './likely-mistakes';
 import type { HookFileJson, HookJson, StepJson } from './schema/hook-file';
 import type { RunnerJson } from './schema/runner';
-import { mayRunValues, notLiteral, parseShellTemplate, takesCode } from './shell-template';
+import { isShellCode, isCheckedAtLoad, notLiteral, parseShellTemplate } from './shell-template';
 import { triggerProblems } from './trigger-rules';
 import { firstVariable } from './variables';
 
@@ -161,7 +161,7 @@ function* shellProblems({ command, shell, windows }: Line, path: JsonPath): Gene
 function* commandProblems(command: Command | undefined, path: JsonPath): Generator<Problem> {
   if (typeof command === 'string') {
     try {
-      if (mayRunValues(command) && firstVariable(command)) parseShellTemplate(command);
+      if (isCheckedAtLoad(command) && firstVariable(command)) parseShellTemplate(command);
     } catch (error) {
       yield { path, message: messageOf(error) };
     }
@@ -170,7 +170,7 @@ function* commandProblems(command: Command | undefined, path: JsonPath): Generat
   if (command?.[0] === '') yield { path: [...path, 0], message: 'Name the program to run.' };
   for (const [index, argument] of command?.entries() ?? []) {
     const variable = firstVariable(argument);
-    if (variable && takesCode(command?.slice(Math.max(0, index - 6), index) ?? [])) {
+    if (variable && isShellCode(command ?? [], index)) {
       const { message } = notLiteral(variable, 'in code given to a shell');
       yield { path: [...path, index], message };
     }

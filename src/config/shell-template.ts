@@ -1,11 +1,41 @@
+// Where our variables stand in a shell line, and how each is quoted there.
+import { forEachChild, parse, type Command, type SyntaxNode } from 'unbash';
 import { CodedError } from '../base/codes';
 import { LIMITS } from '../base/limits';
-import { isVariable, PLACEHOLDER, type Variable } from './variables';
+import { isVariable, parseTemplate, type Variable } from './variables';
 
-export type Quoting = 'bare' | 'single' | 'double' | 'heredoc';
+/** `ansi` is Bash's `$'…'`. */
+export type Quoting = 'bare' | 'single' | 'ansi' | 'double' | 'heredoc';
 
 /** Script text, and variables with the quoting that surrounds each. */
 export type ShellTemplate = (string | { variable: Variable; quoting: Quoting })[];
+
+interface Place {
+  quoting: Quoting;
+  /** Says where this is, if a value cannot be literal here. */
+  unsafe?: string;
+}
+
+/** Nodes that the shell evaluates, each with the words that say where that is. */
+type UnsafeNodes = Map<SyntaxNode | undefined, string>;
+
+const IN_CODE = 'in code given to another shell, to eval or to trap';
+const IN_ARITHMETIC = 'in shell arithmetic';
+/** Bash evaluates these as arithmetic, and so runs a `$(…)` that a value holds. */
+const AS_NUMBER = 'where Bash reads a number or an index';
+const NUMERIC_TEST = /^-(?:eq|ne|[lg][te]|v)$/;
+const SHELL = String.raw`(?:ba|da|k|z|a)?sh(?: -\S+| pipefail)*`;
+const SHELL_WITH_C = new RegExp(`(?:^|[/ ])${SHELL} -[a-z]*c[a-z]*$`);
+const SHELL_WITHOUT_SCRIPT = new RegExp(`^(?:[^ ]*/)?${SHELL}$`);
+/** Each variable is parsed as a numbered parameter, since `${event.a}` is not valid shell. */
+const STAND_IN = /\$\{_hook_variable_(\d+)\}/g;
+/** About as many nodes of the tree lie between one substitution and the next. */
+const MAX_DEPTH = LIMITS.nesting * 8;
+const MAY_EVALUATE =
+  /\(\(|[\w$[]\[|<<|\$\{\w+:|\b(?:eval|let|trap)\b|(?<![\w.])(?:ba|da|k|z|a)?sh["'\s\\]+-/;
+const OPENS_NESTING = /\(|\$\{(?![\w.]+\})/g;
+const MAX_LENGTH_AT_LOAD = 10_000;
+const MAX_OPENINGS_AT_LOAD = 32;
 
 /**
  * Finds our variables in a POSIX shell script. Values never enter the script, only references to
@@ -13,21 +43,39 @@ export type ShellTemplate = (string | { variable: Variable; quoting: Quoting })[
  * Throws where the shell itself would run a value as code.
  */
 export function parseShellTemplate(script: string): ShellTemplate {
-  return new ShellLexer(script).parse();
-}
-
-/** False for most scripts, which then need not be parsed until they run. */
-export function mayRunValues(script: string): boolean {
-  return /\(|<<|eval|sh\b/.test(script);
-}
-
-/** Whether the word after these is run as shell code, as in `sh -c` and `eval`. */
-export function takesCode(words: readonly string[]): boolean {
-  const last = words.slice(-6).join(' ');
-  return (
-    words[0] === 'eval' ||
-    /(?:^|[/ ])(?:ba|da|k|z|a)?sh(?: -\S+| pipefail)* -[a-z]*c[a-z]*$/.test(last)
+  const parts = parseTemplate(script, isVariable);
+  const places = placesIn(
+    parts
+      .map((part, at) => (typeof part === 'string' ? part : `\${_hook_variable_${at}}`))
+      .join(''),
   );
+  return parts.map((part, at) => {
+    if (typeof part === 'string') return part;
+    const { variable } = part;
+    const place = places.get(at);
+    const isEscaped = place?.quoting !== 'single' && endsInEscape(parts[at - 1] as string);
+    // One with no place is in a comment, or follows a `$`.
+    if (!place || isEscaped) return `\${${variable}}`;
+    if (place.unsafe !== undefined) throw notLiteral(variable, place.unsafe);
+    return { variable, quoting: place.quoting };
+  });
+}
+
+/**
+ * Whether to parse a script when its file loads, as well as when it runs. Most have no place that could
+ * evaluate a value. One that is huge, or may nest deeply, could keep the host waiting on the parser.
+ */
+export function isCheckedAtLoad(script: string): boolean {
+  return (
+    script.length <= MAX_LENGTH_AT_LOAD &&
+    MAY_EVALUATE.test(script) &&
+    (script.match(OPENS_NESTING)?.length ?? 0) <= MAX_OPENINGS_AT_LOAD
+  );
+}
+
+/** Whether a shell runs the word at this index as code, as in `sh -c`. */
+export function isShellCode(words: readonly string[], index: number): boolean {
+  return SHELL_WITH_C.test(words.slice(Math.max(0, index - 6), index).join(' '));
 }
 
 export function notLiteral(variable: string, where: string): CodedError {
@@ -37,162 +85,102 @@ export function notLiteral(variable: string, where: string): CodedError {
   );
 }
 
-const PLACEHOLDER_HERE = new RegExp(PLACEHOLDER, 'y');
-const HEREDOC_START = /<<(-?)[ \t]*([^\s;&|<>()]+)/y;
-
-class ShellLexer {
-  private readonly parts: ShellTemplate = [];
-  private readonly heredocs: { delimiter: string; isQuoted: boolean; stripsTabs: boolean }[] = [];
-  private at = 0;
-  private copiedTo = 0;
-  private depth = 0;
-  /** While set, says where we are that a value cannot be literal. */
-  private unsafe: string | undefined;
-
-  constructor(private readonly script: string) {}
-
-  parse(): ShellTemplate {
-    this.commands('');
-    return [...this.parts, this.script.slice(this.copiedTo)];
-  }
-
-  /** Unquoted text, up to and including `closer`. */
-  private commands(closer: string): void {
-    const outer = this.unsafe;
-    let words: string[] = [];
-    let wordStart = this.at;
-    let openCases = 0;
-    while (this.at < this.script.length) {
-      const char = this.script.charAt(this.at);
-      if (/[\s;&|()<>]/.test(char) || char === closer) {
-        const word = this.script.slice(wordStart, this.at);
-        if (words.length === 0 && word === 'case') openCases++;
-        if (words.length === 0 && word === 'esac') openCases--;
-        if (word !== '' && !/^(?:if|then|else|elif|while|do|!|\{|\\\n)$/.test(word))
-          words.push(word);
-        if (/[\n;&|()]/.test(char)) words = [];
-        this.unsafe = takesCode(words) ? 'in code given to another shell or to eval' : outer;
-        if (char === closer && !(char === ')' && openCases > 0)) break;
-        this.separator(char);
-        wordStart = this.at;
-      } else if (char === '#' && this.at === wordStart) {
-        this.at = wordStart = this.endOfLine(this.at);
-      } else {
-        this.wordPart();
-      }
-    }
-    this.at++;
-    this.unsafe = outer;
-  }
-
-  private separator(char: string): void {
-    const heredoc = this.match(HEREDOC_START);
-    if (heredoc) {
-      const [whole, dash, word = ''] = heredoc;
-      const delimiter = word.replace(/["'\\]/g, '');
-      this.heredocs.push({ delimiter, isQuoted: delimiter !== word, stripsTabs: dash === '-' });
-      this.at += whole.length;
-    } else if (this.skip('((')) {
-      this.arithmetic();
-    } else if (!this.skip('<<<')) {
-      this.at++;
-      if (char === '(') this.nested(() => this.commands(')'));
-      if (char === '\n') this.heredocBodies();
-    }
-  }
-
-  private wordPart(): void {
-    if (this.skip("'")) this.until("'", () => this.variableOrCharacter('single'));
-    else if (this.skip('"')) this.until('"', () => this.expansion('double'));
-    else this.expansion('bare');
-  }
-
-  /** One unit of text in which `$`, backquotes and backslashes are live. */
-  private expansion(quoting: Quoting): void {
-    if (this.variable(quoting)) return;
-    if (this.skip('$((')) this.arithmetic();
-    else if (this.skip('$(')) this.nested(() => this.commands(')'));
-    else if (this.skip('`')) this.nested(() => this.commands('`'));
-    else if (this.skip('${')) this.parameter(quoting);
-    else this.at += this.script[this.at] === '\\' ? 2 : 1;
-  }
-
-  private parameter(quoting: Quoting): void {
-    this.until('}', () => {
-      if (quoting === 'bare' || this.script[this.at] === '"') this.wordPart();
-      else this.expansion(quoting);
-    });
-  }
-
-  private arithmetic(): void {
-    const outer = this.unsafe;
-    this.unsafe = 'in shell arithmetic';
-    const group = (): void => this.until(')', () => (this.skip('(') ? group() : this.wordPart()));
-    group();
-    this.skip(')');
-    this.unsafe = outer;
-  }
-
-  private heredocBodies(): void {
-    const outer = this.unsafe;
-    for (const { delimiter, isQuoted, stripsTabs } of this.heredocs.splice(0)) {
-      this.unsafe = isQuoted ? 'in a quoted here-document' : outer;
-      while (this.at < this.script.length) {
-        const end = this.endOfLine(this.at);
-        const line = this.script.slice(this.at, end);
-        if ((stripsTabs ? line.replace(/^\t+/, '') : line) === delimiter) {
-          this.at = end + 1;
-          break;
-        }
-        while (this.at <= end) {
-          if (isQuoted) this.variableOrCharacter('heredoc');
-          else this.expansion('heredoc');
-        }
-      }
-    }
-    this.unsafe = outer;
-  }
-
-  private variableOrCharacter(quoting: Quoting): void {
-    if (!this.variable(quoting)) this.at++;
-  }
-
-  private variable(quoting: Quoting): boolean {
-    const [whole, variable] = this.match(PLACEHOLDER_HERE) ?? [];
-    if (whole === undefined || variable === undefined || !isVariable(variable)) return false;
-    if (this.unsafe !== undefined) throw notLiteral(variable, this.unsafe);
-    this.parts.push(this.script.slice(this.copiedTo, this.at), { variable, quoting });
-    this.copiedTo = this.at += whole.length;
-    return true;
-  }
-
-  private until(closer: string, step: () => void): void {
-    this.nested(() => {
-      while (this.at < this.script.length && !this.skip(closer)) step();
-    });
-  }
-
-  private nested(body: () => void): void {
-    if (++this.depth > LIMITS.nesting) {
+/** The place of each stand-in, by its number. */
+function placesIn(script: string): Map<number, Place> {
+  const places = new Map<number, Place>();
+  const note = (text: string, place: Place): void => {
+    for (const [, at] of text.matchAll(STAND_IN)) places.set(Number(at), place);
+  };
+  const visit = (node: SyntaxNode, outer: Place, depth: number): void => {
+    if (depth > MAX_DEPTH)
       throw new CodedError('VALUE_NOT_LITERAL', 'This nests too deeply. Move it to a script file.');
-    }
-    body();
-    this.depth--;
-  }
+    const place = placeWithin(node, outer);
+    if (holdsStandIns(node)) note(node.text, place);
+    const unsafe = unsafeChildrenOf(node);
+    forEachChild(node, (child) => {
+      visit(child, { ...place, unsafe: unsafe.get(child) ?? place.unsafe }, depth + 1);
+    });
+  };
+  const tree = parse(script);
+  // The parser may skip text after an error, and a variable there must not be left to the shell.
+  const [error] = tree.errors ?? [];
+  if (error) note(script, { quoting: 'bare', unsafe: `after a syntax error (${error.message})` });
+  visit(tree, { quoting: 'bare' }, 0);
+  return places;
+}
 
-  private skip(text: string): boolean {
-    const isHere = this.script.startsWith(text, this.at);
-    if (isHere) this.at += text.length;
-    return isHere;
-  }
+/** Whether the node is a stand-in, or text in which the parser looks for none. */
+function holdsStandIns(node: SyntaxNode): node is SyntaxNode & { text: string } {
+  if (node.type === 'ParameterExpansion') return node.parameter.startsWith('_hook_variable_');
+  if (node.type === 'HereDocBody') return node.parts === undefined;
+  return ['SingleQuoted', 'AnsiCQuoted', 'HereDocDelimiter'].includes(node.type);
+}
 
-  private match(sticky: RegExp): RegExpExecArray | null {
-    sticky.lastIndex = this.at;
-    return sticky.exec(this.script);
+function placeWithin(node: SyntaxNode, { quoting, unsafe }: Place): Place {
+  switch (node.type) {
+    case 'Script':
+      // As in `[[ $(wc -l < ${file}) -gt 9 ]]`, where the number is the program's.
+      return { quoting: 'bare', unsafe: unsafe === AS_NUMBER ? undefined : unsafe };
+    case 'Remove':
+    case 'Replace':
+      // A pattern needs quotes of its own, even within double quotes.
+      return { quoting: 'bare', unsafe };
+    case 'SingleQuoted':
+      // In a here-document's `${name:-'…'}` they are plain characters.
+      return { quoting: quoting === 'heredoc' ? quoting : 'single', unsafe };
+    case 'AnsiCQuoted':
+      return { quoting: 'ansi', unsafe };
+    case 'DoubleQuoted':
+    case 'LocaleString':
+      return { quoting: 'double', unsafe };
+    case 'HereDoc':
+      return node.delimiter?.quoted
+        ? { quoting: 'single', unsafe: 'in a quoted here-document' }
+        : { quoting: 'heredoc', unsafe };
+    case 'HereDocDelimiter':
+      return { quoting, unsafe: 'in the word that ends a here-document' };
+    default:
+      return { quoting, unsafe };
   }
+}
 
-  private endOfLine(from: number): number {
-    const end = this.script.indexOf('\n', from);
-    return end < 0 ? this.script.length : end;
+function unsafeChildrenOf(node: SyntaxNode): UnsafeNodes {
+  switch (node.type) {
+    case 'Command':
+      return unsafeInCommand(node);
+    case 'ArithmeticExpansion':
+    case 'ArithmeticCommand':
+      return all(IN_ARITHMETIC, [node.expression]);
+    case 'ArithmeticFor':
+      return all(IN_ARITHMETIC, [node.initialize, node.test, node.update]);
+    case 'ParameterExpansion':
+    case 'Assignment':
+      return all(AS_NUMBER, [node.index]);
+    case 'Slice':
+      return all(AS_NUMBER, [node.offset, node.length]);
+    case 'TestUnary':
+      return all(AS_NUMBER, NUMERIC_TEST.test(node.operator) ? [node.operand] : []);
+    case 'TestBinary':
+      return all(AS_NUMBER, NUMERIC_TEST.test(node.operator) ? [node.left, node.right] : []);
+    default:
+      return new Map();
   }
+}
+
+function unsafeInCommand({ name, args, redirects }: Command): UnsafeNodes {
+  const words = [name?.value ?? '', ...args.map((it) => (it.type === 'Word' ? it.value : it.text))];
+  const builtIn = words.find((word) => word !== 'command' && word !== 'builtin');
+  if (builtIn === 'let') return all(AS_NUMBER, args);
+  if (builtIn === 'eval' || builtIn === 'trap') return all(IN_CODE, args);
+  const input = redirects.filter(({ type }) => type === 'HereDoc' || type === 'HereString');
+  const code = args.filter((_argument, at) => isShellCode(words, at + 1));
+  return all(IN_CODE, SHELL_WITHOUT_SCRIPT.test(words.join(' ')) ? [...input, ...code] : code);
+}
+
+function all(where: string, nodes: readonly (SyntaxNode | undefined)[]): UnsafeNodes {
+  return new Map(nodes.map((node) => [node, where]));
+}
+
+function endsInEscape(text: string): boolean {
+  return /(?<!\\)(?:\\\\)*\\$/.test(text);
 }

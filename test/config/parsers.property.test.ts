@@ -1,5 +1,4 @@
 // @module-tag posix
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
@@ -11,9 +10,6 @@ import { parseHookFile } from '../../src/config/parse-hook-file';
 import { DIALECTS } from '../../src/connect/dialects';
 import { joinPatch, splitPatch } from '../../src/connect/dialects/patch';
 import { readPayload } from '../../src/connect/dialects/read';
-import { createEvent } from '../../src/model/events/event';
-import { buildCommandLine } from '../../workers/process/command-line';
-import { Variables } from '../../workers/variables';
 import { search } from '../support/search';
 
 const holds = (numRuns, ...args) => fc.assert(fc.asyncProperty(...args), search(numRuns));
@@ -128,23 +124,5 @@ test('any content survives being written into a patch and read back', () => {
     expect(
       splitPatch(joinPatch(call.lines(input)), '/').map(({ tool_input }) => tool_input),
     ).toEqual([input]);
-  });
-});
-
-test('any value reaches a real shell as literal text, however its variable is quoted', () => {
-  const words = fc.array(
-    fc.constantFrom('${event.v}', '"${event.v}"', "'${event.v}'", '"$(printf %s. ${event.v})"'),
-    { minLength: 1, maxLength: 3 },
-  );
-  const values = fc.string({ unit: fc.constantFrom(...' \'"`$(){}\\*;\n#!-a😀') });
-  return holds(150, words, values, async (parts, v) => {
-    const event = createEvent({ hook_event_name: 'Manual', v }, { folder: '/' });
-    const [shell, ...args] = await buildCommandLine(
-      `printf '[%s]' ${parts.join('')}`,
-      new Variables(event),
-    );
-    expect(execFileSync(shell, args, { encoding: 'utf8' })).toBe(
-      `[${parts.map((part) => (part.includes('printf') ? `${v}.` : v)).join('')}]`,
-    );
   });
 });

@@ -14,6 +14,7 @@ const QUOTES: Record<Quoting, [before: string, between: string, after: string]> 
   bare: ['"', '" "', '"'],
   double: ['', '" "', ''],
   single: [`'"`, '" "', `"'`],
+  ansi: [`'"`, '" "', `"$'`],
   heredoc: ['', ' ', ''],
 };
 

@@ -1,17 +1,14 @@
 // A worktree holds only what git tracks, so a hook's own script may exist in the main checkout alone.
 import { existsSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
+import { forEachChild, parse, type SyntaxNode, type Word } from 'unbash';
 import { isInside } from '../../src/base/paths';
 import type { Command } from '../../src/model/hooks/hook';
 import type { ProcessOptions } from './process-options';
 
-/** A shell word with its quotes, or one character that ends a command. */
-const TOKEN = /(?:\$\{[^}]*\}|"[^"]*"|'[^']*'|\\.|[^\s;&|()<>`"'\\])+|[;&|()`\n]/g;
-const SEPARATOR = /^[;&|()`\n]$/;
 const LEADING_VARIABLE = /^\$(?:\{(\w+)\}|(\w+))/;
 /** What may come between the start of a command and its program. */
-const PRELUDE =
-  /^(?:\w+=.*|[!{]|if|then|elif|else|do|while|until|exec|env|command|time|nice|timeout|\d+[smh]?|npx|poetry|run)$/s;
+const PRELUDE = /^(?:\w+=.*|exec|env|command|time|nice|timeout|\d+[smh]?|npx|poetry|run)$/s;
 const INTERPRETER =
   /^(?:\.|source|(?:ba|da|z|k)?sh|fish|pwsh|node|bun|deno|uv|tsx|ts-node|python[\d.]*|ruby|perl|php)$/;
 /** After one of these, an interpreter's argument is code, or a file that it checks. */
@@ -24,7 +21,7 @@ const TAKES_NO_SCRIPT = /^(?:-[cmnpl]|--(?:test|check|eval|print))$/;
 export function withOwnScripts(command: Command, options: ProcessOptions): Command {
   if (options.worktree === undefined) return command;
   if (typeof command !== 'string') {
-    const moved = relocate(command, options);
+    const moved = relocate(command, scriptsAmong(command), options);
     return command.map((word, index) => {
       const isLine = command[index - 1] === '-c' && basename(command[0] ?? '').endsWith('sh');
       return moved[index] ?? (isLine ? inShellLine(word, options) : word);
@@ -42,17 +39,51 @@ export function placeCommand(command: Command, options: ProcessOptions): [Comman
 }
 
 function inShellLine(line: string, options: ProcessOptions): string {
-  const words = (line.match(TOKEN) ?? []).map((word) => word.replace(/["']|\\(?= )/g, ''));
-  const moved = relocate(words, options);
-  let index = 0;
-  return line.replace(TOKEN, (word) => {
-    const path = moved[index++];
-    return path === undefined ? word : `'${path.replaceAll("'", `'\\''`)}'`;
-  });
+  const tree = parse(line);
+  const words: Word[] = [];
+  const run = new Set<SyntaxNode | undefined>();
+  const collect = (node: SyntaxNode): void => {
+    if (node.type === 'Word') words.push(node);
+    if (node.type === 'Command' && node.name) {
+      const own = [node.name, ...node.args.filter((it) => it.type === 'Word')];
+      for (const index of scriptsAmong(own.map(({ value }) => value))) run.add(own[index]);
+    }
+    forEachChild(node, collect);
+  };
+  collect(tree);
+  const indexes = words.flatMap((word, index) => (run.has(word) ? index : []));
+  const moved = relocate(
+    words.map(({ value }) => value),
+    indexes,
+    options,
+  );
+  return withPaths(line, tree, new Map(words.map((word, index) => [word, moved[index]])));
 }
 
-/** For each word, the main checkout's path that should take its place, if any should. */
-function relocate(words: string[], options: ProcessOptions): (string | undefined)[] {
+/** The source of a tree, with each of these words replaced by its path. */
+function withPaths(
+  source: string,
+  tree: SyntaxNode,
+  paths: Map<SyntaxNode, string | undefined>,
+): string {
+  const edits: [SyntaxNode, string][] = [];
+  const visit = (node: SyntaxNode): void => {
+    const path = paths.get(node);
+    if (path !== undefined) edits.push([node, `'${path.replaceAll("'", `'\\''`)}'`]);
+    else if (node.type === 'CommandExpansion' && node.script?.source !== undefined) {
+      // Backquotes with escapes in them have a source of their own, which positions refer to.
+      const inner = withPaths(node.script.source, node.script, paths);
+      if (inner !== node.script.source) edits.push([node, `$( ${inner}\n)`]);
+    } else forEachChild(node, visit);
+  };
+  visit(tree);
+  return edits
+    .sort(([a], [b]) => b.pos - a.pos)
+    .reduce((text, [{ pos, end }, edit]) => text.slice(0, pos) + edit + text.slice(end), source);
+}
+
+/** For each word, the main checkout's path that should take its place, if any should. `run` are the scripts' indexes. */
+function relocate(words: string[], run: number[], options: ProcessOptions): (string | undefined)[] {
   const { base, worktree = base, env } = options;
   const expand = (word: string): string =>
     word.replace(LEADING_VARIABLE, (all, braced?: string, bare?: string) =>
@@ -65,20 +96,19 @@ function relocate(words: string[], options: ProcessOptions): (string | undefined
     return path;
   });
   const inMain = (path: string): string => join(base, relative(worktree, path));
-  const scripts = scriptsAmong(words)
+  const scripts = run
     .flatMap((index) => paths[index] ?? [])
     .filter((path) => isInside(worktree, path) && !existsSync(path) && existsSync(inMain(path)));
   // Its other mentions move too, or `[ -x guard ] && ./guard` would pass without the guard.
   return paths.map((path) => (scripts.includes(path) ? inMain(path) : undefined));
 }
 
-/** The places of the words that name a file to be run. */
+/** The indexes of one command's words that name a file to be run. */
 function scriptsAmong(words: string[]): number[] {
   const places: number[] = [];
   let expected: 'program' | 'script' | 'nothing' = 'program';
   for (const [index, word] of words.entries()) {
-    if (SEPARATOR.test(word)) expected = 'program';
-    else if (TAKES_NO_SCRIPT.test(word)) expected = 'nothing';
+    if (TAKES_NO_SCRIPT.test(word)) expected = 'nothing';
     else if (expected !== 'nothing' && !word.startsWith('-') && !PRELUDE.test(word)) {
       if (expected === 'script' || word.includes('/')) places.push(index);
       expected = INTERPRETER.test(basename(word)) ? 'script' : 'nothing';
