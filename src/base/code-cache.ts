@@ -1,7 +1,7 @@
 // Built as `engine.js`, `commands.js` and `run-attempt.js`. It runs the bundle of the same name that
 // ends in `.code.js`, from what V8 compiled of it the last time, which is kept beside it.
 import { createHash } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { cachedDataVersionTag } from 'node:v8';
 import { Script } from 'node:vm';
@@ -14,7 +14,7 @@ export default run(__filename.replace(/\.js$/, '')).default;
 
 function run(program: string): { default?: unknown } {
   const filename = `${program}.code.js`;
-  const cacheFile = `${program}.${cachedDataVersionTag()}.cache`;
+  const cacheFile = `${program}.${executableId()}.cache`;
   const source = readSource(filename);
   const cachedData = readCache(cacheFile, source);
   const script = new Script(
@@ -27,6 +27,18 @@ function run(program: string): { default?: unknown } {
   const body = script.runInThisContext() as (...names: unknown[]) => void;
   body(module, module.exports, createRequire(filename), filename, __dirname);
   return module.exports;
+}
+
+/**
+ * V8 takes code from any build of its own version, and crashes on that of another system, C library or
+ * embedder. So each executable has its own cache. Its path is left out, as an AppImage's changes at each start.
+ */
+function executableId(): string {
+  const { platform, arch, versions, execPath } = process;
+  // An upgrade may have removed the file of a process that still runs.
+  const { size, mtimeMs } = statSync(execPath, { throwIfNoEntry: false }) ?? {};
+  const facts = JSON.stringify([cachedDataVersionTag(), platform, arch, versions, size, mtimeMs]);
+  return createHash('sha1').update(facts).digest('hex').slice(0, 16);
 }
 
 /** A bundle that is missing fails as it would under `require`. */

@@ -11,9 +11,10 @@ function program() {
   const prints = (word) => folder.write('program.code.js', `console.log('${word}')`);
   const run = () =>
     execFileSync(process.execPath, [folder.at('program.js')], { encoding: 'utf8' }).trim();
-  const cache = () => folder.at(readdirSync(folder.at('')).find((name) => name.endsWith('.cache')));
+  const caches = () => readdirSync(folder.path).filter((name) => name.endsWith('.cache'));
+  const cache = () => folder.at(caches()[0]);
   prints('one');
-  return { prints, run, cache };
+  return { folder, prints, run, cache, caches };
 }
 
 test('a later start takes the code that the first has kept', () => {
@@ -37,4 +38,15 @@ test('damaged code is never run, and is replaced', () => {
   expect(damaged.includes('bad')).toBe(true);
   writeFileSync(cache(), damaged);
   expect([run(), readFileSync(cache()).includes('bad')]).toEqual(['one', false]);
+});
+
+test.each([
+  ['another system', `Object.defineProperty(process, 'platform', { value: 'freebsd' })`],
+  ['another embedder', `process.versions.electron = '32.0.0'`],
+  ['another build of the same version', 'process.execPath = __filename'],
+])('%s with the same V8 gets a cache of its own', (_name, disguise) => {
+  const { folder, run, caches } = program();
+  run();
+  folder.write('program.js', `${disguise};\n${folder.read('program.js')}`);
+  expect([run(), caches().length]).toEqual(['one', 2]);
 });
