@@ -17,14 +17,26 @@ export function liveFolders(root: string): string {
   return join(root, 'live');
 }
 
+/** Mirrors the path of each hook file, so that the launcher's shell can find what is kept of one. */
+export function keptHookFiles(root: string): string {
+  return join(root, 'hook-files');
+}
+
+export const KEPT_ENDINGS = { valid: '.valid', lost: '.lost' } as const;
+
 /** Where a copy of a hook file's last valid version is kept. */
 export function lastValidCopy(root: string, hookFile: string): string {
-  return join(root, 'hook-files', `${shortHash(withUpperDrive(hookFile))}.json`);
+  return mirrorOf(root, hookFile) + KEPT_ENDINGS.valid;
 }
 
 /** Exists from when a hook file with gates goes or is emptied, until the person has been told. */
 export function lostGatesMark(root: string, hookFile: string): string {
-  return lastValidCopy(root, hookFile).replace(/json$/, 'lost');
+  return mirrorOf(root, hookFile) + KEPT_ENDINGS.lost;
+}
+
+/** No name on Windows may hold the colon of a drive. */
+function mirrorOf(root: string, hookFile: string): string {
+  return join(keptHookFiles(root), withUpperDrive(hookFile).replace(/^([A-Z]):/, '$1'));
 }
 
 /** What the user has approved of the hooks that git brought to a folder, whose links are resolved. */

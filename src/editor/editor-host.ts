@@ -1,12 +1,10 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import { messageOf } from '../base/codes';
 import { stateRoot } from '../base/state-folder';
 import { refreshLauncher } from '../connect/install/launcher';
 import type { AgentHooksApi } from '../host/api';
 import { HookHost } from '../host/hook-host';
 import { publicApi } from '../host/public-api';
-import { logEntry } from '../model/runs/log';
 import { createBridge } from './bridge';
 import { offerRunnerChoice } from './choose-runner';
 import { PAUSED, registerCommands } from './commands';
@@ -41,8 +39,9 @@ export function startEditorHost(context: vscode.ExtensionContext): EditorHost {
   const startedAt = performance.now();
   const log = new LogPane();
   const consent = new Consent(context);
+  const settings = readSettings(log);
   const host = new HookHost({
-    ...readSettings(log),
+    ...settings,
     isPaused: context.workspaceState.get(PAUSED),
     source: 'editor',
     role: 'editor',
@@ -74,12 +73,8 @@ export function startEditorHost(context: vscode.ExtensionContext): EditorHost {
     }),
   );
   const loaded = host.load();
-  refreshLauncher(stateRoot()).catch((error: unknown) => {
-    log.write(
-      logEntry('error', `Agents still use an earlier version. ${messageOf(error)}`, {
-        code: 'INSTALL_FAILED',
-      }),
-    );
+  void refreshLauncher(stateRoot(), settings.folders).then((failure) => {
+    if (failure) log.write(failure);
   });
   void loaded.then(() => offerImport(host, context.workspaceState));
   return {

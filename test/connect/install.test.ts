@@ -86,7 +86,7 @@ test('the command works after the folder that installed it is gone, with no node
   const launcher = 'agent-hooks/bin/agent-hooks';
   const current = place.state.read(launcher);
   place.state.write(launcher, current.replace(/Agent Hooks \S+/, 'Agent Hooks 0.0.1'));
-  await refreshLauncher(place.state.at('agent-hooks'));
+  await refreshLauncher(place.state.at('agent-hooks'), []);
   expect(place.state.read(launcher)).toBe(current);
 });
 

@@ -1,3 +1,5 @@
+// @module-tag posix
+// @module-tag slow
 import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';

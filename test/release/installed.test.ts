@@ -79,14 +79,16 @@ function installedPlace(name: string) {
   return { ...place, caller, before, paths, now, expectBlock };
 }
 
-test.each(NAMES)('%s: install keeps the entry, it blocks, and uninstall restores', async (name) => {
+test.each(NAMES)('%s: install knows the entry, it blocks, and uninstall restores', async (name) => {
   const place = installedPlace(name);
   const installed = place.now();
   // git has more hooks to connect than the release knew.
   expect((await cli(place, ['install', place.caller])).stdout).toContain(
     place.caller === 'git' ? 'now connected' : 'already connected',
   );
-  expect(place.now()).toEqual(installed);
+  // git's own folder gets today's lines. A file that may be committed, or was approved, stays.
+  const outsideGit = (files) => Object.entries(files).filter(([path]) => !path.includes('/.git/'));
+  expect(outsideGit(place.now())).toEqual(outsideGit(installed));
   place.expectBlock();
   expect((await cli(place, ['uninstall', place.caller])).code).toBe(0);
   expect(place.now()).toEqual(place.before);
@@ -105,13 +107,13 @@ test.each(NAMES)('%s: the entry is recognised and removed without its memo', asy
   expect(now()).toEqual(before);
 });
 
-test('the release’s launcher can start today’s client, and is renewed once its Node is gone', async () => {
+test('the release’s launcher can start today’s client, and is renewed by a host', async () => {
   const { stored, expectBlock } = installedPlace('claude');
   const launcher = stored.read('bin/agent-hooks');
   const [runtime] = /runtime\/[^/]+\/dist/.exec(launcher);
   symlinkSync(resolve('dist'), stored.child(dirname(runtime)).at('dist'));
   expectBlock();
-  await refreshLauncher(stored.path);
+  await refreshLauncher(stored.path, []);
   expect(stored.read('bin/agent-hooks')).toContain(process.execPath);
 });
 

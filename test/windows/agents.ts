@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, readdirSync, rmSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { place } from './place';
@@ -44,6 +44,11 @@ for (const [agent, file] of Object.entries(FILES))
       json('doctor').filter(({ subject }) => subject === 'gates'),
       [],
     );
+
+    const launcher = join(env.LOCALAPPDATA, 'agent-hooks', 'bin', 'agent-hooks.cmd');
+    const withNodeMoved = readFileSync(launcher, 'utf8').replace('node.exe"', 'moved.exe"');
+    writeFileSync(launcher, withNodeMoved);
+    assert.match(call('cat .env'), /"deny".*would read the secrets/);
 
     const runtime = join(env.LOCALAPPDATA, 'agent-hooks', 'runtime');
     rmSync(join(runtime, readdirSync(runtime)[0], 'dist', 'dispatch.js'));

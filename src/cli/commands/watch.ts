@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { stateRoot } from '../../base/state-folder';
+import { refreshLauncher } from '../../connect/install/launcher';
 import { HEADLESS_LISTENER_FACTORIES } from '../../host/listening/listener-factories';
 import { formatLogEntry, logEntry } from '../../model/runs/log';
 import { flagsOf, withEngineFlags } from '../flags';
@@ -24,6 +26,8 @@ export function defineWatch(program: Command): void {
     try {
       await host.load();
       requireValidHooks(session, flags);
+      const failure = await refreshLauncher(stateRoot(), [workspace]);
+      if (failure) console.log(formatLogEntry(failure));
       await host.warnIfUnconnected();
       const isOwner = host.owners.owns(workspace);
       const standby = isOwner

@@ -2,9 +2,10 @@
 import { existsSync } from 'node:fs';
 import { lstat, readFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { isInside, realPath } from '../../base/paths';
 import { git } from '../../git/git';
 import { GIT_HOOKS, type GitHookName } from '../git-hooks';
-import { ifInstalled, listNameOf } from '../git-hooks/hook-list';
+import { ifInstalled, listNameOf, unlessInUsualPlace } from '../git-hooks/hook-list';
 import { lefthookPath } from './lefthook-file';
 import type { Addition } from './reversible';
 
@@ -36,7 +37,10 @@ export async function gitFoldersOf(folder: string): Promise<GitFolders> {
   return { common, hooks, top };
 }
 
-export async function callerOf(name: GitHookName, { hooks, top }: GitFolders): Promise<GitCaller> {
+export async function callerOf(
+  name: GitHookName,
+  { common, hooks, top }: GitFolders,
+): Promise<GitCaller> {
   const path = join(hooks, name);
   const aside = `${path}.before-agent-hooks`;
   // husky and lefthook write git's hook afresh whenever they are installed.
@@ -53,7 +57,8 @@ export async function callerOf(name: GitHookName, { hooks, top }: GitFolders): P
   const isForeign = stats !== undefined && (!isShell || stats.isSymbolicLink() || isOff);
   const previous = `p="$(dirname "$0")/${basename(aside)}"; [ ! -x "$p" ] || exec "$p" "$@"\n`;
   const whenMissing = SHEBANG + (isForeign || existsSync(aside) ? previous : '');
-  const addition = shellHook(name, path, whenMissing);
+  const isPrivate = isInside(realPath(common), realPath(hooks));
+  const addition = shellHook(name, path, whenMissing, isPrivate);
   return { name, path, kind: isForeign ? 'foreign' : 'shell', addition, aside };
 }
 
@@ -62,16 +67,32 @@ export function callsList(name: GitHookName, text: string): boolean {
   return text.includes(`--git-common-dir)/${listNameOf(name)}`);
 }
 
-/** Our line goes first, since the script may end in `exit` or `exec`. */
-function shellHook(name: GitHookName, path: string, whenMissing: string): Addition {
-  const line = lineFor(name);
+/**
+ * Our line goes first, since the script may end in `exit` or `exec`. Only a script in the git folder gets
+ * the shortcut. Any other may be committed, so its line stays the one that every release knows.
+ */
+function shellHook(
+  name: GitHookName,
+  path: string,
+  whenMissing: string,
+  isPrivate = false,
+): Addition {
+  const plain = lineFor(name);
+  const quick = unlessInUsualPlace(name) + plain;
+  const line = isPrivate ? quick : plain;
   const withLine = (text: string): string =>
     text.replace(/^(#!.*)(?:\n|$)|^/, (_all, first?: string) => (first ? `${first}\n` : '') + line);
   return {
     path,
     mode: 0o755,
-    add: (text = whenMissing) => (text.includes(line) ? text : withLine(text)),
-    remove: (text) => (text === withLine(whenMissing) ? undefined : text.replace(line, '')),
+    add(text = whenMissing) {
+      if (text.includes(line)) return text;
+      return text.includes(plain) ? text.replace(plain, () => line) : withLine(text);
+    },
+    remove(text) {
+      const rest = text.replace(text.includes(quick) ? quick : plain, '');
+      return rest === whenMissing && rest !== text ? undefined : rest;
+    },
   };
 }
 

@@ -7,6 +7,7 @@ import { translate } from '../dialects/translate';
 
 const REASON =
   'Agent Hooks could not run its hooks: its client gave no answer. Run agent-hooks doctor.';
+const NO_NODE = 'Agent Hooks found no Node. Install Node, and run agent-hooks install again.';
 
 /**
  * The launcher for cmd.exe and PowerShell. cmd.exe reads it in the console's code page, so it
@@ -30,7 +31,12 @@ export function launcherBatch(client: string, stateRoot: string): string {
     ...(/^[ -~]*$/.test(node) ? [] : ['chcp 65001 >nul']),
     'set ELECTRON_RUN_AS_NODE=1',
     'for %%s in ("%~dp0..") do set "hooks_state=%%~fs"',
-    `"${node}" "%hooks_state%\\${relative(stateRoot, client)}" %* --state-root "%hooks_state%"`,
+    `set "hooks_node=${node}"`,
+    // After an upgrade has moved Node. `$PATH:` leaves out the current folder, which may be anyone's.
+    'if not exist "%hooks_node%" for %%n in (node.exe) do if not "%%~$PATH:n"=="" set "hooks_node=%%~$PATH:n"',
+    'if not exist "%hooks_node%" set "hooks_node=%ProgramFiles%\\nodejs\\node.exe"',
+    `if not exist "%hooks_node%" echo ${NO_NODE} 1>&2`,
+    `"%hooks_node%" "%hooks_state%\\${relative(stateRoot, client)}" %* --state-root "%hooks_state%"`,
     'if "%errorlevel%"=="0" exit /b 0',
     `echo ${REASON} 1>&2`,
     ...refusals,

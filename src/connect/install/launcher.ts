@@ -1,16 +1,21 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, type Stats } from 'node:fs';
 import { mkdir, readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { version } from '../../../package.json';
 import { bundlePath, RUNTIME_FILES } from '../../base/bundle-path';
+import { messageOf } from '../../base/codes';
+import { logEntry, type LogEntry } from '../../model/runs/log';
+import { hasEntries } from './has-entries';
 import { launcherBatch } from './launcher-batch';
 import { launcherScript } from './launcher-script';
 import { findPerl, pipeScript } from './pipe-script';
 
 /** A headless host may still be running from an earlier copy. */
 const COPIES_KEPT = 3;
+/** Every release reads the first of these lines. */
+const HEADER = /^# Agent Hooks (\S+) wrote this for (".*")$(?:\n# It starts (".*")$)?/m;
 
 /**
  * Agents call a script at a fixed path, which starts a copy of our bundles. So their entries keep
@@ -33,17 +38,45 @@ export async function writeLauncher(stateRoot: string): Promise<void> {
     await writeFileAtomic(`${path}.cmd`, launcherBatch(script, stateRoot));
 }
 
-/** Brings an installed launcher up to date after an update of ours, or of the editor that it runs on. */
-export async function refreshLauncher(stateRoot: string): Promise<void> {
-  if (await isLauncherOutdated(stateRoot)) await writeLauncher(stateRoot);
+/**
+ * For a host that starts. It renews a launcher that is outdated, and writes one that is missing if
+ * entries in these folders call it. It never rejects: a failure comes back as an entry for the log.
+ */
+export async function refreshLauncher(
+  stateRoot: string,
+  folders: readonly string[],
+): Promise<LogEntry | undefined> {
+  try {
+    const isNeeded = (await statOf(launcherPath(stateRoot)))
+      ? await isLauncherOutdated(stateRoot)
+      : await hasEntries(folders);
+    if (isNeeded) await writeLauncher(stateRoot);
+    return undefined;
+  } catch (error) {
+    const message = `The launcher that agents and git call could not be renewed: ${messageOf(error)}. Run "agent-hooks install" again.`;
+    return logEntry('error', message, { code: 'INSTALL_FAILED' });
+  }
 }
 
+/**
+ * Never for that of a later version. Of two builds of one version, the one that was installed last
+ * wins, so that their hosts do not replace each other's launcher at every start.
+ */
 export async function isLauncherOutdated(stateRoot: string): Promise<boolean> {
-  const text = await readFile(launcherPath(stateRoot), 'utf8').catch(() => '');
-  const [, written, node] = /^# Agent Hooks (\S+) wrote this for (".*")$/m.exec(text) ?? [];
-  if (written === undefined || node === undefined) return false;
-  const isOlder = written.localeCompare(version, 'en', { numeric: true }) < 0;
-  return isOlder || !existsSync(JSON.parse(node) as string);
+  const path = launcherPath(stateRoot);
+  const [, written, node, client] = HEADER.exec(await readFile(path, 'utf8')) ?? [];
+  const order = written?.localeCompare(version, 'en', { numeric: true }) ?? -1;
+  if (order !== 0) return order < 0;
+  const files = [node, client].map((word = '""') => JSON.parse(word) as string);
+  const [launcher, build, ...needed] = await Promise.all(
+    [path, bundlePath('dispatch.js'), ...files].map(statOf),
+  );
+  // An installer may set a file's mtime to any date, but not its ctime.
+  return needed.includes(undefined) || (build?.ctimeMs ?? 0) > (launcher?.mtimeMs ?? 0);
+}
+
+function statOf(path: string): Promise<Stats | undefined> {
+  return stat(path).catch(() => undefined);
 }
 
 async function copyRuntime(stateRoot: string): Promise<string> {

@@ -1,37 +1,43 @@
 import { createHash } from 'node:crypto';
 import { mkdir, readFile, rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { version } from '../../../package.json';
-import { lastValidCopy, lostGatesMark } from '../../base/state-folder';
+import { shortHash, withUpperDrive } from '../../base/paths';
+import { keptHookFiles, lastValidCopy, lostGatesMark } from '../../base/state-folder';
 import type { Patterns } from '../../model/contracts/engine-questions';
 import type { HookSource } from '../../model/hooks/hook';
 
 /** What hosts remember of a hook file between their starts. Losing any of it is safe. */
 export class FileMemory {
   private readonly copy: string;
+  /** Where version 0.2 kept the copy. It counts until one is kept in today's place. */
+  private readonly earlierCopy: string;
   private readonly checked: string;
   private readonly lost: string;
 
   constructor(source: HookSource, stateRoot: string) {
     this.copy = lastValidCopy(stateRoot, source.path);
     this.lost = lostGatesMark(stateRoot, source.path);
-    this.checked = this.copy.replace(/json$/, 'checked');
+    const hashed = join(keptHookFiles(stateRoot), shortHash(withUpperDrive(source.path)));
+    this.earlierCopy = `${hashed}.json`;
+    this.checked = `${hashed}.checked`;
   }
 
   /** Of a file with gates, so that they still hold if a host starts while it is invalid. */
-  lastValid(): Promise<Buffer | undefined> {
-    return read(this.copy);
+  async lastValid(): Promise<Buffer | undefined> {
+    return (await read(this.copy)) ?? read(this.earlierCopy);
   }
 
   async setLastValid(bytes: Buffer | undefined): Promise<void> {
-    await Promise.all([keep(this.copy, bytes), keep(this.lost, undefined)]);
+    await Promise.all([keep(this.copy, bytes), forget(this.lost), forget(this.earlierCopy)]);
   }
 
   /** The file is gone or empty. If it had gates, the next call is to tell the person. */
   async setVanished(): Promise<void> {
-    if (await this.lastValid()) await keep(this.lost, Buffer.of());
-    await keep(this.copy, undefined);
+    if (!(await this.lastValid())) return;
+    await keep(this.lost, Buffer.of());
+    await Promise.all([forget(this.copy), forget(this.earlierCopy)]);
   }
 
   /** Whether an engine of this version has accepted these very patterns, so none need be waited for. */
@@ -55,10 +61,13 @@ function read(path: string): Promise<Buffer | undefined> {
 }
 
 async function keep(path: string, bytes: Buffer | undefined): Promise<void> {
-  const forget = (): Promise<void> => rm(path, { force: true }).catch(() => undefined);
-  if (!bytes) return forget();
+  if (!bytes) return forget(path);
   if ((await read(path))?.equals(bytes)) return;
   await mkdir(dirname(path), { recursive: true, mode: 0o700 })
     .then(() => writeFileAtomic(path, bytes, { mode: 0o600, fsync: false }))
-    .catch(forget);
+    .catch(() => forget(path));
+}
+
+function forget(path: string): Promise<void> {
+  return rm(path, { force: true }).catch(() => undefined);
 }

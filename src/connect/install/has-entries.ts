@@ -1,0 +1,37 @@
+// A host asks this as it starts, so it reads a few files and starts no git.
+import { stat } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { readContent } from '../../config/read-content';
+import { DIALECT_NAMES } from '../../model/callers';
+import { listNameOf } from '../git-hooks/hook-list';
+import { reachIn, settingsFile } from './settings-file';
+
+const REACHES = ['local', 'shared', 'global'] as const;
+
+/** Whether git or an agent would call the launcher from one of these folders. */
+export async function hasEntries(folders: readonly string[]): Promise<boolean> {
+  const settings = folders.flatMap((folder) =>
+    DIALECT_NAMES.flatMap((agent) => REACHES.map((reach) => settingsFile(agent, reach, folder))),
+  );
+  const found = await Promise.all([
+    ...folders.map(hasGitList),
+    ...[...new Set(settings)].map(async (file) => reachIn(await textIn(file)) !== undefined),
+  ]);
+  return found.includes(true);
+}
+
+/** In a linked worktree or a submodule, `.git` is a file that names the git folder. */
+async function hasGitList(folder: string): Promise<boolean> {
+  const marker = join(folder, '.git');
+  const stats = await stat(marker).catch(() => undefined);
+  if (!stats) return dirname(folder) !== folder && hasGitList(dirname(folder));
+  const named = stats.isFile() ? (await textIn(marker)).replace(/^gitdir:/, '').trim() : marker;
+  const own = resolve(folder, named);
+  const common = resolve(own, (await textIn(join(own, 'commondir'))).trim());
+  return (await textIn(join(common, listNameOf('pre-commit')))) !== '';
+}
+
+async function textIn(path: string): Promise<string> {
+  const content = await readContent(path);
+  return typeof content === 'object' ? content.toString() : '';
+}

@@ -1,0 +1,97 @@
+// Shell for the launcher, which ends it early when a call has nothing to do. It decides only the usual
+// cases, and any doubt goes to the client.
+import { posixPath } from '../../base/paths';
+import { KEPT_ENDINGS, keptHookFiles } from '../../base/state-folder';
+import { sourcesIn } from '../../config/locations';
+import { DIALECTS } from '../dialects';
+import { GIT_HOOK_NAMES, GIT_HOOKS } from '../git-hooks';
+import { triggerPattern } from '../git-hooks/trigger-pattern';
+import { shellWord } from './shell-word';
+
+/** From a workspace, or from the home folder. */
+const HOOK_FILES = sourcesIn('.', 'workspace').map(({ path }) => posixPath(path));
+/** The variable that `os.homedir` reads. */
+const HOME = process.platform === 'win32' ? '$USERPROFILE' : '$HOME';
+
+export function idleCalls(stateRoot: string): string {
+  return `${helpers(stateRoot)}
+case "$1 $2" in
+  'dispatch git') ${gitHookIsIdle()} ;;
+${agentEventIsIdle()}
+esac`;
+}
+
+/**
+ * `is_absent` fails for a file that may be there, as one in a folder that cannot be searched is.
+ * `find_kept` sets `$hooks_kept` to where the state folder mirrors a folder, as `lastValidCopy` does.
+ * `drain` reads the payload to its end, as an agent whose write fails reports an error. The shell's own
+ * `read` takes one byte at a time, so the launcher becomes `cat` if it can.
+ */
+function helpers(stateRoot: string): string {
+  const kept = shellWord(keptHookFiles(stateRoot));
+  const signs = HOOK_FILES.flatMap((file) =>
+    [KEPT_ENDINGS.valid, KEPT_ENDINGS.lost].map((end) => `[ ! -e "$hooks_kept/${file}${end}" ]`),
+  );
+  const filesIn = (folder: string, ending = ''): string =>
+    HOOK_FILES.map((file) => `"${folder}/${file}${ending}"`).join(' ');
+  return `is_absent() {
+  [ ! -e "$1" ] && [ ! -L "$1" ] && { [ -x "\${1%/*}" ] || { [ ! -e "\${1%/*}" ] && [ ! -L "\${1%/*}" ]; }; }
+}
+can_search() { [ -d "$1" ] && [ -x "$1" ]; }
+find_kept() {
+  case $1 in
+    */.. | */../*) return 1 ;;
+    /*) hooks_kept=${kept}$1 ;;
+    ?:*) hooks_kept=${kept}/\${1%%:*}\${1#?:} ;;
+    *) return 1 ;;
+  esac
+}
+has_no_file() { ${HOOK_FILES.map((file) => `is_absent "$1/${file}"`).join(' && ')} && can_search "$1"; }
+is_unused() { has_no_file "$1" && find_kept "$1" && ${signs.join(' && ')}; }
+has_no_file_above() { has_no_file "$1" && { [ "$1" -ef "$1/.." ] || has_no_file_above "$1/.."; }; }
+drain() {
+  [ ! -x /bin/cat ] || exec /bin/cat >/dev/null
+  while read -r hooks_line; do :; done
+  exit 0
+}
+never_mentions() {
+  hooks_pattern=$1 hooks_folder=$2
+  set --
+  for hooks_folder in "$hooks_folder" "${HOME}"; do
+    can_search "$hooks_folder" && find_kept "$hooks_folder" || return
+    for hooks_file in ${filesIn('$hooks_folder')} ${filesIn('$hooks_kept', KEPT_ENDINGS.valid)}; do
+      if [ -f "$hooks_file" ]; then set -- "$@" "$hooks_file"; else is_absent "$hooks_file" || return; fi
+    done
+  done
+  [ $# = 0 ] || { LC_ALL=C grep -aqiE -e "$hooks_pattern" "$@" 2>/dev/null; [ $? = 1 ]; }
+}`;
+}
+
+/** For a workspace at the top of the work tree that git is in, whose files do not name the trigger. */
+function gitHookIsIdle(): string {
+  const cases = GIT_HOOK_NAMES.map((name) => {
+    const pattern = shellWord(triggerPattern(GIT_HOOKS[name].trigger));
+    return `    ${name}) never_mentions ${pattern} "$5" && exit ;;`;
+  });
+  return `[ "$4" = --workspace ] && [ "$5" -ef . ] 2>/dev/null && case $3 in
+${cases.join('\n')}
+  esac`;
+}
+
+/**
+ * For an entry that no hook file applies to, and whose person need not be told of one that has gone.
+ * A global entry may run the hooks of the project that the agent works in, and at the start of a
+ * session it says which hooks it leaves out.
+ */
+function agentEventIsIdle(): string {
+  const cases = Object.entries(DIALECTS).map(([agent, { events }]) => {
+    const names = Object.keys(events);
+    const quiet = names.filter((name) => events[name] !== 'SessionStart');
+    const project = agent === 'claude' ? '"${CLAUDE_PROJECT_DIR:-.}"' : '.';
+    return `  'dispatch ${agent}') case "$# $4" in
+    '5 --workspace') case $3 in ${names.join('|')}) is_unused "$5" && is_unused "${HOME}" && drain ;; esac ;;
+    '4 --global') case $3 in ${quiet.join('|')}) is_unused "${HOME}" && has_no_file_above ${project} && drain ;; esac ;;
+  esac ;;`;
+  });
+  return cases.join('\n');
+}
