@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { findProgram } from '../../src/base/find-program';
 import { textAt } from '../../src/base/json';
+import { GUARD_NAMES } from '../../src/model/hooks/guards';
 import type { BenchOptions } from '../options';
 import { ratio, type Measure } from '../report';
 import { inScratch, type Scratch } from '../scratch';
 import { rotated, timed } from '../timing';
 import { CLI, whileWatching } from './programs';
 
+const NODE = `"${process.execPath}"`;
 const GUARDS = Array.from({ length: 10 }, (_unset, n) => `guard-${n}`);
 const payload = (command: string): string =>
   JSON.stringify({
@@ -20,7 +22,15 @@ const payload = (command: string): string =>
   });
 
 /** Each side is started as an agent would start it: by a shell, with the payload on stdin. */
-export function measureDispatch({ workers }: BenchOptions): Promise<Measure[]> {
+export async function measureDispatch(options: BenchOptions): Promise<Measure[]> {
+  return [
+    ...(await measureModules(options)),
+    ...(await measureGuards(options)),
+    ...(await measureIdle()),
+  ];
+}
+
+function measureModules({ workers }: BenchOptions): Promise<Measure[]> {
   return inScratch((scratch) => {
     for (const name of GUARDS) {
       const test = `event.tool_input.command.includes('${name}')`;
@@ -41,12 +51,7 @@ export function measureDispatch({ workers }: BenchOptions): Promise<Measure[]> {
         module: `${id}.mjs`,
       })),
     });
-    scratch.run(process.execPath, [CLI, 'install', 'claude']);
-    const settings: unknown = JSON.parse(
-      readFileSync(join(scratch.folder, '.claude/settings.local.json'), 'utf8'),
-    );
-    const installed = textAt(settings, 'hooks', 'PreToolUse', 0, 'hooks', 0, 'command') ?? '';
-    const node = `"${process.execPath}"`;
+    const installed = install(scratch);
     const safetyNet = findProgram('cc-safety-net');
     return whileWatching(scratch, workers, async () => {
       if (!(await shell(scratch, installed, payload('guard-9'))).includes('deny'))
@@ -56,11 +61,11 @@ export function measureDispatch({ workers }: BenchOptions): Promise<Measure[]> {
         // The launcher leaves Perl out when a variable would change how Perl behaves.
         client: () => timed(() => shell(scratch, `export PERL5OPT=; ${installed}`)),
         rival: safetyNet
-          ? () => timed(() => shell(scratch, `${node} "${safetyNet}" hook --claude-code`))
+          ? () => timed(() => shell(scratch, `${NODE} "${safetyNet}" hook --claude-code`))
           : undefined,
-        bare: () => timed(() => shell(scratch, `${node} -e 0`)),
+        bare: () => timed(() => shell(scratch, `${NODE} -e 0`)),
         scripts: () =>
-          timed(() => Promise.all(GUARDS.map((name) => shell(scratch, `${node} ${name}.cjs`)))),
+          timed(() => Promise.all(GUARDS.map((name) => shell(scratch, `${NODE} ${name}.cjs`)))),
       });
       return [
         { name: 'The installed entry, with ten module guards', unit: 'ms', samples: ours },
@@ -72,6 +77,55 @@ export function measureDispatch({ workers }: BenchOptions): Promise<Measure[]> {
       ];
     });
   });
+}
+
+function measureGuards({ workers }: BenchOptions): Promise<Measure[]> {
+  return inScratch((scratch) => {
+    scratch.writeHooks({ hooks: GUARD_NAMES.map((guard) => ({ id: guard, guard })) });
+    const installed = install(scratch);
+    const content = 'export const ordinary = "line of source";\n'.repeat(2400);
+    const tool_input = { file_path: join(scratch.folder, 'large.ts'), content };
+    const large = JSON.stringify({ session_id: 's', tool_name: 'Write', tool_input });
+    return whileWatching(scratch, workers, async () => {
+      if (!(await shell(scratch, installed, payload('cat .env'))).includes('deny'))
+        throw new Error('The guards did not run.');
+      const { small, big, bare } = await rotated(30, {
+        small: () => timed(() => shell(scratch, installed)),
+        big: () => timed(() => shell(scratch, installed, large)),
+        bare: () => timed(() => shell(scratch, `${NODE} -e 0`)),
+      });
+      return [
+        ratio('With the built-in guards, against node -e 0', small, bare, { atMost: 0.4 }),
+        ratio('… the same for a payload of 100 KB', big, bare, { atMost: 0.75 }),
+      ];
+    });
+  });
+}
+
+/** With no hook file there is no host. A file with no hook for an agent gets one on the first call. */
+function measureIdle(): Promise<Measure[]> {
+  return inScratch(async (scratch) => {
+    const installed = install(scratch);
+    const against = async (name: string): Promise<Measure> => {
+      await shell(scratch, installed);
+      const { ours, bare } = await rotated(30, {
+        ours: () => timed(() => shell(scratch, installed)),
+        bare: () => timed(() => shell(scratch, `${NODE} -e 0`)),
+      });
+      return ratio(name, ours, bare, { atMost: 0.4 });
+    };
+    const withoutFile = await against('With no hook file, against node -e 0');
+    scratch.writeHooks({ hooks: [{ id: 'save', trigger: 'FileSave', command: 'true' }] });
+    scratch.env.AGENT_HOOKS_IDLE_MS = '2000';
+    return [withoutFile, await against('… with a file that has no hook for an agent')];
+  });
+}
+
+/** Connects Claude Code, and returns the command that it would run before a tool. */
+function install(scratch: Scratch): string {
+  scratch.run(process.execPath, [CLI, 'install', 'claude']);
+  const text = readFileSync(join(scratch.folder, '.claude/settings.local.json'), 'utf8');
+  return textAt(JSON.parse(text), 'hooks', 'PreToolUse', 0, 'hooks', 0, 'command') ?? '';
 }
 
 async function shell(
