@@ -26,7 +26,8 @@ function writeDeclarations(): void {
       mkdirSync(dirname(target), { recursive: true });
       writeFileSync(target, text);
       for (const { fileName } of ts.preProcessFile(text).importedFiles) {
-        if (fileName.startsWith('.')) files.add(resolve(dirname(file), `${fileName}.ts`));
+        const found = ts.resolveModuleName(fileName, file, options, ts.sys).resolvedModule;
+        if (found && fileName.startsWith('.')) files.add(resolve(found.resolvedFileName));
       }
     });
   }

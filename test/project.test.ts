@@ -41,7 +41,7 @@ test(
     const faults = [
       ['layers', 'src/base/upward.ts', "import type { Trigger } from '../model/triggers';"],
       ['layers', 'src/git/sideways.ts', "await import('../config/locations');"],
-      ['layers', 'workers/sideways.ts', "export * from '../src/connect/dialects';"],
+      ['layers', 'workers/sideways.ts', "export * from '../src/connect/dialects/translate';"],
       ['in-a-layer', 'src/loose.ts', "import './base/json';"],
       ['a-host-runs-no-hook-git-or-pattern', 'src/editor/glob.ts', "import '../base/glob';"],
       ['the-model-does-no-io', 'src/model/reads.ts', "import 'node:fs';"],

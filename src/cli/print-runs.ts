@@ -1,5 +1,5 @@
 import { textOf } from '../base/json';
-import { isDialectName } from '../model/callers';
+import { isDialectName } from '../model/agents';
 import { printable } from '../model/runs/log';
 import type { RunRecord } from '../model/runs/record';
 import { describeRun, oneLine, targetOf } from '../model/runs/row';

@@ -2,9 +2,9 @@ import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { messageOf } from '../base/codes';
 import type { Disposable } from '../base/watch-file';
-import { DIALECTS } from '../connect/dialects';
 import type { LoadedHooks, EngineQuestions } from '../host/roles';
-import { DIALECT_NAMES, type CallerName, type Reach } from '../model/callers';
+import { DIALECT_NAMES, DIALECTS } from '../model/agents';
+import type { CallerName, Reach } from '../model/callers';
 import { isGateTrigger, traitsOf } from '../model/triggers';
 import { pickFolder } from './pick-folder';
 import { plain } from './plain';
@@ -26,7 +26,7 @@ export async function connectAgent(
     ...DIALECT_NAMES.map((caller) => ({
       caller,
       label: DIALECTS[caller].title,
-      description: caller === 'copilot' ? "and VS Code's own agent" : undefined,
+      description: DIALECTS[caller].alsoConnects && `and ${DIALECTS[caller].alsoConnects}`,
     })),
     { caller: 'git', label: 'git', description: 'for gates on commits and pushes' },
     ...WIDER.flatMap(({ reach, suffix, description }) =>

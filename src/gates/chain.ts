@@ -1,5 +1,6 @@
 import { applyAnswer, type HookAnswer } from '../model/answers/answer';
-import { joinContext, mergeAnswers } from '../model/answers/merge-answers';
+import { joinContext } from '../model/answers/join-context';
+import { mergeAnswers } from '../model/answers/merge-answers';
 import type { HookEvent } from '../model/events/event';
 import type { Hook } from '../model/hooks/hook';
 

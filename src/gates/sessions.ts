@@ -3,7 +3,8 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { isObject } from '../base/json';
 import type { HookAnswer } from '../model/answers/answer';
-import { joinContext, withoutUnset } from '../model/answers/merge-answers';
+import { joinContext } from '../model/answers/join-context';
+import { withoutUnset } from '../model/answers/merge-answers';
 import type { SessionState } from '../model/contracts/gate-calls';
 import type { HookEvent } from '../model/events/event';
 import { gateOf } from '../model/triggers';

@@ -2,7 +2,7 @@
 import type { Cause } from '../base/codes';
 import { quote } from '../base/suggest';
 import type { HookAnswer } from '../model/answers/answer';
-import { joinContext } from '../model/answers/merge-answers';
+import { joinContext } from '../model/answers/join-context';
 import type { Hook, HookFile } from '../model/hooks/hook';
 import { isGitGateTrigger, type Trigger } from '../model/triggers';
 

@@ -1,7 +1,8 @@
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { statOf } from '../base/file-stats';
 import { isInside, posixPath, realPath } from '../base/paths';
 import { git } from '../git/git';
+import { DIALECTS } from '../model/agents';
 import { HOOK_PATHS, matcherOf, TOOL_FOLDERS } from '../model/protected-paths';
 import { isComputed } from '../shell/computed';
 import { DiskPaths } from '../shell/disk-paths';
@@ -43,7 +44,10 @@ export async function* hookFiles(reading: CallReading, place: Place): AsyncItera
   yield* sweptAway(reading.commands, place);
   if (reading.writes.length === 0) return;
   const disk = new DiskPaths();
-  const named = [...place.hookFiles, place.stateRoot].flatMap((path) => [path, realPath(path)]);
+  const named = [...place.hookFiles, place.stateRoot, ...movedSettings()].flatMap((path) => [
+    path,
+    realPath(path),
+  ]);
   for (const use of reading.writes) {
     if (use.command?.program === 'mkdir') continue;
     const path = disk.namesOf(use.path).find((name) => isGuarded(name, use, named, place.root));
@@ -55,6 +59,16 @@ export async function* hookFiles(reading: CallReading, place: Place): AsyncItera
         instead: INSTEAD,
       };
   }
+}
+
+/** A variable can move an agent's own folder to where no row of the table matches. */
+function movedSettings(): string[] {
+  return Object.values(DIALECTS).flatMap(({ settings: { global, hookPaths } }) => {
+    const folder = process.env[global.variable];
+    const inside = hookPaths.filter((row) => row.startsWith(`${global.folder}/`));
+    const names = [global.file, ...inside.map((row) => row.slice(global.folder.length + 1))];
+    return folder ? names.map((name) => resolve(folder, name)) : [];
+  });
 }
 
 /** `git stash -u` and `git clean` take hook files that have not been committed. */

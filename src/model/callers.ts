@@ -1,16 +1,9 @@
-/** The agents whose hook dialect we speak. Those that can answer a prompt are a list of their own. */
-export const DIALECT_NAMES = ['claude', 'codex', 'gemini', 'copilot'] as const;
-
-export type DialectName = (typeof DIALECT_NAMES)[number];
+import { DIALECT_NAMES, type DialectName } from './agents';
 
 /** A program that calls our gates once `install` has connected it. */
 export type CallerName = DialectName | 'git';
 
 export const CALLER_NAMES: CallerName[] = [...DIALECT_NAMES, 'git'];
-
-export function isDialectName(name: string): name is DialectName {
-  return DIALECT_NAMES.some((known) => known === name);
-}
 
 /**
  * Whom an install serves: one project on this machine, one project wherever it is checked out, or

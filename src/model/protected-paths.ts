@@ -1,5 +1,6 @@
 // The paths that only a person may change. A row matches in any folder, so it also covers the user's own
 // settings and other checkouts. It covers all that lies below it, and `**` stands for any folders.
+import { DIALECTS } from './agents';
 
 const LEFTHOOK_FORMATS = ['yml', 'yaml', 'json', 'jsonc', 'toml'];
 const SCRIPT_FORMATS = ['js', 'mjs', 'cjs', 'ts', 'mts', 'cts'];
@@ -20,15 +21,9 @@ export const LINT_STAGED_FILES = [
 export const HOOK_PATHS: readonly string[] = [
   ...['.kiro/hooks.json', '.kiro/hooks', '.kiro/agents', '.kition/hooks.json', '.kition/hooks'],
   ...['.cursor/hooks.json', '.cursor/hooks'],
-  ...['.claude/settings.json', '.claude/settings.local.json', '.claude/hooks', '.claude/plugins'],
-  ...['managed-settings.json', 'managed-settings.d'],
-  ...['.codex/hooks.json', '.codex/hooks', '.codex/config.toml', '.codex/plugins', 'etc/codex'],
-  ...['.gemini/settings.json', '.gemini/hooks', '.gemini/extensions'],
-  ...['.gemini/trusted_hooks.json', '.gemini/trustedFolders.json'],
-  ...['etc/gemini-cli', 'ProgramData/gemini-cli', 'Application Support/GeminiCli'],
-  ...['.github/hooks', '.github/copilot/settings.json', '.github/copilot/settings.local.json'],
-  ...['.copilot/hooks', '.copilot/config.json', '.copilot/settings.json'],
-  ...['.copilot/installed-plugins', 'etc/github-copilot', 'GitHub/Copilot/policy.d'],
+  ...Object.values(DIALECTS).flatMap(({ settings: { file, sharedFile, hookPaths } }) =>
+    [file, sharedFile ?? [], hookPaths].flat(),
+  ),
   // Any of git's configuration files can set `core.hooksPath`.
   ...['.git/hooks', '.git/modules/**/hooks', '.githooks'],
   ...['.git/config', '.git/modules/**/config', 'config.worktree'],

@@ -259,6 +259,10 @@ export const TRIGGERS = {
 
 export type Trigger = keyof typeof TRIGGERS;
 
+export type AgentTrigger = {
+  [Name in Trigger]: (typeof TRIGGERS)[Name]['source'] extends 'agent' ? Name : never;
+}[Trigger];
+
 export const TRIGGER_NAMES = Object.keys(TRIGGERS) as Trigger[];
 
 export const AGENT_TRIGGERS = TRIGGER_NAMES.filter((name) => TRIGGERS[name].source === 'agent');

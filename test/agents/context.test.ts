@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { DIALECTS } from '../../src/connect/dialects';
 import { translate } from '../../src/connect/dialects/translate';
+import { DIALECTS } from '../../src/model/agents';
 import { AGENTS } from './agents';
 import { setUpAgent } from './set-up';
 

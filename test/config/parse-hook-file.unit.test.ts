@@ -1,7 +1,7 @@
 // @module-tag posix
 import { describe, expect, test } from 'vitest';
 import { parseHookFile } from '../../src/config/parse-hook-file';
-import { TOOL_SPELLINGS } from '../../src/connect/dialects';
+import { TOOL_SPELLINGS } from '../../src/model/agents';
 import { onCommit, onSave } from '../support/scratch';
 import { githubToken } from '../support/secrets';
 

@@ -7,9 +7,9 @@ import { readClaude } from '../../src/config/import/claude';
 import { LeftOut } from '../../src/config/import/draft';
 import { readKiro } from '../../src/config/import/kiro';
 import { parseHookFile } from '../../src/config/parse-hook-file';
-import { DIALECTS } from '../../src/connect/dialects';
 import { joinPatch, splitPatch } from '../../src/connect/dialects/patch';
 import { readPayload } from '../../src/connect/dialects/read';
+import { DIALECTS } from '../../src/model/agents';
 import { search } from '../support/search';
 
 const holds = (numRuns, ...args) => fc.assert(fc.asyncProperty(...args), search(numRuns));

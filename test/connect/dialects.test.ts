@@ -1,7 +1,7 @@
 // @module-tag posix
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { DIALECTS } from '../../src/connect/dialects';
+import { DIALECTS } from '../../src/model/agents';
 import { cli } from '../support/cli';
 import { denial, dispatchPlace, recorded, recorders } from '../support/dispatch';
 import { AGENT_TRIGGERS, schemaErrors } from '../support/event-schemas';

@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
 import { arrive } from '../../src/connect/client/call-ledger';
-import { DIALECTS } from '../../src/connect/dialects';
+import { DIALECTS } from '../../src/model/agents';
 import { cli } from '../support/cli';
 import { denial, dispatchPlace, payloadOf, told } from '../support/dispatch';
 import { gate, says, scratch } from '../support/scratch';

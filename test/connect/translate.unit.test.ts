@@ -1,8 +1,8 @@
 // @module-tag posix
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DIALECTS } from '../../src/connect/dialects';
 import { translate } from '../../src/connect/dialects/translate';
+import { DIALECTS } from '../../src/model/agents';
 import { payloadOf } from '../support/dispatch';
 import { search } from '../support/search';
 

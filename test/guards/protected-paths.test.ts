@@ -1,7 +1,7 @@
 // @module-tag posix
 // The lines here are data for the guard. None is run.
 import { symlinkSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { judgeCall } from '../../src/guards/judge';
 import { HOOK_PATHS, SETTINGS_PATHS } from '../../src/model/protected-paths';
 import { readCall } from '../../src/shell/read-call';
@@ -53,6 +53,14 @@ test.each([
   ...['.github/workflows/ci.yml', '.config/other.toml', 'etc/a.conf', 'package.json'],
 ])('%s may be written', async (name) => {
   expect(await project().refusers(name)).toEqual([]);
+});
+
+test("an agent's settings are protected where its variable has moved them", async () => {
+  const { work, stopsLine } = project();
+  const lines = ['rm moved/hooks.json', 'rm moved/config.toml', 'rm moved/notes.md'];
+  vi.stubEnv('CODEX_HOME', work.at('moved'));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await Promise.all(lines.map(stopsLine))).toEqual([true, true, false]);
 });
 
 test('a model does not write the file that a protected name links to', async () => {

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { messageOf } from '../../src/base/codes';
 import { textOf } from '../../src/base/json';
 import type { HookAnswer } from '../../src/model/answers/answer';
-import { joinContext } from '../../src/model/answers/merge-answers';
+import { joinContext } from '../../src/model/answers/join-context';
 import { StepFailure, type PromptRun } from '../step';
 import { ToolRefusal } from './tool-error';
 

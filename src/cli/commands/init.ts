@@ -6,6 +6,7 @@ import { CodedError, hasErrno, messageOf } from '../../base/codes';
 import { realPath } from '../../base/paths';
 import { findWorkspace } from '../../config/find-workspace';
 import { hookFileIn } from '../../config/locations';
+import { DIALECT_NAMES } from '../../model/agents';
 import { GUARD_NAMES } from '../../model/hooks/guards';
 import { printable } from '../../model/runs/log';
 import { addGuards } from '../add-guards';
@@ -75,6 +76,6 @@ async function offerGuards(path: string): Promise<string> {
   return [
     `Added to ${path}: ${added.join(', ')}`,
     'They are a seat belt for an agent that makes mistakes, not a sandbox.',
-    `Connect your agent once: agent-hooks install claude${reach} (or codex, gemini, copilot)`,
+    `Connect your agent once: agent-hooks install ${DIALECT_NAMES[0]}${reach} (or ${DIALECT_NAMES.slice(1).join(', ')})`,
   ].join('\n');
 }

@@ -2,8 +2,7 @@ import { dirname, join } from 'node:path';
 import type { Cause } from '../../base/codes';
 import { realPath } from '../../base/paths';
 import { counterpartOf } from '../../git/worktrees';
-import type { DialectName } from '../../model/callers';
-import { DIALECTS } from '../dialects';
+import { DIALECTS, type DialectName } from '../../model/agents';
 import { entryEndings } from '../install/shell-word';
 import { fileHolds } from './hook-files';
 

@@ -1,7 +1,9 @@
 import { homedir } from 'node:os';
 import { isObject, parseJson } from '../../base/json';
+import { DIALECTS, senderOf } from '../../model/agents';
 import type { HookAnswer } from '../../model/answers/answer';
-import { joinContext, mergeAnswers } from '../../model/answers/merge-answers';
+import { joinContext } from '../../model/answers/join-context';
+import { mergeAnswers } from '../../model/answers/merge-answers';
 import { gistOf } from '../../model/runs/refusal';
 import { gateOf, type Trigger } from '../../model/triggers';
 import { translate } from '../dialects/translate';
@@ -18,11 +20,10 @@ export async function dispatchAgent(invocation: AgentInvocation, caller: Caller)
   const text = await caller.read();
   const parsed = text === undefined ? undefined : parseJson(text);
   const payload = isObject(parsed) ? parsed : {};
-  // Copilot also runs Claude Code's hook file. Only its payloads have a timestamp.
-  const agent = named === 'claude' && 'timestamp' in payload ? 'copilot' : named;
+  const agent = senderOf(named, payload);
   const cwd = caller.cwd ?? invocation.workspace ?? homedir();
-  // Claude Code's hooks follow its shell from folder to folder.
-  const project = (named === 'claude' && env.CLAUDE_PROJECT_DIR) || cwd;
+  const { projectVariable } = DIALECTS[named];
+  const project = (projectVariable !== undefined && env[projectVariable]) || cwd;
   const place = placeOf(invocation, project);
   const translation = translate(agent, name, payload, cwd);
   // No file of a project may excuse a global entry, as the agent may not trust that project.

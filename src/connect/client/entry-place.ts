@@ -4,7 +4,7 @@ import type { Cause } from '../../base/codes';
 import { realPath } from '../../base/paths';
 import { findWorkspace, projectAround } from '../../config/find-workspace';
 import { hookFileIn } from '../../config/locations';
-import type { DialectName } from '../../model/callers';
+import { DIALECT_NAMES, DIALECTS, type DialectName } from '../../model/agents';
 import { traitsOf, type Trigger } from '../../model/triggers';
 import { reachIn, settingsFile, sharedWords } from '../install/settings-file';
 import { faultOfCopy } from './copied-entries';
@@ -39,10 +39,10 @@ export function namedOrNearest(named: string | undefined): string {
   return named === undefined ? findWorkspace(undefined) : resolve(named);
 }
 
-/** The agent's files in a folder that hold a project's entries. Copilot also runs those of Claude Code. */
+/** The agent's files in a folder that hold a project's entries, with those of an agent whose entries it runs too. */
 export function entryFilesIn(folder: string, agent: DialectName): string[] {
-  const owners: DialectName[] = agent === 'copilot' ? [agent, 'claude'] : [agent];
-  return owners
+  const other = DIALECTS[agent].alsoRuns?.entriesOf;
+  return DIALECT_NAMES.filter((name) => name === agent || DIALECTS[name] === other)
     .flatMap((owner) => [
       settingsFile(owner, 'local', folder),
       settingsFile(owner, 'shared', folder),

@@ -1,8 +1,8 @@
 import { parseArgs } from 'node:util';
 import { CodedError, messageOf } from '../../base/codes';
 import { stateRoot } from '../../base/state-folder';
-import { isDialectName, CALLER_NAMES, type CallerName, type Reach } from '../../model/callers';
-import { DIALECTS } from '../dialects';
+import { DIALECTS, isDialectName } from '../../model/agents';
+import { CALLER_NAMES, type CallerName, type Reach } from '../../model/callers';
 import { GIT_HOOK_NAMES, GIT_HOOKS, type GitHookName } from '../git-hooks';
 
 export interface Invocation {

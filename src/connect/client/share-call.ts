@@ -1,8 +1,7 @@
 import { parseJson, textAt } from '../../base/json';
 import { realPath, shortHash } from '../../base/paths';
-import type { DialectName } from '../../model/callers';
-import { DIALECTS } from '../dialects';
-import type { Json } from '../dialects/dialect';
+import { DIALECTS, type DialectName } from '../../model/agents';
+import type { Json } from '../../model/agents/dialect';
 import { reachIn, settingsFile } from '../install/settings-file';
 import { arrive, hasLedger, keepForSession, keptForSession, noteRewrite } from './call-ledger';
 import { entryFilesIn, type AgentInvocation } from './entry-place';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { at } from '../../base/json';
-import type { Argument, Json } from './dialect';
+import type { Argument, Json } from '../../model/agents/dialect';
 
 /** The common arguments that one event was given, and what the gates made of its arguments. */
 export interface Rewritten {

@@ -1,12 +1,12 @@
 // The `apply_patch` text in which Codex, and Copilot with some models, edit files.
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Json } from './dialect';
+import type { Json } from '../../model/agents/dialect';
 
 const HEADER = /^[ \t]*\*\*\* (Add|Update|Delete) File: (.*)$/;
 const MOVE = /^[ \t]*\*\*\* Move to: (.*)$/;
 
-export interface PatchCall {
+export interface PatchUse {
   tool_name: 'Write' | 'Edit';
   tool_input: Json;
   /** The lines that stand for this call with these arguments, or undefined if none can. */
@@ -18,7 +18,7 @@ export function isPatch(text: unknown): text is string {
 }
 
 /** One call for each file, so that a guard that looks at `file_path` sees every one. */
-export function splitPatch(patch: string, cwd: string): PatchCall[] {
+export function splitPatch(patch: string, cwd: string): PatchUse[] {
   const sections: string[][] = [];
   for (const line of patch.split(/\r?\n/)) {
     if (line.trim() === '*** End Patch') sections.push([]);
@@ -32,7 +32,7 @@ export function joinPatch(lines: string[]): string {
   return ['*** Begin Patch', ...lines, '*** End Patch', ''].join('\n');
 }
 
-function callsOf(section: string[], cwd: string): PatchCall[] {
+function callsOf(section: string[], cwd: string): PatchUse[] {
   const [header = '', ...body] = section;
   const [, verb, name = ''] = HEADER.exec(header) ?? [];
   const file_path = resolve(cwd, name.trim());
@@ -59,7 +59,7 @@ function callsOf(section: string[], cwd: string): PatchCall[] {
   return calls;
 }
 
-function fixedCall(tool_name: PatchCall['tool_name'], tool_input: Json, own: string[]): PatchCall {
+function fixedCall(tool_name: PatchUse['tool_name'], tool_input: Json, own: string[]): PatchUse {
   return {
     tool_name,
     tool_input,

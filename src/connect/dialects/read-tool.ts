@@ -1,28 +1,29 @@
 import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { isObject, parseJson } from '../../base/json';
-import type { Argument, Dialect, Json, ToolWords } from './dialect';
+import type { Argument, Dialect, Json, ToolWords } from '../../model/agents/dialect';
 import { ownArguments } from './own-arguments';
 import { isPatch, joinPatch, splitPatch } from './patch';
 
 const FILE_ARGUMENTS = ['file_path', 'notebook_path'];
 
-export interface ToolCall {
+export interface ToolUse {
   tool_name: string;
   tool_input: Json;
   /** Set where the arguments also name the files of the other calls. */
   files?: string[];
 }
 
-export interface ToolReading {
+export interface ParsedTool {
   /** One for each file or other thing that the tool acts on, so that a guard sees every one. */
-  calls: ToolCall[];
+  calls: ToolUse[];
   /** The agent's arguments for these rewrites of the calls, or undefined if it has none for them. */
   ownInput: (rewrites: (Json | undefined)[]) => unknown;
   isPatch?: boolean;
 }
 
 /** An agent's call of a tool in our words. */
-export function readTool(dialect: Dialect, name: string, given: unknown, cwd: string): ToolReading {
+export function readTool(dialect: Dialect, name: string, given: unknown, cwd: string): ParsedTool {
   const parsed = typeof given === 'string' ? (parseJson(given) ?? given) : given;
   const input = isObject(parsed) ? parsed : parsed === undefined ? {} : { input: parsed };
   const patchKey =
@@ -30,7 +31,7 @@ export function readTool(dialect: Dialect, name: string, given: unknown, cwd: st
     ['command', 'input', 'patch'].find((key) => isPatch(input[key]));
   const calls = patchKey ? splitPatch(String(input[patchKey]), cwd) : [];
   if (patchKey && calls.length > 0) {
-    const ownInput: ToolReading['ownInput'] = (rewrites) => {
+    const ownInput: ParsedTool['ownInput'] = (rewrites) => {
       const parts = calls.map((call, index) => call.lines(rewrites[index] ?? call.tool_input));
       if (!parts.every((part) => part !== undefined)) return undefined;
       const patch = joinPatch(parts.flat());
@@ -40,20 +41,30 @@ export function readTool(dialect: Dialect, name: string, given: unknown, cwd: st
   }
   const listed = Object.hasOwn(dialect.tools, name) ? dialect.tools[name] : undefined;
   const words = dialect.toolFor?.(name, input) ?? listed ?? { name };
-  return inCommonWords(words, input, (file) => resolve(cwd, dialect.pathOf?.(file) ?? file));
+  return inCommonWords(words, input, (file) =>
+    resolve(cwd, dialect.takesFileUrls ? pathOfUrl(file) : file),
+  );
+}
+
+function pathOfUrl(name: string): string {
+  try {
+    return /^file:/i.test(name) ? fileURLToPath(name) : name;
+  } catch {
+    return name;
+  }
 }
 
 function inCommonWords(
   words: ToolWords,
   input: Json,
   absolute: (file: string) => string,
-): ToolReading {
+): ParsedTool {
   const used = Object.entries(words.keys ?? {}).filter(([own]) => own in input);
   const renamed = withKeys(input, new Map(used));
   if (typeof renamed.file_path === 'string') renamed.file_path = absolute(renamed.file_path);
   const sets = (words.adds?.(input) ?? []).map((added) => usable(added, absolute));
   if (sets.length === 0) sets.push({});
-  const calls = sets.map((added): ToolCall => {
+  const calls = sets.map((added): ToolUse => {
     const values = Object.entries(added).map(([name, { value }]) => [name, value] as const);
     const file = added.file_path?.value ?? added.path?.value;
     return {

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { textAt, textOf } from '../../base/json';
+import type { Dialect, Exchange, Json } from '../../model/agents/dialect';
 import type { EventSource } from '../../model/events/base';
 import type { EventFields } from '../../model/events/event';
 import { traitsOf } from '../../model/triggers';
-import type { Dialect, Exchange, Json } from './dialect';
-import { readTool, type ToolReading } from './read-tool';
+import { readTool, type ParsedTool } from './read-tool';
 
 const OPTIONAL = [
   'session_id',
@@ -18,7 +18,7 @@ const OPTIONAL = [
   'title',
 ];
 
-export interface Reading extends Omit<ToolReading, 'calls'> {
+export interface ParsedPayload extends Omit<ParsedTool, 'calls'> {
   /** One, but for a call that acts on several files. */
   events: EventFields[];
 }
@@ -29,7 +29,7 @@ export function readPayload(
   { trigger, payload }: Pick<Exchange, 'trigger' | 'payload'>,
   source: EventSource,
   fallbackCwd: string,
-): Reading {
+): ParsedPayload {
   const renamed = Object.entries(dialect.rename?.(payload, trigger) ?? {});
   const given = { ...Object.fromEntries(renamed), ...payload };
   const samples = {

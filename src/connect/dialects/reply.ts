@@ -1,9 +1,10 @@
 import { textOf } from '../../base/json';
+import type { Dialect, Exchange, Reply } from '../../model/agents/dialect';
 import type { HookAnswer } from '../../model/answers/answer';
-import { joinContext, mergeAnswers } from '../../model/answers/merge-answers';
+import { joinContext } from '../../model/answers/join-context';
+import { mergeAnswers } from '../../model/answers/merge-answers';
 import { gateOf, type GateTraits } from '../../model/triggers';
-import type { Dialect, Exchange, Reply } from './dialect';
-import type { Reading } from './read';
+import type { ParsedPayload } from './read';
 
 type Takes = GateTraits['takes'];
 
@@ -13,7 +14,7 @@ type Takes = GateTraits['takes'];
  */
 export function replyOf(
   answers: HookAnswer[],
-  reading: Reading,
+  parsed: ParsedPayload,
   dialect: Dialect,
   exchange: Exchange,
 ): Reply {
@@ -48,11 +49,11 @@ export function replyOf(
     );
   }
   const isRewritten = takes.includes('updatedInput') && answer.updatedInput !== undefined;
-  const input = isRewritten ? reading.ownInput(answers.map((it) => it.updatedInput)) : undefined;
+  const input = isRewritten ? parsed.ownInput(answers.map((it) => it.updatedInput)) : undefined;
   if (isRewritten && input === undefined) {
     exchange.log("The rewrite does not fit the tool's own arguments, so the call was blocked.");
     return blocked(
-      `A hook had to change this call, which cannot be done to ${reading.isPatch ? 'a patch' : 'this tool'}.`,
+      `A hook had to change this call, which cannot be done to ${parsed.isPatch ? 'a patch' : 'this tool'}.`,
     );
   }
   const context = dialect.takesContext.includes(trigger) ? additionalContext : undefined;

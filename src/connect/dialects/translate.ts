@@ -1,12 +1,11 @@
 import { messageOf, type Cause } from '../../base/codes';
+import { DIALECTS, type DialectName } from '../../model/agents';
+import type { Dialect, Exchange, Json } from '../../model/agents/dialect';
 import type { HookAnswer } from '../../model/answers/answer';
-import { joinContext } from '../../model/answers/merge-answers';
-import type { DialectName } from '../../model/callers';
-import type { AgentTrigger } from '../../model/events/agent-inputs';
+import { joinContext } from '../../model/answers/join-context';
 import type { EventFields } from '../../model/events/event';
-import { DIALECTS } from '.';
-import type { Dialect, Exchange, Json } from './dialect';
-import { readPayload, type Reading } from './read';
+import type { AgentTrigger } from '../../model/triggers';
+import { readPayload, type ParsedPayload } from './read';
 import { replyOf } from './reply';
 
 /** One call of an agent's hook, in our words, with the way back into the agent's. */
@@ -47,16 +46,16 @@ export function translate(
   const trigger = Object.hasOwn(dialect.events, name) ? dialect.events[name] : undefined;
   if (!trigger) return undefined;
   let fault: Cause | undefined;
-  let reading: Reading = { events: [], ownInput: () => undefined };
+  let parsed: ParsedPayload = { events: [], ownInput: () => undefined };
   try {
-    reading = readPayload(dialect, { trigger, payload }, agent, cwd);
+    parsed = readPayload(dialect, { trigger, payload }, agent, cwd);
   } catch (error) {
     // JSON can be nested too deeply to be written again.
     fault = { code: 'EVENT_DROPPED', reason: `The payload cannot be read. ${messageOf(error)}` };
   }
   return {
     trigger,
-    events: reading.events,
+    events: parsed.events,
     fault,
     // No event follows the end of a session, so what is still held comes out there and is reported.
     holdsContext: !dialect.takesContext.includes(trigger) && trigger !== 'SessionEnd',
@@ -74,11 +73,17 @@ export function translate(
           "The agent shows no message on this event. The session's next event, if any, repeats it.",
         );
       const exchange: Exchange = { name, trigger, payload, report, log };
-      const output = dialect.write(replyOf(answers, reading, dialect, exchange), exchange);
+      const output = dialect.write(replyOf(answers, parsed, dialect, exchange), exchange);
       // The events of one call often draw the same message.
       return { ...withMessage(output, joinContext(...new Set(messages)), dialect), notes };
     },
   };
+}
+
+/** What a script prints when it must answer by itself, without having read the payload. */
+export function fixedReply(agent: DialectName, name: string, answer: HookAnswer): string {
+  const translation = translate(agent, name, DIALECTS[agent].assumedPayload ?? {}, '/');
+  return translation?.reply([answer]).stdout.trim() ?? '';
 }
 
 function withMessage(

@@ -3,9 +3,11 @@ import { at, isObject, listAt, textAt } from '../../base/json';
 import { keepingMark } from '../../base/text';
 import { JsonDocument } from '../../config/json-document';
 import { appendValue, removeValue, setValue } from '../../config/json-edit';
+import { DIALECTS } from '../../model/agents';
+import type { Json } from '../../model/agents/dialect';
 import { isDispatchCommand } from '../../model/callers';
 import { formatDiagnostic, type JsonPath } from '../../model/hooks/diagnostic';
-import { DIALECTS } from '../dialects';
+import { AGENT_TIMEOUT_MS } from '../socket/protocol';
 import { entryCommands, type AgentInstall } from './entry-commands';
 import type { Addition } from './reversible';
 import { settingsFile } from './settings-file';
@@ -15,9 +17,9 @@ export function agentAddition(install: AgentInstall): Addition {
   const { events, settings } = DIALECTS[install.agent];
   const path = settingsFile(install.agent, install.reach, install.workspace);
   const entries = Object.entries(events).map(([event, trigger]) => {
-    const [command, ...earlier] = entryCommands(install, event, trigger);
-    const entry = settings.entry(command, event);
-    return { event, entry, forms: [entry, ...earlier.map((form) => settings.entry(form, event))] };
+    const entryOf = (command: string): Json => settings.entry(command, event, AGENT_TIMEOUT_MS);
+    const commands = entryCommands(install, event, trigger);
+    return { event, entry: entryOf(commands[0]), forms: commands.map(entryOf) };
   });
   const withoutOurs = (text: string): string => {
     const ours = ourEntries(read(path, text)).reverse();

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { realPath } from '../../base/paths';
-import { DIALECT_NAMES, type DialectName } from '../../model/callers';
+import { DIALECT_NAMES, type DialectName } from '../../model/agents';
 import type { Finding } from '../../model/contracts/engine-questions';
 import type { HookSource } from '../../model/hooks/hook';
 import { globalSettingsFile, reachIn, settingsFile } from './settings-file';
@@ -54,7 +54,7 @@ async function entriesFor(
   hasLauncher: boolean,
 ): Promise<Entries[]> {
   const endings = entryEndings(realPath(folder));
-  const look = async (agent: DialectName, file: string): Promise<Entries[]> => {
+  const entriesIn = async (agent: DialectName, file: string): Promise<Entries[]> => {
     const text = await readFile(file, 'utf8').catch(() => '');
     const reach = reachIn(text);
     const remedy = `Run "agent-hooks install ${agent}${reach === 'local' ? '' : ` --${reach}`}"`;
@@ -75,13 +75,13 @@ async function entriesFor(
     const fault = `${file} was installed for another folder. ${remedy} again.`;
     return isCopy ? [{ serves: false, fault }] : [];
   };
-  const looks = DIALECT_NAMES.flatMap((agent) => {
+  const found = DIALECT_NAMES.flatMap((agent) => {
     const files = new Set([
       settingsFile(agent, 'local', folder),
       settingsFile(agent, 'shared', folder),
       ...(source.scope === 'global' ? [globalSettingsFile(agent, source.base)] : []),
     ]);
-    return [...files].map((file) => look(agent, file));
+    return [...files].map((file) => entriesIn(agent, file));
   });
-  return (await Promise.all(looks)).flat();
+  return (await Promise.all(found)).flat();
 }

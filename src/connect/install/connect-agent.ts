@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { hookFileIn } from '../../config/locations';
-import type { DialectName, Reach } from '../../model/callers';
+import { DIALECTS, type DialectName } from '../../model/agents';
+import type { Reach } from '../../model/callers';
 import type { ConnectRequest } from '../../model/contracts/engine-questions';
 import { resetLedger } from '../client/call-ledger';
-import { DIALECTS } from '../dialects';
 import { agentAddition } from './agent-file';
 import type { AgentInstall } from './entry-commands';
 import { apply, revert } from './reversible';

@@ -1,9 +1,10 @@
 // The text of an agent's entries. Codex ties its approval to it, so it must not change lightly.
 import { relativePosix, withUpperDrive } from '../../base/paths';
 import { checkoutTopOf } from '../../git/worktrees';
-import type { DialectName, Reach } from '../../model/callers';
+import { DIALECTS, type DialectName } from '../../model/agents';
+import type { Reach } from '../../model/callers';
 import { isGuardTrigger, type Trigger } from '../../model/triggers';
-import { translate } from '../dialects/translate';
+import { fixedReply } from '../dialects/translate';
 import { launcherPath } from './launcher';
 import { sharedWords } from './settings-file';
 import { shellWord } from './shell-word';
@@ -64,8 +65,7 @@ function launcherCommand(install: AgentInstall, event: string): string {
   const launcher = launcherPath(stateRoot);
   const words = (folder: string): string =>
     `dispatch ${agent} ${event} ${reach === 'global' ? '--global' : `--workspace ${folder}`}`;
-  // On Windows, Claude Code prefers git's bash, and the others do not.
-  return process.platform === 'win32' && agent !== 'claude'
+  return process.platform === 'win32' && DIALECTS[agent].settings.windowsShell === 'native'
     ? `cmd /c "${launcher}.cmd" ${words(`"${workspace}"`)}`
     : `${shellWord(launcher)} ${words(shellWord(workspace))}`;
 }
@@ -90,10 +90,6 @@ function noticeOfAbsence(agent: DialectName, event: string, trigger: Trigger): s
   const systemMessage = `Agent Hooks is not installed, so the hooks and guards in .kiro/hooks.json do not run. Install it, then run: agent-hooks install ${agent} --shared`;
   const additionalContext =
     trigger === 'SessionStart' ? `Tell the user this: ${systemMessage}` : undefined;
-  // The timestamp picks the form of Copilot's CLI, which VS Code reads too.
-  const reply = translate(agent, event, { timestamp: 0 }, '/')?.reply([
-    { systemMessage, additionalContext },
-  ]);
-  const lines = (reply?.stdout ?? '').trim().split('\n');
+  const lines = fixedReply(agent, event, { systemMessage, additionalContext }).split('\n');
   return lines.map((line) => `echo "${line.replaceAll('"', '\\"')}"`).join('; ');
 }

@@ -2,7 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { readContent } from '../../config/read-content';
-import { DIALECT_NAMES } from '../../model/callers';
+import { DIALECT_NAMES } from '../../model/agents';
 import { listNameOf } from '../git-hooks/hook-list';
 import { reachIn, settingsFile } from './settings-file';
 

@@ -3,7 +3,7 @@
 import { posixPath } from '../../base/paths';
 import { KEPT_ENDINGS, keptHookFiles } from '../../base/state-folder';
 import { sourcesIn } from '../../config/locations';
-import { DIALECTS } from '../dialects';
+import { DIALECTS } from '../../model/agents';
 import { GIT_HOOK_NAMES, GIT_HOOKS } from '../git-hooks';
 import { triggerPattern } from '../git-hooks/trigger-pattern';
 import { shellWord } from './shell-word';

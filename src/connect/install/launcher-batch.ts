@@ -1,9 +1,8 @@
 import { relative } from 'node:path';
 import { isInside } from '../../base/paths';
-import { DIALECT_NAMES } from '../../model/callers';
+import { DIALECT_NAMES, DIALECTS } from '../../model/agents';
 import { isGuardTrigger } from '../../model/triggers';
-import { DIALECTS } from '../dialects';
-import { translate } from '../dialects/translate';
+import { fixedReply } from '../dialects/translate';
 
 const REASON =
   'Agent Hooks could not run its hooks: its client gave no answer. Run agent-hooks doctor.';
@@ -19,10 +18,8 @@ export function launcherBatch(client: string, stateRoot: string): string {
   const refusals = DIALECT_NAMES.flatMap((agent) =>
     Object.entries(DIALECTS[agent].events).flatMap(([event, trigger]) => {
       if (!isGuardTrigger(trigger)) return [];
-      const reply = translate(agent, event, { timestamp: 0 }, '/')?.reply([
-        { decision: 'block', reason: REASON },
-      ]);
-      return `if "%2 %3"=="${agent} ${event}" echo ${reply?.stdout.trim() ?? ''}& exit /b 0`;
+      const reply = fixedReply(agent, event, { decision: 'block', reason: REASON });
+      return `if "%2 %3"=="${agent} ${event}" echo ${reply}& exit /b 0`;
     }),
   );
   const lines = [

@@ -1,7 +1,7 @@
 import { version } from '../../../package.json';
 import { DEADLINE_MS } from '../../gates/decide';
+import { DIALECTS } from '../../model/agents';
 import { isGuardTrigger } from '../../model/triggers';
-import { DIALECTS } from '../dialects';
 import { findNode, MIN_NODE } from './find-node';
 import { idleCalls } from './idle-calls';
 import { shellWord } from './shell-word';

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { DialectName, Reach } from '../../model/callers';
-import { DIALECTS } from '../dialects';
+import { DIALECTS, type DialectName } from '../../model/agents';
+import type { Reach } from '../../model/callers';
 import { shellWord } from './shell-word';
 
 /** The agent's file in which an install of this reach keeps its entries. */

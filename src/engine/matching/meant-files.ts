@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { textAt } from '../../base/json';
+import { dialectOf } from '../../model/agents';
 import type { HookEvent } from '../../model/events/event';
 import { decoded, geminiFiles } from './gemini-files';
 
@@ -10,7 +11,7 @@ const SEARCH_GLOBS = ['glob', 'include_pattern', 'include'];
 
 /** The event with the file that its agent means in `file_path` and `files`. It may read the disk. */
 export function withMeantFiles(event: HookEvent): HookEvent {
-  if (!('tool_input' in event) || event.context.source !== 'gemini') return event;
+  if (!('tool_input' in event) || !dialectOf(event.context.source)?.guessesFiles) return event;
   const { cwd, tool_input: input, tool_name: tool } = event;
   const given = textAt(event.context.raw, 'tool_input', 'file_path');
   if (given === undefined || !['Read', 'Write', 'Edit'].includes(tool)) return event;
@@ -31,7 +32,7 @@ export function withOtherNames(event: HookEvent): HookEvent {
   const path = textAt(input, 'path')?.trim();
   const folder = resolve(cwd, path?.replace(/^~(?=$|[\\/])/, () => homedir()) ?? '');
   const others = path
-    ? [folder, ...(event.context.source === 'gemini' ? [decoded(folder)] : [])]
+    ? [folder, ...(dialectOf(event.context.source)?.guessesFiles ? [decoded(folder)] : [])]
     : [];
   for (const glob of event.tool_name === 'Grep' ? SEARCH_GLOBS.map((key) => input[key]) : []) {
     if (typeof glob === 'string' && /^[^!]/.test(glob)) others.push(join(folder, glob));

@@ -1,4 +1,5 @@
 import { textOf } from '../../base/json';
+import { dialectOf } from '../../model/agents';
 import type { HookAnswer } from '../../model/answers/answer';
 import type { PostToolUseHookInput } from '../../model/events/agent-inputs';
 import type { Hook } from '../../model/hooks/hook';
@@ -26,15 +27,14 @@ export async function hideSecrets(
 /** The result keeps its shape for a caller that takes one back. The others would show it as JSON. */
 async function redactedResult(event: PostToolUseHookInput, safe: ResultRedactor): Promise<unknown> {
   const { tool_response: response, tool_output: text, error, context } = event;
-  const isClaude = context.source === 'claude';
-  const isWrapped =
-    ['gemini', 'copilot'].includes(context.source) && text !== '' && text !== textOf(response);
+  const form = dialectOf(context.source)?.takesResultAs;
+  const isWrapped = form === 'text' && text !== '' && text !== textOf(response);
   if (!isWrapped && response !== null && response !== undefined) {
-    // Claude Code ignores a result of its own tools in which a number has become text.
-    const keepsNumbers = isClaude && !event.tool_name.startsWith('mcp__');
+    // A result in which a number has become text no longer has the tool's shape, and is ignored.
+    const keepsNumbers = form === 'shape' && !event.tool_name.startsWith('mcp__');
     const redacted = await safe.value(response, keepsNumbers);
     if (redacted !== response) return redacted;
-    if (isClaude || text === textOf(response)) return undefined;
+    if (form === 'shape' || text === textOf(response)) return undefined;
   }
   const shown =
     error === undefined || text.includes(error) ? text : `${text}\n${error}`.trimStart();

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { Checker } from '../../config/patterns';
-import { TOOL_SPELLINGS } from '../../connect/dialects';
+import { TOOL_SPELLINGS } from '../../model/agents';
 import type { LoadedHooks, EngineQuestions } from '../roles';
 
 export function checkerFor(host: LoadedHooks & EngineQuestions, path: string): Checker {

@@ -1,4 +1,5 @@
 import type { HookAnswer } from './answer';
+import { joinContext } from './join-context';
 
 /** A block outranks a result, then an `ask`, then an `allow`. */
 export function mergeAnswers(earlier: HookAnswer, later: HookAnswer): HookAnswer {
@@ -12,10 +13,6 @@ export function mergeAnswers(earlier: HookAnswer, later: HookAnswer): HookAnswer
     merged.reason = (earlier.continue === false ? earlier : later).reason;
   }
   return withoutUnset(merged);
-}
-
-export function joinContext(...parts: (string | undefined)[]): string | undefined {
-  return parts.filter(Boolean).join('\n\n') || undefined;
 }
 
 export function withoutUnset(answer: HookAnswer): HookAnswer {

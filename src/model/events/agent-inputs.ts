@@ -119,5 +119,3 @@ export type AgentHookInput =
   | NotificationHookInput
   | PreCompactHookInput
   | StopHookInput;
-
-export type AgentTrigger = AgentHookInput['hook_event_name'];

@@ -1,4 +1,4 @@
-import type { DialectName } from '../callers';
+import type { DialectName } from '../agents';
 
 /** Who reported an event. `runner` is a prompt's model calling our file tools. */
 export type EventSource = 'editor' | 'cli' | 'disk' | 'git' | 'api' | 'runner' | DialectName;

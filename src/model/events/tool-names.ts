@@ -1,5 +1,5 @@
 import { textAt } from '../../base/json';
-import { isDialectName } from '../callers';
+import { dialectOf, isDialectName } from '../agents';
 import type { HookEvent } from './event';
 
 type ToolEvent = Extract<HookEvent, { tool_name: string }>;
@@ -7,7 +7,7 @@ type ToolEvent = Extract<HookEvent, { tool_name: string }>;
 /** Claude Code's tools that run a command, besides Bash. */
 export const COMMAND_TOOLS: readonly string[] = ['PowerShell', 'Monitor'];
 
-/** No agent gives a tool a longer name, and each separator in one is a reading to test. */
+/** No agent gives a tool a longer name, and each separator in one gives a name to test. */
 const MAX_MCP_NAME = 128;
 
 /** The names that a matcher is tested against, in order. A hook sees the first that it matches. */
@@ -41,30 +41,9 @@ function ownNameOf({ context: { source, raw } }: ToolEvent): string | undefined 
   return textAt(raw, 'tool_name') ?? textAt(raw, 'toolName');
 }
 
-/**
- * An MCP tool as `mcp__server__tool`. Gemini CLI says which server it is. Copilot's CLI joins the two
- * names with `-` or `/`, and VS Code with `_`, any of which the names may hold too, so each place
- * where they could part gives a reading.
- */
+/** An MCP tool as Claude Code writes it, without the characters that a model's API refuses in a name. */
 function mcpNamesOf({ tool_name: name, context: { source, raw } }: ToolEvent): string[] {
   if (name.startsWith('mcp__') || name.length > MAX_MCP_NAME) return [];
-  const [server, tool] = ['server_name', 'tool_name'].map((key) => textAt(raw, 'mcp_context', key));
-  if (source === 'gemini' && server && tool) return [mcpName(server, tool)];
-  if (source !== 'gemini' && source !== 'copilot') return [];
-  if (name.startsWith('mcp_')) return readings(name.slice('mcp_'.length), '_');
-  return source === 'copilot' ? readings(name, name.includes('/') ? '/' : '-') : [];
-}
-
-function readings(joined: string, separator: string): string[] {
-  const words = joined.split(separator);
-  return words
-    .slice(1)
-    .map((_, at) =>
-      mcpName(words.slice(0, at + 1).join(separator), words.slice(at + 1).join(separator)),
-    );
-}
-
-/** Claude Code replaces the characters that a model's API refuses in a name. */
-function mcpName(server: string, tool: string): string {
-  return `mcp__${server}__${tool}`.replace(/[^\w-]/g, '_');
+  const tools = dialectOf(source)?.mcpTools?.(name, raw) ?? [];
+  return tools.map(([server, tool]) => `mcp__${server}__${tool}`.replace(/[^\w-]/g, '_'));
 }

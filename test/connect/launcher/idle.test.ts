@@ -5,8 +5,8 @@ import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { lastValidCopy, lostGatesMark } from '../../../src/base/state-folder';
-import { DIALECTS } from '../../../src/connect/dialects';
 import { launcherScript } from '../../../src/connect/install/launcher-script';
+import { DIALECTS } from '../../../src/model/agents';
 import { gitGate } from '../../support/git-gates';
 import { scratch } from '../../support/scratch';
 

@@ -1,6 +1,5 @@
 import { at, isObject, textAt, textOf } from '../../base/json';
-import { joinContext } from '../../model/answers/merge-answers';
-import { AGENT_TIMEOUT_MS } from '../socket/protocol';
+import { joinContext } from '../answers/join-context';
 import { sameNames, specific, type Dialect, type Exchange, type Json, type Reply } from './dialect';
 
 export const CLAUDE_EVENTS = sameNames(
@@ -17,9 +16,13 @@ export const CLAUDE_EVENTS = sameNames(
 
 export const claude: Dialect = {
   title: 'Claude Code',
+  marks: ['CLAUDECODE'],
+  // Its hooks follow its shell from folder to folder.
+  projectVariable: 'CLAUDE_PROJECT_DIR',
   events: { ...CLAUDE_EVENTS, PostToolUseFailure: 'PostToolUse', Notification: 'Notification' },
   // Cursor runs Claude Code's hook files too.
   tools: { Shell: { name: 'Bash' } },
+  takesResultAs: 'shape',
   canAsk: true,
   takesContext: ['PreToolUse', 'PostToolUse', 'UserPromptSubmit', 'SessionStart', 'SubagentStart'],
   contextLimit: () => 10_000,
@@ -46,12 +49,14 @@ export const claude: Dialect = {
     file: '.claude/settings.local.json',
     sharedFile: '.claude/settings.json',
     global: { variable: 'CLAUDE_CONFIG_DIR', folder: '.claude', file: 'settings.json' },
-    entry: (command, event) => ({
+    hookPaths: ['.claude/hooks', '.claude/plugins', 'managed-settings.json', 'managed-settings.d'],
+    windowsShell: 'bash',
+    entry: (command, event, timeoutMs) => ({
       hooks: [
         {
           type: 'command',
           command,
-          timeout: AGENT_TIMEOUT_MS / 1000,
+          timeout: timeoutMs / 1000,
           ...(event === 'PreToolUse' && { onFailure: 'block' }),
         },
       ],

@@ -1,7 +1,6 @@
 import { isObject, textAt, textOf } from '../../base/json';
-import { AGENT_TIMEOUT_MS } from '../socket/protocol';
 import { eachOf } from './common-arguments';
-import { sameNames, specific, type Dialect } from './dialect';
+import { sameNames, specific, splitMcpName, type Dialect } from './dialect';
 
 const inFolder = { dir_path: 'path' };
 /** Arguments that only describe a call, so that keeping them changes nothing. */
@@ -9,6 +8,7 @@ const REMARKS = ['description', 'instruction'];
 
 export const gemini: Dialect = {
   title: 'Gemini CLI',
+  marks: ['GEMINI_CLI'],
   events: {
     BeforeTool: 'PreToolUse',
     AfterTool: 'PostToolUse',
@@ -31,6 +31,14 @@ export const gemini: Dialect = {
     google_web_search: { name: 'WebSearch' },
     invoke_agent: { name: 'Agent', keys: { agent_name: 'subagent_type' } },
   },
+  mcpTools(name, payload) {
+    const server = textAt(payload, 'mcp_context', 'server_name');
+    const tool = textAt(payload, 'mcp_context', 'tool_name');
+    if (server && tool) return [[server, tool]];
+    return name.startsWith('mcp_') ? splitMcpName(name.slice('mcp_'.length), '_') : [];
+  },
+  guessesFiles: true,
+  takesResultAs: 'text',
   // Without a terminal it would wait for ever.
   canAsk: false,
   takesContext: ['PostToolUse', 'UserPromptSubmit', 'SessionStart'],
@@ -67,10 +75,16 @@ export const gemini: Dialect = {
   settings: {
     file: '.gemini/settings.json',
     global: { variable: 'GEMINI_CLI_HOME', folder: '', file: '.gemini/settings.json' },
-    entry: (command, event) => ({
+    hookPaths: [
+      ...['.gemini/hooks', '.gemini/extensions'],
+      ...['.gemini/trusted_hooks.json', '.gemini/trustedFolders.json'],
+      ...['etc/gemini-cli', 'ProgramData/gemini-cli', 'Application Support/GeminiCli'],
+    ],
+    windowsShell: 'native',
+    entry: (command, event, timeoutMs) => ({
       // The automatic kind fires before every request to the model, whether or not it compresses.
       ...(event === 'PreCompress' && { matcher: 'manual' }),
-      hooks: [{ name: 'agent-hooks', type: 'command', command, timeout: AGENT_TIMEOUT_MS }],
+      hooks: [{ name: 'agent-hooks', type: 'command', command, timeout: timeoutMs }],
     }),
     advice: 'Gemini CLI runs these only in a folder that it trusts.',
   },

@@ -1,19 +1,34 @@
 // Copilot's CLI, and VS Code's own agent, which reads the same file. The latter was never tried.
-import { fileURLToPath } from 'node:url';
 import { textAt, textOf } from '../../base/json';
-import { joinContext } from '../../model/answers/merge-answers';
-import { gateOf } from '../../model/triggers';
-import { AGENT_TIMEOUT_MS } from '../socket/protocol';
-import { CLAUDE_EVENTS, claudeStyle } from './claude';
+import { joinContext } from '../answers/join-context';
+import { gateOf } from '../triggers';
+import { claude, CLAUDE_EVENTS, claudeStyle } from './claude';
 import { CLI_TOOLS, editorToolFor } from './copilot-tools';
-import { specific, type Dialect, type Exchange, type Json, type Reply } from './dialect';
+import {
+  specific,
+  splitMcpName,
+  type Dialect,
+  type Exchange,
+  type Json,
+  type Reply,
+} from './dialect';
 import { VSCODE_TOOLS } from './vscode-tools';
 
 export const copilot: Dialect = {
   title: 'Copilot CLI',
+  alsoConnects: "VS Code's own agent",
+  marks: ['COPILOT_AGENT', 'COPILOT_CLI'],
+  alsoRuns: { entriesOf: claude, isSender: (payload) => 'timestamp' in payload },
   events: { ...CLAUDE_EVENTS, PostToolUseFailure: 'PostToolUse', Notification: 'Notification' },
   tools: { ...CLI_TOOLS, ...VSCODE_TOOLS },
   toolFor: editorToolFor,
+  // The editor joins the two names with `_`, and the CLI with `/` or `-`.
+  mcpTools: (name) =>
+    name.startsWith('mcp_')
+      ? splitMcpName(name.slice('mcp_'.length), '_')
+      : splitMcpName(name, name.includes('/') ? '/' : '-'),
+  takesFileUrls: true,
+  takesResultAs: 'text',
   canAsk: true,
   takesContext: ['PreToolUse', 'PostToolUse', 'UserPromptSubmit', 'SessionStart', 'SubagentStart'],
   contextLimit: (trigger) => (trigger === 'PostToolUse' ? 10_240 : undefined),
@@ -22,13 +37,8 @@ export const copilot: Dialect = {
   relayedFields: ['tool_input', 'toolInput', 'toolArgs', 'tool_result', 'toolResult'],
   hidesMessageOn: [],
   variantFor: (payload) => (isFromEditor(payload) ? vscode : undefined),
-  pathOf(name) {
-    try {
-      return /^file:/i.test(name) ? fileURLToPath(name) : name;
-    } catch {
-      return name;
-    }
-  },
+  // This picks the CLI's form of answer, which the editor reads too.
+  assumedPayload: { timestamp: 0 },
   rename: (payload, trigger) => ({
     session_id: payload.sessionId,
     transcript_path: payload.transcriptPath,
@@ -57,8 +67,18 @@ export const copilot: Dialect = {
   settings: {
     file: '.github/hooks/agent-hooks.json',
     global: { variable: 'COPILOT_HOME', folder: '.copilot', file: 'hooks/agent-hooks.json' },
+    hookPaths: [
+      ...['.github/hooks', '.github/copilot/settings.json', '.github/copilot/settings.local.json'],
+      ...['.copilot/hooks', '.copilot/config.json', '.copilot/settings.json'],
+      ...['.copilot/installed-plugins', 'etc/github-copilot', 'GitHub/Copilot/policy.d'],
+    ],
+    windowsShell: 'native',
     preamble: { version: 1 },
-    entry: (command) => ({ type: 'command', command, timeout: AGENT_TIMEOUT_MS / 1000 }),
+    entry: (command, _event, timeoutMs) => ({
+      type: 'command',
+      command,
+      timeout: timeoutMs / 1000,
+    }),
     advice: 'Copilot runs these only in a folder that it trusts.',
   },
 };

@@ -1,5 +1,4 @@
 import { textOf } from '../../base/json';
-import { AGENT_TIMEOUT_MS } from '../socket/protocol';
 import { CLAUDE_EVENTS, claudeStyle } from './claude';
 import { copies, shellTool } from './common-arguments';
 import { specific, type Dialect } from './dialect';
@@ -10,6 +9,7 @@ const SESSION_END_TIMEOUT_S = 3;
 // A key that Codex does not expect on an event voids the whole answer, and the tool then runs.
 export const codex: Dialect = {
   title: 'Codex',
+  marks: ['CODEX_SANDBOX', 'CODEX_THREAD_ID'],
   events: CLAUDE_EVENTS,
   tools: {
     spawn_agent: { name: 'Agent', keys: { message: 'prompt' } },
@@ -19,6 +19,7 @@ export const codex: Dialect = {
     ...{ shell: shellTool('command'), shell_command: shellTool('command') },
     local_shell: shellTool('command'),
   },
+  takesResultAs: 'any',
   canAsk: false,
   takesContext: ['PreToolUse', 'PostToolUse', 'UserPromptSubmit', 'SessionStart', 'SubagentStart'],
   contextLimit: () => 10_000,
@@ -50,12 +51,14 @@ export const codex: Dialect = {
   settings: {
     file: '.codex/hooks.json',
     global: { variable: 'CODEX_HOME', folder: '.codex', file: 'hooks.json' },
-    entry: (command, event) => ({
+    hookPaths: ['.codex/hooks', '.codex/config.toml', '.codex/plugins', 'etc/codex'],
+    windowsShell: 'native',
+    entry: (command, event, timeoutMs) => ({
       hooks: [
         {
           type: 'command',
           command,
-          timeout: event === 'SessionEnd' ? SESSION_END_TIMEOUT_S : AGENT_TIMEOUT_MS / 1000,
+          timeout: event === 'SessionEnd' ? SESSION_END_TIMEOUT_S : timeoutMs / 1000,
         },
       ],
     }),

@@ -1,4 +1,4 @@
-import type { AgentTrigger } from '../../model/events/agent-inputs';
+import type { AgentTrigger } from '../triggers';
 
 export type Json = Record<string, unknown>;
 
@@ -21,6 +21,8 @@ export interface ToolWords {
   /** Arguments that a rewrite keeps, because the agent discards a rewrite that lacks them. */
   required?: string[];
 }
+
+export type McpTool = [server: string, tool: string];
 
 /** The gates' answer, reduced to what this agent can honour on this event. */
 export interface Reply {
@@ -46,14 +48,33 @@ export interface Exchange {
   log(message: string): void;
 }
 
-/** How one agent speaks of hooks. Lists of strings hold the agent's own names for events. */
+/** All that we know of one agent. A key that ends in `On` lists the agent's own names for events. */
 export interface Dialect {
   title: string;
+  /** Another program that its entries connect, as the editor names it. */
+  alsoConnects?: string;
+  /** The variables by which its commands can be told from a person's. */
+  marks: string[];
+  /** The variable that names its project, where its hooks may start in another folder. */
+  projectVariable?: string;
+  /** It runs the entries of another agent too, and `isSender` tells its payloads from that one's. */
+  alsoRuns?: { entriesOf: Dialect; isSender(payload: Json): boolean };
   /** By the agent's own names. */
   events: Record<string, AgentTrigger>;
   tools: Record<string, ToolWords>;
   /** For a tool whose kind its name does not tell. */
   toolFor?(name: string, input: Json): ToolWords | undefined;
+  /** The server and the tool that a name can stand for, where it does not write `mcp__server__tool`. */
+  mcpTools?(name: string, payload: unknown): McpTool[];
+  /** Its tools take a `file:` URL for a path. */
+  takesFileUrls?: boolean;
+  /** Its tools decode a file's name, and search for one that does not exist, after the hook has run. */
+  guessesFiles?: boolean;
+  /**
+   * How it takes a tool's result back: only in the tool's own `shape`, only as the `text` that its
+   * payload wraps, or as `any` value.
+   */
+  takesResultAs: 'shape' | 'text' | 'any';
   /** Whether a PreToolUse can be passed on to the user. */
   canAsk: boolean;
   /** The events whose answer can carry context to the model. */
@@ -70,10 +91,10 @@ export interface Dialect {
   hidesMessageOn: string[];
   /** Another program that reads the same hook file, if the payload comes from that. */
   variantFor?(payload: Json): Dialect | undefined;
+  /** What to assume of a payload, for an answer that is written before any call. */
+  assumedPayload?: Json;
   /** Where its fields have other names than Claude Code's. */
   rename?(payload: Json, trigger: AgentTrigger): Json;
-  /** The path that a tool's name for a file stands for, where that can be a URL. */
-  pathOf?(name: string): string;
   outputText(response: unknown): string | undefined;
   write(reply: Reply, exchange: Exchange): Json;
   /** A line of its own that shows the person a message, where `systemMessage` does not. */
@@ -85,10 +106,14 @@ export interface Dialect {
     sharedFile?: string;
     /** The user's own file. The variable, if it is set, takes the place of `folder` in the home folder. */
     global: { variable: string; folder: string; file: string };
+    /** Its rows of `HOOK_PATHS`, besides `file` and `sharedFile`: all else that can hold hooks or switch them off. */
+    hookPaths: string[];
+    /** What runs an entry on Windows. */
+    windowsShell: 'bash' | 'native';
     /** What else a new file needs. */
     preamble?: Json;
     /** One element of an event's list. */
-    entry(command: string, event: string): Json;
+    entry(command: string, event: string, timeoutMs: number): Json;
     advice?: string;
     globalAdvice?: string;
   };
@@ -97,6 +122,14 @@ export interface Dialect {
 /** For the agents that use our names for these events. */
 export function sameNames(...triggers: AgentTrigger[]): Record<string, AgentTrigger> {
   return Object.fromEntries(triggers.map((trigger) => [trigger, trigger]));
+}
+
+/** Either name may hold the separator too, so each place where they could part gives a pair. */
+export function splitMcpName(joined: string, separator: string): McpTool[] {
+  const words = joined.split(separator);
+  return words
+    .slice(1)
+    .map((_, at) => [words.slice(0, at + 1).join(separator), words.slice(at + 1).join(separator)]);
 }
 
 /** `hookSpecificOutput`, unless it would say nothing. */
