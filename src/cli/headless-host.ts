@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../base/codes';
 import { workspaceStateFolder } from '../base/state-folder';
+import { refreshLauncher } from '../connect/install/launcher';
 import type { HostPlace } from '../connect/socket/address';
 import { HookHost } from '../host/hook-host';
 import type { HostOptions } from '../host/options';
@@ -31,6 +32,8 @@ export function createHeadlessHost(
     ...options,
   });
   host.onDidLog((entry) => append(log, entry));
+  // Until it is done, it keeps the process alive. Nothing else waits for it.
+  void refreshLauncher(stateRoot, [workspace]).then((failure) => failure && append(log, failure));
   return host;
 }
 

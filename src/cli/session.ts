@@ -4,6 +4,7 @@ import { stateRoot } from '../base/state-folder';
 import { suggest } from '../base/suggest';
 import { findWorkspace } from '../config/find-workspace';
 import { hookFileIn } from '../config/locations';
+import { refreshLauncher } from '../connect/install/launcher';
 import { HookHost } from '../host/hook-host';
 import type { HostOptions } from '../host/options';
 import { formatDiagnostic } from '../model/hooks/diagnostic';
@@ -56,6 +57,8 @@ export async function withValidHooks(
       console.error(printable(`${diagnostic.code} ${formatDiagnostic(diagnostic)}`));
     }
     requireValidHooks(session, flags);
+    const failure = await refreshLauncher(host.config.stateRoot, [session.workspace]);
+    if (failure) console.error(printable(`INSTALL_FAILED ${failure.message}`));
     await work(session);
   } finally {
     await host.dispose();

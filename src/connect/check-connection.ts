@@ -7,7 +7,7 @@ import { workspaceStateFolder } from '../base/state-folder';
 import { decide } from '../gates/decide';
 import type { Finding } from '../model/contracts/engine-questions';
 import { EngineClient } from './client/engine-client';
-import { isLauncherOutdated, launcherPath } from './install/launcher';
+import { launcherPath } from './install/launcher';
 
 const TIMEOUT_MS = 60_000;
 /** A host that was started only for this check leaves soon after. */
@@ -54,7 +54,7 @@ export async function checkRoundTrip(stateRoot: string, workspace: string): Prom
 }
 
 /** Starts the installed launcher without a call, to which a client that works replies with its usage. */
-export async function checkLauncher(stateRoot: string): Promise<Finding[]> {
+export function checkLauncher(stateRoot: string): Finding[] {
   const subject = 'launcher';
   const path = launcherPath(stateRoot);
   if (process.platform === 'win32' || !existsSync(path)) return [];
@@ -74,7 +74,5 @@ export async function checkLauncher(stateRoot: string): Promise<Finding[]> {
       },
     ];
   }
-  return (await isLauncherOutdated(stateRoot))
-    ? [{ subject, status: 'note', message: `${path} starts an earlier version. ${remedy}` }]
-    : [{ subject, status: 'ok', message: `${path} starts its client.` }];
+  return [{ subject, status: 'ok', message: `${path} starts its client.` }];
 }

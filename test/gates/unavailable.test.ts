@@ -214,7 +214,7 @@ test('the gates’ own messages are all shown, beside a block too', async () => 
   });
 });
 
-test('a client that cannot start blocks a tool, lets a turn end, and is found by doctor', async () => {
+test('a client that cannot start blocks a tool, lets a turn end, and is mended by doctor', async () => {
   const place = dispatchPlace([guard()]);
   await cli(place, ['install', 'claude']);
   place.state.remove('agent-hooks/runtime');
@@ -230,6 +230,12 @@ test('a client that cannot start blocks a tool, lets a turn end, and is found by
     { status: 2, stderr },
     { status: 1, stderr },
   ]);
+  expect((await cli(place, ['doctor', '--json'])).json()).toContainEqual(
+    expect.objectContaining({ subject: 'launcher', status: 'ok' }),
+  );
+  expect(JSON.parse(call('PreToolUse').stdout)).toEqual(denial('No'));
+  const [copy] = place.state.child('agent-hooks/runtime').list();
+  place.state.write(`agent-hooks/runtime/${copy}/dist/dispatch.js`, 'throw new Error("Damaged");');
   expect((await cli(place, ['doctor', '--json'])).json()).toContainEqual(
     expect.objectContaining({ subject: 'launcher', status: 'problem' }),
   );

@@ -36,7 +36,7 @@ export function defineDoctor(program: Command): void {
           ...heldFindings(host),
           checkStateFolder(stateRoot, workspace),
           ...(isCalled
-            ? [...(await checkLauncher(stateRoot)), await checkRoundTrip(stateRoot, workspace)]
+            ? [...checkLauncher(stateRoot), await checkRoundTrip(stateRoot, workspace)]
             : []),
         ];
         if (flags.json) printJson(findings);

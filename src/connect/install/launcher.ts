@@ -62,7 +62,7 @@ export async function refreshLauncher(
  * Never for that of a later version. Of two builds of one version, the one that was installed last
  * wins, so that their hosts do not replace each other's launcher at every start.
  */
-export async function isLauncherOutdated(stateRoot: string): Promise<boolean> {
+async function isLauncherOutdated(stateRoot: string): Promise<boolean> {
   const path = launcherPath(stateRoot);
   const [, written, node, client] = HEADER.exec(await readFile(path, 'utf8')) ?? [];
   const order = written?.localeCompare(version, 'en', { numeric: true }) ?? -1;
