@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { cli } from '../support/cli';
 import { dispatchPlace } from '../support/dispatch';
 import { hookIds, startHost } from '../support/host';
+import { startInProcess } from '../support/in-process';
 import { bash, scratch } from '../support/scratch';
 
 const FILE = '.kiro/hooks.json';
@@ -115,7 +116,13 @@ test.each([
 ])('hook %# keeps its meaning', async (json, hook) => {
   const { hooks, place } = await imported(json);
   expect(hooks).toMatchObject([hook]);
-  expect((await cli(place, ['validate'])).code).toBe(0);
+  const { host } = await startInProcess(
+    undefined,
+    undefined,
+    { listenerFactories: undefined },
+    place,
+  );
+  expect([host.status().invalidFiles, host.hooks().length]).toEqual([[], hooks.length]);
 });
 
 test.each([

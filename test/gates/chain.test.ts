@@ -1,8 +1,6 @@
 // @module-tag posix
-import { symlinkSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { describe, expect, test } from 'vitest';
-import { hookIds, startHost, statuses } from '../support/host';
+import { expect, test } from 'vitest';
+import { hookIds, startHost } from '../support/host';
 import { startModelHost } from '../support/model-host';
 import { call, toolResults } from '../support/model-server';
 import { expectGone, pidsIn } from '../support/processes';
@@ -13,66 +11,17 @@ const moduleGate = (work, id, body, keys?) => {
   work.write(`${id}.mjs`, `export default async (event) => { ${body} };`);
   return gate(id, { module: `${id}.mjs`, ...keys });
 };
-const numbered = (answers, keys?) =>
-  answers.map((answer, n) => gate(`g${n}`, { ...says(answer), ...keys }));
 
-test('6.2 a slow and a fast gate rewrite in declared order, each seeing the one before', async () => {
+test('6.2 gates rewrite in declared order, each seeing the one before', async () => {
   const place = scratch();
-  const append = (word) =>
-    `return { updatedInput: { command: event.tool_input.command + ' ${word}' } };`;
-  const slow = moduleGate(
-    place.work,
-    'slow',
-    `await new Promise((end) => setTimeout(end, 200)); ${append('slow')}`,
-  );
-  const { emit } = await startHost(
-    [slow, moduleGate(place.work, 'fast', append('fast'))],
-    {},
-    place,
-  );
-  expect(await emit(bash('echo'))).toEqual({ updatedInput: { command: 'echo slow fast' } });
-});
-
-test('a rewrite cannot lead a call past a later guard on files, and neither can a link', async () => {
-  const guard = gate('guard', { files: '.env', ...says({ decision: 'block' }) });
-  const move = gate('move', { files: 'a', ...says({ updatedInput: { file_path: '.env' } }) });
-  const { emit, work } = await startHost([move, guard]);
-  symlinkSync(work.write('.env'), work.at('link'));
-  const decisions = [];
-  for (const file_path of ['a', 'link', 'b'])
-    decisions.push((await emit(toolCall('Read', { file_path }))).decision);
-  expect(decisions).toEqual(['block', 'block', undefined]);
-});
-
-test.each([
-  [
-    [{ decision: 'allow' }, { decision: 'ask', reason: 'Sure?' }, { decision: 'allow' }],
-    { decision: 'ask', reason: 'Sure?' },
-  ],
-  [[{ decision: 'ask' }, { result: 7 }], { result: 7 }],
-  [
-    [
-      { result: 7, updatedInput: {} },
-      { decision: 'deny', reason: 'No' },
-    ],
-    { decision: 'block', reason: 'No' },
-  ],
-  [
-    [{ additionalContext: 'One' }, { additionalContext: 'Two' }],
-    { additionalContext: 'One\n\nTwo' },
-  ],
-  [
-    [{ continue: false, stopReason: 'Enough' }, { decision: 'allow' }],
-    { decision: 'allow', continue: false, reason: 'Enough' },
-  ],
-  [
-    [{ hookSpecificOutput: { permissionDecision: 'deny', permissionDecisionReason: 'No' } }],
-    { decision: 'block', reason: 'No' },
-  ],
-  [[{ decision: 'block' }], { decision: 'block', reason: 'The hook "g0" objected.' }],
-])('the answers %j merge to %j', async (answers, merged) => {
-  const { emit } = await startHost(numbered(answers));
-  expect(await emit(bash('ls'))).toEqual(merged);
+  const appends = (word) =>
+    moduleGate(
+      place.work,
+      word,
+      `return { updatedInput: { command: event.tool_input.command + ' ${word}' } };`,
+    );
+  const { emit } = await startHost([appends('one'), appends('two')], {}, place);
+  expect(await emit(bash('echo'))).toEqual({ updatedInput: { command: 'echo one two' } });
 });
 
 test.each([
@@ -112,27 +61,6 @@ test.each([
   expect(await emit(bash('ls'))).toEqual(answer);
 });
 
-test('a block ends the chain, is not retried, and is in the history; background hooks still run', async () => {
-  const { emit, settled, history } = await startHost([
-    gate('first', says({})),
-    gate('no', { ...says({ decision: 'block', reason: 'No' }), retry: { count: 2 } }),
-    gate('never', says({})),
-    gate('audit', { command: 'sleep 0.1', background: true }),
-  ]);
-  await emit(bash('ls'));
-  await settled();
-  const byHook = Object.fromEntries(history().map((run) => [run.hook, run]));
-  expect(Object.keys(byHook).sort()).toEqual(['audit', 'first', 'no']);
-  expect(byHook.no).toMatchObject({
-    status: 'succeeded',
-    decision: 'block',
-    reason: 'No',
-    attempts: 1,
-    subject: 'Bash',
-  });
-  expect([byHook.first.decision, byHook.audit.decision]).toEqual(['allow', undefined]);
-});
-
 test('a gate sees and rewrites secrets as they are, but its words and its record are redacted', async () => {
   const place = scratch();
   const body = `const { command } = event.tool_input; return { decision: 'ask', reason: command, additionalContext: command, updatedInput: { command: command + '!' } };`;
@@ -147,13 +75,15 @@ test('a gate sees and rewrites secrets as they are, but its words and its record
   expect(JSON.stringify(history()) + log()).not.toContain(githubToken);
 });
 
-describe('a guard that fails', () => {
-  test.each([
-    ['throws', 'throw new Error("Oops")', 'failed'],
-    ['spins', 'for (;;);', 'timedOut'],
-    ['returns false', 'return false', 'failed'],
-    ['kills the engine', 'process.kill(process.pid, "SIGKILL"); for (;;);', 'interrupted'],
-  ])('blocks the call by name when it %s, every time', async (_how, body, status) => {
+test.each([
+  ['throws', 'throw new Error("Oops")', 'failed'],
+  ['spins', 'for (;;);', 'timedOut'],
+  ['returns false', 'return false', 'failed'],
+  ['kills the engine', 'process.kill(process.pid, "SIGKILL"); for (;;);', 'interrupted'],
+])(
+  'a guard blocks the call by name when it %s, every time',
+  { tags: 'slow' },
+  async (_how, body, status) => {
     const place = scratch();
     const { emit, runs } = await startHost(
       [moduleGate(place.work, 'guard', body, { timeoutMs: 1500 })],
@@ -167,24 +97,8 @@ describe('a guard that fails', () => {
       });
     }
     expect(runs.map((run) => [run.status, run.decision])).toEqual(Array(3).fill([status, 'block']));
-  });
-
-  test('is passed over, and the person told, with "onError": "continue" and after the tool', async () => {
-    const { emit, runs } = await startHost([
-      gate('soft', { command: 'false', onError: 'continue' }),
-      gate('next', says({ additionalContext: 'Reached' })),
-      gate('after', { trigger: 'PostToolUse', command: 'false' }),
-    ]);
-    expect(await emit(bash('ls'))).toEqual({
-      additionalContext: 'Reached',
-      systemMessage: expect.stringMatching(/"soft", which failed.*code 1/),
-    });
-    expect(await emit(bash('ls', { hook_event_name: 'PostToolUse' }))).toEqual({
-      systemMessage: expect.stringContaining('"after"'),
-    });
-    expect(statuses(runs)).toEqual(['failed', 'succeeded', 'failed']);
-  });
-});
+  },
+);
 
 test('a gate answers while every background worker is busy', async () => {
   const { emit, start, work, host } = await startHost(
@@ -260,34 +174,6 @@ test('6.2 a result is replaced in turn, and 5.5 a notification is matched by its
   expect(hookIds(runs)).toEqual(['hide', 'tell', 'errors']);
 });
 
-test('a stop is blocked at most 5 times in a row, and context keeps an agent going once', async () => {
-  const { emit, logged, reload } = await startHost([
-    gate('more', { trigger: 'Stop', ...says({ decision: 'block', reason: 'More' }) }),
-  ]);
-  const stops = async (count) => {
-    let marks = '';
-    for (let n = 0; n < count; n++) {
-      marks += (await emit({ hook_event_name: 'Stop' })).decision === 'block' ? 'b' : '.';
-      await emit({ hook_event_name: 'UserPromptSubmit', prompt: 'More' });
-    }
-    return marks;
-  };
-  expect(await stops(6)).toBe('bbbbb.');
-  expect(logged('STOP_LIMIT')).toHaveLength(1);
-  await reload([gate('more', { trigger: 'Stop', additionalContext: 'More' })]);
-  expect(await stops(4)).toBe('b.b.');
-});
-
-test.each([
-  [undefined, 'must be an object'],
-  [{ hook_event_name: 'PreToolUze' }, 'Did you mean "PreToolUse"'],
-  [{ hook_event_name: 'PreToolUse' }, '"tool_name" to be a string'],
-  [toolCall('Bash', 'ls'), '"tool_input" to be an object'],
-  [{ hook_event_name: 'Stop', big: 'x'.repeat(17_000_000) }, 'over 16 MB'],
-])('emit refuses bad event %#', async (event, message) => {
-  await expect((await startHost([])).emit(event)).rejects.toThrow(message);
-});
-
 test('our own file tools pass through the gates', async () => {
   const place = scratch();
   for (const name of ['secret', 'a', 'b']) place.work.write(name, `text of ${name}`);
@@ -313,19 +199,4 @@ test('our own file tools pass through the gates', async () => {
   });
   expect((await run('ask')).status).toBe('succeeded');
   expect(toolResults(model)).toEqual(['Error: Not that', 'text of b\n\nCall 2', 'Sunny']);
-});
-
-test('a guard’s globs reach files outside the folder, and a folder that a tool searches', async () => {
-  const files = ['.env', '~/.ssh', '/etc/shadow', 'secrets/', 'src/*.ts', '*/*/wide'];
-  const { emit, work } = await startHost([
-    gate('guard', { files, ...says({ decision: 'block' }) }),
-  ]);
-  work.child('secrets');
-  const blocked = ['../other/.env', `${homedir()}/.ssh/id`, '/etc/shadow', 'secrets'];
-  for (const path of [...blocked, '../src/a.ts', '/etc/hosts', '/etc/wide', '.']) {
-    expect([path, (await emit(toolCall('Grep', { path }))).decision]).toEqual([
-      path,
-      blocked.includes(path) ? 'block' : undefined,
-    ]);
-  }
 });

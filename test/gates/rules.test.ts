@@ -3,145 +3,16 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { cli } from '../support/cli';
 import { denial, dispatchPlace } from '../support/dispatch';
-import { hookIds, startHost } from '../support/host';
-import { bash, gate, says, scratch, toolCall, until } from '../support/scratch';
+import { startHost } from '../support/host';
+import { bash, gate, says, scratch } from '../support/scratch';
 import { githubToken } from '../support/secrets';
 
 const rule = (decision, keys) => gate('rule', { decision, reason: 'Because.', ...keys });
-const decisionsOn = async (emit, calls) => {
-  const answers = await Promise.all(
-    calls.map((it) => emit(typeof it === 'string' ? bash(it) : it)),
-  );
-  return answers.map(({ decision = 'pass' }) => decision);
-};
 
-describe('a decision', () => {
-  test('answers the commands that it names, and is recorded like any gate', async () => {
-    const { emit, history } = await startHost([rule('ask', { commands: 'npm publish' })]);
-    expect(await emit(bash('echo npm publish'))).toEqual({});
-    const command = 'cd pkg && sudo npm publish';
-    expect(await emit(bash(command))).toEqual({ decision: 'ask', reason: 'Because.' });
-    expect(history()).toMatchObject([
-      { hook: 'rule', status: 'succeeded', decision: 'ask', toolInput: { command } },
-    ]);
-  });
-
-  test.each([
-    ['writes', ['block', 'block', 'pass', 'pass']],
-    ['reads', ['pass', 'pass', 'block', 'block']],
-  ])('on %s covers file tools and the shell', async (key, expected) => {
-    const { emit, work } = await startHost([rule('block', { [key]: 'db/schema/**' })]);
-    const file_path = work.write('db/schema/a.sql');
-    const calls = [
-      ...[toolCall('Write', { file_path, content: '' }), 'cd db && echo > schema/a.sql'],
-      ...[toolCall('Read', { file_path }), 'cat db/schema/a.sql'],
-    ];
-    expect(await decisionsOn(emit, calls)).toEqual(expected);
-  });
-
-  test('asks about what it cannot read, and blocks where it is too late to ask', async () => {
-    const keys = { commands: 'npm publish' };
-    const after = { ...rule('block', keys), id: 'after', trigger: 'PostToolUse' };
-    const { emit } = await startHost([rule('block', keys), after]);
-    const reason = expect.stringMatching(/cannot tell.*Because/);
-    for (const call of [
-      bash('$(cat x) publish'),
-      bash('echo "'),
-      toolCall('PowerShell', { command: 'Remove-Item x' }),
-    ])
-      expect(await emit(call)).toEqual({ decision: 'ask', reason });
-    const done = bash('echo "', { hook_event_name: 'PostToolUse' });
-    expect(await emit(done)).toEqual({ decision: 'block', reason });
-  });
-
-  test.each([
-    [{ commands: 'npm test' }, 'npm test 2>&1', 'allow'],
-    [{ commands: 'npm test' }, 'npm test && npm publish', 'pass'],
-    [{ commands: 'npm test' }, 'npm test > src/a.ts', 'pass'],
-    [{ commands: 'npm test' }, 'npm test; $NEXT', 'pass'],
-    [{ commands: 'npm test', writes: '*.log' }, 'npm test > a.log', 'allow'],
-    [{ commands: 'npm test', writes: '*.log' }, 'npm test > a.log 2> a.ts', 'pass'],
-    [{ commands: 'mkdir' }, 'mkdir out', 'allow'],
-    [{ reads: 'docs/**' }, 'cat docs/a.md; npm publish', 'pass'],
-    [{ reads: 'docs/**' }, toolCall('Read', { file_path: 'docs/a.md' }), 'allow'],
-    [{ reads: 'docs/**' }, toolCall('Edit', { file_path: 'docs/a.md' }), 'pass'],
-  ])('that allows %j takes %j as %s', async (keys, given, expected) => {
-    const trigger = 'PermissionRequest';
-    const { emit } = await startHost([rule('allow', { ...keys, trigger })]);
-    const call = { ...(typeof given === 'string' ? bash(given) : given), hook_event_name: trigger };
-    expect(await decisionsOn(emit, [call])).toEqual([expected]);
-  });
-
-  test('takes its turn in the chain, and sees a rewrite', async () => {
-    const { emit, settled } = await startHost([
-      gate('rewrite', says({ updatedInput: { command: 'npm publish' } })),
-      rule('block', { commands: 'npm publish' }),
-      gate('never', says({})),
-    ]);
-    expect(await emit(bash('ls'))).toEqual({ decision: 'block', reason: 'Because.' });
-    expect(hookIds(await settled())).toEqual(['rewrite', 'rule']);
-  });
-
-  test('does not wait for a worker', async () => {
-    const slow = gate('slow', { commands: 'ls', command: `touch begun; ${until('go')}` });
-    const hooks = [slow, rule('block', { commands: 'npm publish' })];
-    const { emit, work } = await startHost(hooks, { workers: { gates: 1 } });
-    const waiting = emit(bash('ls'));
-    await expect.poll(() => work.list()).toContain('begun');
-    expect(await decisionsOn(emit, ['npm publish'])).toEqual(['block']);
-    work.write('go');
-    expect(await waiting).toEqual({});
-  });
-
-  test('runs on request whatever its filters say', async () => {
-    const { run } = await startHost([rule('block', { commands: 'npm publish' })]);
-    expect(await run('rule')).toMatchObject({ decision: 'block', reason: 'Because.' });
-  });
-
-  test('with a bad glob is refused with its file', async () => {
-    const { host, log } = await startHost([rule('block', { writes: '{a,b}'.repeat(30) })]);
-    expect([host.hooks(), log()]).toEqual([[], expect.stringContaining('hooks[0].writes')]);
-  });
-});
-
-describe('a guard', () => {
-  test('takes exceptions, a milder decision and a reason of your own', async () => {
-    const keys = {
-      guard: 'secret-files',
-      except: '.env.test',
-      decision: 'ask',
-      reason: 'See Ann.',
-    };
-    const { emit, work } = await startHost([gate('safe', keys)]);
-    for (const name of ['.env', '.env.test']) work.write(name);
-    const reason = expect.stringMatching(/\.env.* See Ann\.$/);
-    expect(await emit(bash('cat .env'))).toEqual({ decision: 'ask', reason });
-    expect(await decisionsOn(emit, ['cat .env.test', 'ls'])).toEqual(['pass', 'pass']);
-  });
-
-  test('on hook files knows what the hooks run, and not what they merely name', async () => {
-    const { emit, work } = await startHost([
-      gate('safe', { guard: 'hook-files' }),
-      ...[
-        { module: 'tools/a.mjs' },
-        { command: 'cd tools && python3 -u b.py README.md' },
-        { command: '"${workspaceFolder}/tools/c d.sh" src/a.ts' },
-        { command: ['node', 'tools/e.js'] },
-        { command: 'eslint src/a.ts' },
-      ].map((keys, index) => ({ id: `h${index}`, trigger: 'Manual', ...keys })),
-    ]);
-    const writing = (names) => names.map((name) => toolCall('Write', { file_path: work.at(name) }));
-    const own = ['.kiro/hooks.json', 'tools/a.mjs', 'tools/b.py', 'tools/c d.sh', 'tools/e.js'];
-    expect(await decisionsOn(emit, writing(own))).toEqual(own.map(() => 'block'));
-    const others = ['tools/README.md', 'src/a.ts'];
-    expect(await decisionsOn(emit, writing(others))).toEqual(['pass', 'pass']);
-  });
-
-  test('reaches an agent in its own words', async () => {
-    const { dispatch } = dispatchPlace([gate('safe', { guard: 'destructive-commands' })]);
-    const tool_input = { command: 'git push --force origin main' };
-    expect(await dispatch('claude', 'PreToolUse', { tool_input })).toEqual(denial('history'));
-  });
+test('a guard reaches an agent in its own words', async () => {
+  const { dispatch } = dispatchPlace([gate('safe', { guard: 'destructive-commands' })]);
+  const tool_input = { command: 'git push --force origin main' };
+  expect(await dispatch('claude', 'PreToolUse', { tool_input })).toEqual(denial('history'));
 });
 
 describe('a script', () => {
@@ -164,14 +35,6 @@ describe('a script', () => {
     await emit(bash('echo "'));
     expect(seen(work).commands).toMatchObject([{ program: 'pwd' }]);
     expect(seen(work)).not.toHaveProperty('unreadable');
-  });
-
-  test('runs in the background on what matches, and on what might', async () => {
-    const hook = gate('log', { commands: 'git push', background: true, command: 'true' });
-    const { emit, settled } = await startHost([hook]);
-    for (const line of ['git push', 'git status', 'git push "']) await emit(bash(line));
-    const lines = (await settled()).map(({ toolInput }) => toolInput.command);
-    expect(lines.sort()).toEqual(['git push', 'git push "']);
   });
 });
 

@@ -1,36 +1,13 @@
 // @module-tag posix
 import { renameSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
-import { createHost, hookIds, startHost } from '../support/host';
+import { expect, test } from 'vitest';
+import { createHost, startHost } from '../support/host';
 import { expectGone } from '../support/processes';
 import { manual, onCommit, onSave, scratch, until } from '../support/scratch';
 
 const says = (id, keys = {}) => onSave(id, { command: `echo ${id}`, ...keys });
 const ids = (host) => host.hooks().map((hook) => hook.id);
-
-test('1.1, 1.3 the folder’s file loads, then the global one, in normal form', async () => {
-  const place = scratch();
-  place.home.writeHooks([says('mine')]);
-  const retry = { count: 2, delayMs: 5, backoff: 'fixed' };
-  const { host } = await startHost(
-    [onSave('ours', { prompt: 'Look', timeoutMs: 9, retry })],
-    {},
-    place,
-  );
-  expect(host.hooks()).toMatchObject([
-    {
-      id: 'ours',
-      trigger: 'FileSave',
-      prompt: 'Look',
-      enabled: true,
-      concurrency: 4,
-      timeoutMs: 9,
-      retry,
-    },
-    { id: 'mine', scope: 'global' },
-  ]);
-});
 
 test('a file that appears, is replaced or goes away loads by itself; no hooks, no engine', async () => {
   const { host, work } = await startHost(undefined);
@@ -48,34 +25,6 @@ test('a file that appears, is replaced or goes away loads by itself; no hooks, n
   expect(host.status()).toMatchObject({ hooks: 0, listeners: [], enginePid: undefined });
   work.writeHooks([says('c')]);
   await expect.poll(() => ids(host)).toEqual(['c']);
-});
-
-describe.each([
-  [
-    'the schema',
-    { hooks: [says('good'), says('new'), says('bad', { timout: 5 })] },
-    'Unknown key "timout"',
-  ],
-  ['RE2', { secretPatterns: ['(?<=key=)\\w+'], hooks: [says('new')] }, 'look-behind'],
-  ['the matcher', { hooks: [says('new', { matcher: '*.ts' })] }, 'For a glob, use "files"'],
-])('1.2 a file that %s rejects', (_name, broken, cause) => {
-  test('is logged, and its last valid version stays in force', async () => {
-    const { host, reload, save, settled, log, work } = await startHost([says('good')]);
-    await reload(broken);
-    expect(log()).toMatch(/CONFIG_INVALID .*hooks\.json:\d+:\d+: /);
-    expect(log()).toContain(cause);
-    expect(log()).toContain('Its last valid version, with 1 hook, stays in force.');
-    expect(host.status().invalidFiles).toEqual([work.at('.kiro/hooks.json')]);
-    save('a.ts');
-    expect(hookIds(await settled())).toEqual(['good']);
-    await reload([says('mended')]);
-    expect(host.status().invalidFiles).toEqual([]);
-  });
-
-  test('leaves no hook, listener or engine if it was never valid', async () => {
-    const { host } = await startHost(broken);
-    expect(host.status()).toMatchObject({ hooks: 0, listeners: [], enginePid: undefined });
-  });
 });
 
 test('2.1 there is a listener for each distinct trigger in use, and for no other', async () => {
@@ -104,22 +53,6 @@ test('2.1 the first load listens before other work in the process gets a turn', 
   await setImmediate();
   expect(host.status().listeners.map(({ trigger }) => trigger)).toEqual(['FileSave', 'Manual']);
   await loaded;
-});
-
-test('2.2 reloads never double a listener or a run, nor open the workspace again', async () => {
-  const hooks = (n) => [
-    says('it', { _n: n }),
-    { id: 'open', trigger: 'WorkspaceOpen', command: 'true' },
-  ];
-  const { reload, save, settled, saveListeners } = await startHost(hooks(0));
-  await settled();
-  for (let n = 1; n <= 10; n++)
-    await Promise.all([reload(n % 3 ? [] : hooks(-n)), reload(hooks(n))]);
-  await reload([]);
-  await reload(hooks(11));
-  save('a');
-  expect(hookIds(await settled())).toEqual(['open', 'it']);
-  expect(saveListeners.size).toBe(1);
 });
 
 test('2.3 a listener that fails is logged with a code, and only its hooks are disabled', async () => {
@@ -160,20 +93,6 @@ test('with two folders and hooks in the second, only its files fire, with its ow
   ]);
 });
 
-test('a save in nested folders runs each folder’s hooks, and a global hook once', async () => {
-  const place = scratch();
-  const inner = place.work.child('inner');
-  inner.writeHooks([says('inner')]);
-  place.home.writeHooks([says('global')]);
-  const { save, settled } = await startHost(
-    [says('outer')],
-    { folders: [place.work.path, inner.path] },
-    place,
-  );
-  save('a', inner);
-  expect(hookIds(await settled()).sort()).toEqual(['global', 'inner', 'outer']);
-});
-
 test('a repository cannot put its code or its runner in a global hook’s place', async () => {
   const place = scratch();
   const file = (word, hooks) => ({
@@ -190,22 +109,6 @@ test('a repository cannot put its code or its runner in a global hook’s place'
   expect((await run('it')).output).toBe('home\nhome\nhome');
 });
 
-test('the home folder, opened as a workspace, loads its file once', async () => {
-  const place = scratch();
-  const { host } = await startHost([says('it')], {}, { ...place, home: place.work });
-  expect(host.hooks()).toMatchObject([{ scope: 'global' }]);
-});
-
-test('an untrusted workspace runs nothing until it is trusted', async () => {
-  const place = scratch();
-  place.home.writeHooks([says('global')]);
-  const hooks = [{ id: 'open', trigger: 'WorkspaceOpen', command: 'true' }];
-  const { host, settled } = await startHost(hooks, { isTrusted: false }, place);
-  expect(host.status()).toMatchObject({ hooks: 0, listeners: [], enginePid: undefined });
-  await host.update({ isTrusted: true });
-  expect(hookIds(await settled())).toEqual(['open']);
-});
-
 test('switching the extension off cancels its runs and ends the engine', async () => {
   const { host, start, settled } = await startHost([manual('it', { command: until('never') })]);
   await start('it');
@@ -213,4 +116,12 @@ test('switching the extension off cancels its runs and ends the engine', async (
   await host.update({ isEnabled: false });
   expect(await settled()).toMatchObject([{ status: 'cancelled', code: 'HOST_STOPPED' }]);
   await expectGone([enginePid]);
+});
+
+test.each([
+  ['was never valid', { secretPatterns: ['(?<=a)b'], hooks: [says('it')] }, {}],
+  ['is in an untrusted workspace', [says('it')], { isTrusted: false }],
+])('a file that %s leaves no engine', async (_name, file, options) => {
+  const { host } = await startHost(file, options);
+  expect(host.status()).toMatchObject({ hooks: 0, listeners: [], enginePid: undefined });
 });

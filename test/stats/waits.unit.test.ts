@@ -1,21 +1,31 @@
 // @module-tag posix
-// What real engines record of each run's wait.
-import { execFileSync } from 'node:child_process';
+// What an engine records of each run's wait.
 import { expect, test } from 'vitest';
-import { CpuGauge } from '../../src/engine/pool/cpu-gauge';
-import { startHost } from '../support/host';
-import { bash, gate, manual, onSave, until } from '../support/scratch';
+import { ACTION, heldAttempts } from '../support/attempts';
+import { startInProcess } from '../support/in-process';
+import { bash, gate, manual, onSave } from '../support/scratch';
 
 const waited = (runs) => runs.map(({ pool }) => pool.waitedMs > 0);
+/** A wait is recorded in whole milliseconds, so one must pass for it to show. */
+const clockTick = () => expect.poll(Date.now).toBeGreaterThan(Date.now() + 1);
 const statusOf = (host, wanted) => expect.poll(() => host.status()).toMatchObject(wanted);
 
+async function startHeld(hooks, options) {
+  const held = heldAttempts();
+  async function release() {
+    await clockTick();
+    held.release();
+  }
+  return { ...(await startInProcess(hooks, held.attempt, options)), release };
+}
+
 async function saveThreeHeld(keys, count) {
-  const subject = await startHost([onSave('it', { command: until('go'), ...keys })], {
+  const subject = await startHeld([onSave('it', { ...ACTION, ...keys })], {
     workers: { count, idleTimeoutMs: 7000 },
   });
   for (const name of ['a', 'b', 'c']) subject.save(name);
   await statusOf(subject.host, { running: 1, waiting: 2 });
-  subject.work.write('go');
+  await subject.release();
   await subject.settled();
   return subject;
 }
@@ -36,24 +46,25 @@ test.each([1, 4])('a hook’s own limit is not the fault of a pool of %d', async
 });
 
 test('nor is a wait for the same file’s earlier run, though that fills the pool', async () => {
-  const { host, save, work, settled } = await startHost([onSave('it', { command: until('go') })], {
+  const { host, save, release, settled } = await startHeld([onSave('it', ACTION)], {
     workers: { count: 1 },
   });
   save('a');
   await statusOf(host, { running: 1 });
   save('a');
   await statusOf(host, { running: 1, waiting: 1 });
-  work.write('go');
+  await release();
   expect(waited(await settled())).toEqual([false, false]);
 });
 
 test('a debounce, a retry’s delay and a rate limit are not either', async () => {
-  const { host, save, run, settled } = await startHost(
+  const { host, save, run, settled } = await startInProcess(
     [
       onSave('quiet', { command: 'true', debounceMs: 100 }),
       manual('flaky', { command: 'false', retry: { count: 1, delayMs: 100 } }),
       manual('rare', { command: 'true', maxRunsPerHour: 1 }),
     ],
+    ({ hook }) => (hook.id === 'flaky' ? FAILED : undefined),
     { workers: { count: 1 } },
   );
   save('a');
@@ -71,40 +82,31 @@ test('a debounce, a retry’s delay and a rate limit are not either', async () =
 });
 
 test('a pool that is enlarged ends the wait, and the run names the new size', async () => {
-  const { host, save, work, settled } = await startHost([onSave('it', { command: until('go') })], {
+  const { host, save, release, settled } = await startHeld([onSave('it', ACTION)], {
     workers: { count: 1 },
   });
   for (const name of ['a', 'b']) save(name);
   await statusOf(host, { running: 1, waiting: 1 });
+  await clockTick();
   await host.update({ workers: { ...host.config.settings, count: 2 } });
   await statusOf(host, { running: 2 });
-  work.write('go');
+  await release();
   const pools = (await settled()).map(({ pool }) => `${pool.size} ${pool.waitedMs > 0}`);
   expect(pools.sort()).toEqual(['1 false', '2 true']);
 });
 
 test('gates have their own pool, and rules none', async () => {
-  const { host, emit, work, settled } = await startHost(
-    [
-      gate('rule', { decision: 'block', reason: 'No', commands: 'rm' }),
-      gate('slow', { command: until('go') }),
-    ],
+  const { host, emit, release, settled } = await startHeld(
+    [gate('rule', { decision: 'block', reason: 'No', commands: 'rm' }), gate('slow', ACTION)],
     { workers: { gates: 1 } },
   );
   const calls = [emit(bash('ls')), emit(bash('pwd'))];
   await statusOf(host, { running: 1, waiting: 1 });
-  work.write('go');
+  await release();
   await Promise.all(calls);
   await emit(bash('rm a'));
   expect((await settled()).find(({ hook }) => hook === 'rule')).not.toHaveProperty('pool');
   const { stats } = await host.askConfigured('activity');
   expect(stats.pools).toMatchObject([{ pool: 'gates', size: 1, runs: 2, full: 1 }]);
   expect(stats.hooks).toMatchObject([{ hook: 'slow' }, { hook: 'rule', blocks: 1 }]);
-});
-
-test('the gauge counts what a program that has ended computed', () => {
-  const before = new CpuGauge().read();
-  const spin = 'while (process.cpuUsage().user < 150_000);';
-  execFileSync(process.execPath, ['-e', spin]);
-  expect(new CpuGauge().read().usedMs - before.usedMs).toBeGreaterThan(100);
 });

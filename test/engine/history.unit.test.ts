@@ -3,7 +3,8 @@ import { appendFileSync, readdirSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { workspaceStateFolder } from '../../src/base/state-folder';
 import { History } from '../../src/engine/history/history';
-import { startHost, statuses } from '../support/host';
+import { statuses } from '../support/host';
+import { startInProcess } from '../support/in-process';
 import { manual, scratch } from '../support/scratch';
 
 const record = (id, output = '') => ({
@@ -101,7 +102,7 @@ test('a host that is killed as it retires a file doubles no record, and leaves n
 });
 
 test('the editor gets a block from behind more passes than it asks for, and can search all', async () => {
-  const { host, work, state } = await startHost([manual('it', { command: 'true' })]);
+  const { host, work, state } = await startInProcess([manual('it', { command: 'true' })]);
   const runs = [
     { ...NOTABLE[0], toolInput: { command: 'npm publish', description: 'Release it' } },
     ...Array.from({ length: 50 }, (_, n) => pass(String(n), `Output ${n}.`)),
@@ -122,8 +123,9 @@ test('the editor gets a block from behind more passes than it asks for, and can 
 test('hooks go on when the history cannot be stored, and the cause is logged once', async () => {
   const place = scratch();
   const stateRoot = place.root.write('a-file');
-  const { run, logged } = await startHost(
+  const { run, logged } = await startInProcess(
     [manual('it', { command: 'true' })],
+    undefined,
     { stateRoot },
     place,
   );
