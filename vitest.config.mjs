@@ -8,8 +8,6 @@ const unit = {
   include: [UNIT_FILES],
   globalSetup: 'test/support/unit-validators.ts',
   setupFiles: 'test/support/unit-limits.ts',
-  // Loading the source afresh for each file would take longer than the tests do.
-  isolate: false,
   maxWorkers: 2,
   sequence: { groupOrder: 1 },
 };
@@ -19,7 +17,7 @@ const built = {
   include: ['test/**/*.test.ts'],
   exclude: [UNIT_FILES, 'test/{agents,browser,package}/**'],
   // These tests spend much of their time waiting for processes.
-  maxWorkers: 3,
+  maxWorkers: 4,
   sequence: { groupOrder: 2 },
 };
 
@@ -43,6 +41,9 @@ export default defineConfig({
         ...(process.platform !== 'linux' && { skip: true }),
       },
     ],
+    // Loading the source afresh for each file would take longer than most files' tests do.
+    isolate: Boolean(SUITE),
+    unstubEnvs: true,
     // These only end a test that hangs: speed is measured in bench/.
     testTimeout: 60_000,
     hookTimeout: 60_000,
