@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { approvalsFile } from '../../src/base/state-folder';
 import { cli, startWatch } from '../support/cli';
 import { createHost, hookIds } from '../support/host';
+import { inProcess } from '../support/in-process';
 import { scratch } from '../support/scratch';
 
 const FILE = '.kiro/hooks.json';
@@ -35,7 +36,10 @@ function repository(
   return { ...place, clone };
 }
 
-async function open(place, options = {}) {
+/** An editor whose hooks succeed without running. */
+const open = (place, options = {}) => openWithWorkers(place, { ...inProcess(), ...options });
+
+async function openWithWorkers(place, options = {}) {
   const subject = createHost(place, { onArrival: 'hold', ...options });
   const { host } = subject;
   const news = [];
@@ -68,7 +72,8 @@ async function closed(place) {
 describe('what git brings is held', () => {
   test('until it is approved, and then for good', async () => {
     const place = repository();
-    const { work, host, held, approve, ranOnSave, run, news, logged } = await open(place);
+    const { work, host, held, approve, ranOnSave, run, news, logged } =
+      await openWithWorkers(place);
     expect(await ranOnSave()).toEqual(['mine']);
     work.git('checkout', 'colleague');
     await expect.poll(() => host.status().held).toBe(1);
@@ -196,7 +201,7 @@ describe('what git brings is held', () => {
 
   test('when only its module or prompt file changes, which is noticed without an event', async () => {
     const place = repository(withFiles('old'), withFiles('new'));
-    const { work, heldNow, approve, run } = await open(place);
+    const { work, heldNow, approve, run } = await openWithWorkers(place);
     work.git('checkout', 'colleague');
     await expect.poll(heldNow).toEqual(['module', 'prompt']);
     await approve('module', 'prompt');
@@ -265,7 +270,10 @@ describe('what git brings is held', () => {
     // One-off hosts watch nothing, so only the run itself can notice.
     const unwatched = { listenerFactories: undefined, role: undefined };
     for (const id of ['module', 'prompt']) {
-      const { work, run } = await open(repository(withFiles('old'), withFiles('new')), unwatched);
+      const { work, run } = await openWithWorkers(
+        repository(withFiles('old'), withFiles('new')),
+        unwatched,
+      );
       withFiles('edited')(work);
       expect((await run(id, 'a.txt')).output.trim()).toBe('edited');
       work.git('checkout', '--force', 'colleague');
@@ -277,7 +285,7 @@ describe('what git brings is held', () => {
   test('even from a run that has begun', async () => {
     const checkout = { command: 'git checkout --quiet colleague' };
     const place = repository(withFiles('old', checkout), withFiles('new', checkout));
-    const { work, run } = await open(place);
+    const { work, run } = await openWithWorkers(place);
     expect(await run('module', 'a.txt')).toMatchObject({ status: 'skipped', code: 'HOOK_HELD' });
     expect(work.has('../loaded')).toBe(false);
   });
@@ -353,7 +361,7 @@ describe('no approval is needed for', () => {
       ...['used', 'spare'].map((id) => ({ id, trigger: 'FileSave', module: `${id}.mjs` })),
     ]);
     finish(place.work);
-    expect(await (await open(place)).ranOnSave()).toEqual(['mine', 'spare', 'used']);
+    expect(await (await openWithWorkers(place)).ranOnSave()).toEqual(['mine', 'spare', 'used']);
   });
 
   test('my edits outside a repository, and before its first commit', async () => {
@@ -374,7 +382,7 @@ describe('no approval is needed for', () => {
   test('a gate, which is announced once and guards at once', async () => {
     const gate = { id: 'guard', trigger: 'PreToolUse', command: 'exit 2' };
     const place = repository(undefined, (work) => work.writeHooks([MINE, gate]));
-    const { work, host, held, emit, news, logged } = await open(place);
+    const { work, host, held, emit, news, logged } = await openWithWorkers(place);
     work.git('checkout', 'colleague');
     const call = { hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: {} };
     expect(await emit(call)).toMatchObject({ decision: 'block' });
@@ -474,7 +482,7 @@ describe('the command line', () => {
 });
 
 test('the hooks that were just saved decide about the save of their file', async () => {
-  const { work, save, runs, host } = await open(repository());
+  const { work, save, runs, host } = await openWithWorkers(repository());
   work.writeHooks([hook('mine', { command: 'echo just saved' })]);
   save(FILE);
   await expect.poll(() => runs.length).toBe(1);

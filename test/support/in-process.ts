@@ -5,7 +5,11 @@ import { startHost } from './host';
  * As `startHost`, with the engine on the test's own thread and no worker. Rules answer as ever. Any
  * other attempt ends with what `attempt(plan, stopped)` gives: a part of an outcome, or nothing to succeed.
  */
-export function startInProcess(hooks, attempt?, options?, place?) {
+export const startInProcess = (hooks, attempt?, options?, place?) =>
+  startHost(hooks, { ...inProcess(attempt), ...options }, place);
+
+/** The same, as options for `createHost`. */
+export function inProcess(attempt?) {
   const run = (task, began) => {
     const stop = new AbortController();
     let terminate;
@@ -24,7 +28,7 @@ export function startInProcess(hooks, attempt?, options?, place?) {
   };
   const createWorkers = () => ({ configure: () => undefined, get: () => ({ run }) });
   const startEngine = () => startOwnEngine({ createWorkers });
-  return startHost(hooks, { role: undefined, startEngine, ...options }, place);
+  return { role: undefined, startEngine };
 }
 
 export const FAILED = { status: 'failed', code: 'HOOK_FAILED', reason: 'It failed.' };
