@@ -5,7 +5,7 @@ import type { Link } from '../src/base/rpc';
 import { decodeText } from '../src/base/text';
 import type { AttemptPlan, EngineSide } from '../src/model/contracts/engine-worker';
 import { HELD } from '../src/model/hooks/held';
-import type { PromptAction } from '../src/model/hooks/hook';
+import type { ActionOf } from '../src/model/hooks/actions';
 import { StepFailure } from './step';
 
 /**
@@ -36,10 +36,10 @@ export async function requireApproved(
 
 /** The action with the very text that was approved. A file that is unfit to send is left to its reader. */
 export async function withApprovedPrompt(
-  action: PromptAction,
+  action: ActionOf<'prompt'>,
   plan: AttemptPlan,
   engine: Link<EngineSide>,
-): Promise<PromptAction> {
+): Promise<ActionOf<'prompt'>> {
   if (action.promptFile === undefined) return action;
   const path = resolve(plan.hook.source.base, action.promptFile);
   const bytes = await requireApproved(path, plan, engine);

@@ -2,14 +2,14 @@ import type { Cause } from '../src/base/codes';
 import type { Link } from '../src/base/rpc';
 import type { EditorProxy, EngineSide } from '../src/model/contracts/engine-worker';
 import type { HookEvent } from '../src/model/events/event';
-import type { Access, ShellName } from '../src/model/hooks/hook';
+import type { Access, ShellName } from '../src/model/hooks/actions';
 import type { Redactor } from '../src/redaction/redactor';
 import type { OutputCollector } from './output';
 import type { ProcessOptions } from './process/process-options';
 import type { Preview } from './runners/preview';
 import type { Variables } from './variables';
 
-/** What every action needs. An action returns on success, and otherwise throws. */
+/** What it takes to run a program or a module. */
 export interface StepRun {
   /** The one that a command names. */
   shell?: ShellName;
@@ -25,7 +25,7 @@ export interface StepRun {
   mayWrite: EngineSide['mayWrite'];
 }
 
-/** What a runner needs besides. */
+/** What a prompt's runner gets. */
 export interface PromptRun extends StepRun {
   access: Access;
   /** Whether the hook chose its `cwd`. */

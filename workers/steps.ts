@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { inspect } from 'node:util';
 import { CodedError, messageOf } from '../src/base/codes';
 import type { Link } from '../src/base/rpc';
@@ -11,21 +10,16 @@ import {
 } from '../src/model/contracts/engine-worker';
 import type { HookEvent } from '../src/model/events/event';
 import { eventAsHanded } from '../src/model/events/imported-event';
-import type { PromptAction, Step } from '../src/model/hooks/hook';
+import { traitsOfAction, type Step } from '../src/model/hooks/actions';
 import type { Outcome, Resume } from '../src/model/runs/live-run';
 import type { Redactor } from '../src/redaction/redactor';
 import { readCall } from '../src/shell/read-call';
-import { askGate, runCommand } from './actions/command';
-import { askModule, runModule } from './actions/module';
-import { preparePrompt, sendPrompt } from './actions/prompt';
-import { renderPrompt, type PromptSources } from './actions/render-prompt';
-import { requireApproved, withApprovedPrompt } from './approved-file';
-import { requireUtf8 } from './matched-files';
+import { perform } from './actions';
+import type { ActionRun } from './actions/action-run';
 import type { ModuleHost } from './modules/module-host';
 import { OutputCollector } from './output';
 import { resolveProcessOptions, type ProcessOptions } from './process/process-options';
-import { Preview } from './runners/preview';
-import { mayWriteDuring, StepFailure, type StepRun } from './step';
+import { mayWriteDuring, StepFailure } from './step';
 import { Variables } from './variables';
 import { withReading } from './with-reading';
 
@@ -103,7 +97,7 @@ export class Steps {
   /** A gate's step resolves with its answer. */
   private async runStep(step: Step, at: Resume, output: OutputCollector): Promise<HookAnswer> {
     const { hook, worktree, files } = this.plan;
-    const { signal, env, engine } = this.tools;
+    const { signal, env, engine, redactor, modules } = this.tools;
     const event = this.eventAfter(at.answer ?? {});
     const isRewritten = event.files !== this.plan.event.files;
     const variables = new Variables(event, signal, isRewritten ? event.files : files);
@@ -112,7 +106,7 @@ export class Steps {
       openPipes: (pid) => engine.call('openPipes', pid).catch(() => undefined),
       heard: this.plan.tellsWrites ? (bytes) => engine.tell('heard', bytes) : undefined,
     };
-    const run: StepRun = {
+    const run: ActionRun = {
       event,
       handed: eventAsHanded(hook, event),
       variables,
@@ -123,9 +117,23 @@ export class Steps {
       mayWrite: (isOn, time) => {
         if (this.plan.tellsWrites) engine.tell('mayWrite', isOn, time);
       },
+      plan: this.plan,
+      index: at.step,
+      previousOutput: at.previousOutput,
+      redactor,
+      engine,
+      modules,
+      report: (text) => this.report(text),
+      startPrompt: (prompt, withheld) => {
+        this.prompt = prompt;
+        this.warnIfWithheld('prompt', withheld);
+        const previewed = output.sibling();
+        this.shown.push(previewed);
+        return previewed;
+      },
     };
-    const act = (): Promise<HookAnswer> => this.act(step, at, run);
-    return step.type === 'command' || step.type === 'module' ? mayWriteDuring(run, act) : act();
+    const act = (): Promise<HookAnswer> => perform(step, run);
+    return traitsOfAction(step).writes === 'any' ? mayWriteDuring(run, act) : act();
   }
 
   private eventAfter(answer: HookAnswer): HookEvent {
@@ -133,70 +141,6 @@ export class Steps {
     if (!answer.updatedInput || !('tool_name' in event)) return event;
     const tool_name = this.plan.toolName ?? event.tool_name;
     return withReading(event, readCall({ ...event, tool_name }));
-  }
-
-  private async act(step: Step, at: Resume, run: StepRun): Promise<HookAnswer> {
-    const { hook, files } = this.plan;
-    const { event, processOptions, output } = run;
-    switch (step.type) {
-      case 'command':
-        if (!hook.background)
-          return askGate(step.command, { ...run, shell: step.shell }, hook.textIsContext);
-        await runCommand(step.command, { ...run, shell: step.shell });
-        return {};
-      case 'module': {
-        if ('repository_root' in event) requireUtf8(files);
-        const tap = (text: string): void => this.report(text);
-        const path = resolve(processOptions.base, step.module);
-        const { modules, redactor } = this.tools;
-        const moduleStep = { ...run, host: modules(), hook, redactor, tap };
-        if (!hook.background) return askModule(path, moduleStep, hook.textIsContext);
-        await requireApproved(path, this.plan, this.tools.engine);
-        await runModule(path, moduleStep);
-        return {};
-      }
-      case 'additionalContext': {
-        const additionalContext = await renderPrompt(step.additionalContext, this.sources(at, run));
-        output.add(additionalContext);
-        return { additionalContext };
-      }
-      case 'prompt':
-        await this.runPrompt(step, at, run);
-        return {};
-    }
-  }
-
-  private sources({ previousOutput }: Resume, run: StepRun): PromptSources {
-    const problems: EngineSide['problems'] = (...args) =>
-      this.tools.engine.call('problems', ...args);
-    return { ...run, editor: { problems }, redactor: this.tools.redactor, previousOutput };
-  }
-
-  private async runPrompt(action: PromptAction, at: Resume, run: StepRun): Promise<void> {
-    const { hook, runners, hookFiles, proxy } = this.plan;
-    const { engine, redactor } = this.tools;
-    const runner = runners[at.step];
-    const startedAt = Date.now();
-    const sources = { ...this.sources(at, run), base: run.processOptions.base };
-    const approved = await withApprovedPrompt(action, this.plan, engine);
-    const { prompt, withheld } = await preparePrompt(approved, runner, sources);
-    this.prompt = prompt;
-    this.warnIfWithheld('prompt', withheld);
-    const { access } = action;
-    const hasOwnCwd = hook.cwd !== undefined;
-    const previewed = run.output.sibling();
-    this.shown.push(previewed);
-    await sendPrompt(prompt, runner, {
-      ...run,
-      preview: new Preview(previewed),
-      access,
-      hasOwnCwd,
-      hookFiles,
-      proxy,
-      startedAt,
-      redactor,
-      engine,
-    });
   }
 
   private report(text: string): void {

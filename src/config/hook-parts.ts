@@ -4,9 +4,16 @@ import { createHash } from 'node:crypto';
 import { parse } from 'jsonc-parser';
 import { isObject } from '../base/json';
 import { decodeText } from '../base/text';
+import { ACTION_CHOICES } from '../model/hooks/actions';
 import type { HookSource } from '../model/hooks/hook';
 import { JsonDocument } from './json-document';
 import { readKition } from './kition';
+
+const FIXED_KEYS = ['steps', 'command', 'windows', 'module', 'prompt', 'promptFile'];
+/** One that only answers an agent runs nothing. */
+const OTHER_ACTIONS = ACTION_CHOICES.flatMap(({ key, needsAgent }) =>
+  needsAgent || FIXED_KEYS.includes(key) ? [] : key,
+);
 
 export interface Written {
   json: unknown;
@@ -48,19 +55,14 @@ export function partsIn({ hooks, runners }: WrittenFile): string[] {
 }
 
 function writtenHook(json: Record<string, unknown>, runners: object): WrittenHook {
-  const { id, steps, command, windows, module, prompt, promptFile, guard, decision, shell } = json;
-  // Any other hook must keep the hash under which it was approved.
-  const rule = (guard ?? decision) === undefined ? [] : [guard, decision];
+  const { id, steps, guard, decision, shell } = json;
+  // A key outside the fixed ones counts only where it is set, so that stored approvals keep their hashes.
   const hash = hashOf(
     'action',
-    steps,
-    command,
-    windows,
-    module,
-    prompt,
-    promptFile,
-    ...rule,
+    ...FIXED_KEYS.map((key) => json[key]),
+    ...((guard ?? decision) === undefined ? [] : [guard, decision]),
     ...(shell ? [shell] : []),
+    ...OTHER_ACTIONS.flatMap((key) => (key in json ? [key, json[key]] : [])),
   );
   const action = { part: hashOf('action of', id, hash), hash };
   // To take a runner out of the file hands its prompts to another of that name.

@@ -1,15 +1,18 @@
 import { textAt } from '../base/json';
 import {
-  isRule,
+  ACTION_CHOICES,
   type Action,
   type Command,
   type ShellName,
+  type Step,
+} from '../model/hooks/actions';
+import {
+  isRule,
   type Hook,
   type HookFile,
   type HookSource,
   type HookTest,
   type Runner,
-  type Step,
 } from '../model/hooks/hook';
 import { DEFAULT_MAX_STEPS } from '../model/hooks/runners';
 import { parseTrigger, gateOf } from '../model/triggers';
@@ -122,14 +125,18 @@ function claudeEventOf(origin: string | undefined): string | undefined {
 }
 
 function normalizeAction(json: StepJson): Action {
-  const { command, module, additionalContext } = json;
-  const edits = json.access === 'edit' && { access: json.access };
-  if (command !== undefined)
-    return { type: 'command', ...forPlatform({ ...json, command }), ...edits };
-  if (module !== undefined) return { type: 'module', module, ...edits };
-  if (additionalContext !== undefined) return { type: 'additionalContext', additionalContext };
-  const { prompt, promptFile, runner, access = 'read' } = json;
-  return { type: 'prompt', prompt, promptFile, runner, access };
+  const choice = ACTION_CHOICES.find(({ key }) => json[key] !== undefined);
+  if (!choice) throw new Error('The rules accepted a step without an action');
+  const { type, key, options, defaults } = choice;
+  const { command } = json;
+  const line = command !== undefined && { shell: undefined, ...forPlatform({ ...json, command }) };
+  const given = { ...json, ...line, windows: undefined };
+  const own = [key, ...options].filter((name) => given[name] !== undefined);
+  return {
+    type,
+    ...defaults,
+    ...Object.fromEntries(own.map((name) => [name, given[name]])),
+  } as Action;
 }
 
 function normalizeRunner(json: RunnerJson): Runner {

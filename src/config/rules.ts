@@ -1,7 +1,8 @@
 import { messageOf } from '../base/codes';
 import { quote, suggest } from '../base/suggest';
+import { ACTION_CHOICES, type Command } from '../model/hooks/actions';
 import { misplaced, type JsonPath, type Problem } from '../model/hooks/diagnostic';
-import type { Command, HookSource } from '../model/hooks/hook';
+import type { HookSource } from '../model/hooks/hook';
 import { BUILT_IN_RUNNERS } from '../model/hooks/runners';
 import { parseTrigger } from '../model/triggers';
 import { decisionProblems, testProblems } from './decision-rules';
@@ -12,7 +13,11 @@ import { isShellCode, isCheckedAtLoad, notLiteral, parseShellTemplate } from './
 import { triggerProblems } from './trigger-rules';
 import { firstVariable } from './variables';
 
-const ACTIONS = ['prompt', 'promptFile', 'command', 'module', 'additionalContext'] as const;
+const ACTIONS = ACTION_CHOICES.map(({ key }) => key);
+/** `shellProblems` says more exactly where a `shell` belongs. */
+const OPTIONS = new Set(
+  ACTION_CHOICES.flatMap(({ options }) => options).filter((key) => key !== 'shell'),
+);
 const HOOK_ACTIONS = [...ACTIONS, 'steps', 'guard', 'decision'] as const;
 const BYPASS_FLAG =
   /^--(?:(?:allow-)?dangerously-|allow-all|skip-trust)|^-y$|\b(?:yolo|bypassPermissions|danger-full-access)\b/;
@@ -89,24 +94,17 @@ function* actionProblems(
   } else if (second && first !== 'guard') {
     yield misplaced(path, second, `cannot stand beside "${first}". Make each one of the "steps".`);
   }
-  if (!first.startsWith('prompt')) {
-    if (action.runner !== undefined)
-      yield misplaced(path, 'runner', 'belongs beside a "prompt" or a "promptFile".');
-    if (action.access !== undefined && first !== 'command' && first !== 'module')
-      yield misplaced(
-        path,
-        'access',
-        'belongs beside a "prompt", a "promptFile", a "command" or a "module".',
-      );
-    else if (action.access === 'read')
-      yield misplaced(
-        path,
-        'access',
-        `cannot keep a ${first} from writing. Remove it, or make it "edit", so that the changes can be undone.`,
-      );
+  for (const option of OPTIONS) {
+    if (action[option] === undefined) continue;
+    const owners = ACTION_CHOICES.filter(({ options }) => options.includes(option));
+    if (owners.some(({ key }) => action[key] !== undefined)) continue;
+    const names = owners.map(({ key }) => `a "${key}"`).join(', ');
+    yield misplaced(path, option, `belongs beside ${names.replace(/, (?=[^,]*$)/, ' or ')}.`);
   }
-  if (action.windows && action.command === undefined) {
-    yield misplaced(path, 'windows', 'belongs beside a "command".');
+  const chosen = ACTION_CHOICES.find(({ key }) => key === first);
+  if (action.access === 'read' && chosen?.writes === 'any') {
+    const remedy = 'Remove it, or make it "edit", so that the changes can be undone.';
+    yield misplaced(path, 'access', `cannot keep a ${first} from writing. ${remedy}`);
   }
   yield* shellProblems(action, path);
   if (action.runner !== undefined)

@@ -1,4 +1,5 @@
 import { quote } from '../base/suggest';
+import { ACTION_CHOICES } from '../model/hooks/actions';
 import { misplaced, type JsonPath, type Problem } from '../model/hooks/diagnostic';
 import { isRule } from '../model/hooks/hook';
 import {
@@ -13,6 +14,7 @@ import {
 import type { HookJson } from './schema/hook-file';
 
 const TOOL_KEYS = ['commands', 'reads', 'writes', 'tests'] as const;
+const FOR_AGENTS = ACTION_CHOICES.flatMap(({ key, needsAgent }) => (needsAgent ? key : []));
 const ON_TOOLS = 'Remove it, or use PreToolUse, PermissionRequest or PostToolUse.';
 
 /** The keys of a hook that mean nothing on this trigger. */
@@ -20,7 +22,7 @@ export function inapplicableKeys(trigger: Trigger): (keyof HookJson)[] {
   const { source, hasFiles, subject } = traitsOf(trigger);
   const keys: (keyof HookJson)[] = [];
   if (source !== 'git') keys.push('allowGit', 'repositoryRoot');
-  if (source !== 'agent') keys.push('additionalContext', 'textIsContext');
+  if (source !== 'agent') keys.push(...FOR_AGENTS, 'textIsContext');
   if (!eventsMerge(trigger)) keys.push('onBusy', 'debounceMs');
   if (!isGateTrigger(trigger)) keys.push('background', 'onError');
   if (!isGitGateTrigger(trigger)) keys.push('parallel');
@@ -61,9 +63,9 @@ export function* triggerProblems(
     if (hook.when && key in hook.when) yield misplaced([...path, 'when'], key, cannotApply);
   }
   for (const [index, step] of hook.steps?.entries() ?? []) {
-    if (step.additionalContext === undefined || !inapplicable.includes('additionalContext'))
-      continue;
-    yield misplaced([...path, 'steps', index], 'additionalContext', cannotApply);
+    for (const key of FOR_AGENTS)
+      if (step[key] !== undefined && inapplicable.includes(key))
+        yield misplaced([...path, 'steps', index], key, cannotApply);
   }
   if (isGateTrigger(trigger)) yield* gateProblems(hook, trigger, path);
   if (traitsOf(trigger).source === 'git' && hook.enabled !== false) yield* gitProblems(hook, path);
@@ -85,9 +87,9 @@ function* gateProblems(hook: HookJson, trigger: Trigger, path: JsonPath): Genera
   if (hook.background === false) yield misplaced(path, 'background', `cannot be false: ${why}.`);
   for (const key of ['onError', 'stageFixes', 'parallel'] as const)
     if (hook[key]) yield misplaced(path, key, `needs a gate, and this hook is none: ${why}.`);
-  if (actions.some((step) => step.additionalContext !== undefined)) {
-    yield { path, message: `No agent waits for this hook's "additionalContext": ${why}.` };
-  }
+  for (const key of FOR_AGENTS)
+    if (actions.some((step) => step[key] !== undefined))
+      yield { path, message: `No agent waits for this hook's "${key}": ${why}.` };
 }
 
 function* gitProblems(hook: HookJson, path: JsonPath): Generator<Problem> {

@@ -1,10 +1,14 @@
+import { ACTION_CHOICES } from '../../src/model/hooks/actions';
+
+const COMMAND_FIRST = ACTION_CHOICES.toSorted(
+  (a, b) => Number(b.key === 'command') - Number(a.key === 'command'),
+);
+
 /** Each kind of action, with the keys that go with it. */
 export const KINDS: Record<string, { title: string; extras: string[] }> = {
-  command: { title: 'Run a command', extras: ['access', 'shell', 'windows'] },
-  prompt: { title: 'Send a prompt', extras: ['runner', 'access'] },
-  promptFile: { title: 'Send a prompt from a file', extras: ['runner', 'access'] },
-  module: { title: 'Run a JavaScript module', extras: ['access'] },
-  additionalContext: { title: 'Tell the agent something', extras: [] },
+  ...Object.fromEntries(
+    COMMAND_FIRST.map(({ key, title, options }) => [key, { title, extras: options }]),
+  ),
   steps: { title: 'Several steps', extras: [] },
   // A guard may have a `decision` too, so it has to be looked for first.
   guard: { title: 'Use a built-in guard', extras: ['except', 'decision', 'reason'] },

@@ -1,6 +1,6 @@
 import type { HookAnswer } from '../../src/model/answers/answer';
 import { mergeAnswers } from '../../src/model/answers/merge-answers';
-import type { Command } from '../../src/model/hooks/hook';
+import type { ActionOf, Command } from '../../src/model/hooks/actions';
 import { isGitGateTrigger } from '../../src/model/triggers';
 import { AnswerReader } from '../answers/answer-reader';
 import { answerOfExit } from '../answers/exit-answer';
@@ -11,17 +11,24 @@ import { buildCommandLine } from '../process/command-line';
 import { placeCommand } from '../process/own-scripts';
 import { requireSuccess, runProcess, type Exit } from '../process/run-process';
 import type { StepRun } from '../step';
+import type { ActionRun } from './action-run';
 
-export async function runCommand(command: Command, step: StepRun): Promise<void> {
-  const { output } = step;
+export async function runCommand(
+  { command, shell }: ActionOf<'command'>,
+  run: ActionRun,
+): Promise<HookAnswer> {
+  const { background, textIsContext } = run.plan.hook;
+  const step = { ...run, shell };
+  if (!background) return askGate(command, step, textIsContext);
   const exits: Exit[] = [];
   for (const call of callsOf(command, step))
-    exits.push(await execute(command, call, output.open(), output.open()));
+    exits.push(await execute(command, call, run.output.open(), run.output.open()));
   for (const exit of exits) requireSuccess(exit, 'The command');
+  return {};
 }
 
 /** A block does not end the calls, so that a linter reports on all the files. */
-export async function askGate(
+async function askGate(
   command: Command,
   step: StepRun,
   textIsContext: boolean,

@@ -1,43 +1,46 @@
+import { resolve } from 'node:path';
 import { isObject } from '../../src/base/json';
 import type { HookAnswer } from '../../src/model/answers/answer';
 import { mergeAnswers } from '../../src/model/answers/merge-answers';
 import type { HookEvent } from '../../src/model/events/event';
-import type { Hook } from '../../src/model/hooks/hook';
-import type { Redactor } from '../../src/redaction/redactor';
+import type { ActionOf } from '../../src/model/hooks/actions';
 import { invalid } from '../answers/answer-fields';
 import { AnswerReader, objectionIn } from '../answers/answer-reader';
 import { answerOfExit } from '../answers/exit-answer';
-import type { ModuleEnd, ModuleHost } from '../modules/module-host';
+import { requireApproved } from '../approved-file';
+import { requireUtf8 } from '../matched-files';
+import type { ModuleEnd } from '../modules/module-host';
 import { both, type OutputCollector, type OutputStream } from '../output';
-import { StepFailure, type StepRun } from '../step';
+import { StepFailure } from '../step';
+import type { ActionRun } from './action-run';
 
-export interface ModuleStep extends StepRun {
-  host: ModuleHost;
-  hook: Hook;
-  redactor: Redactor;
-  /** Sees the console's lines, redacted, as they are written. */
-  tap: (text: string) => void;
-}
-
-export async function runModule(path: string, step: ModuleStep): Promise<void> {
-  const [stdout, stderr] = [consoleOf(step), consoleOf(step)];
-  requireSuccess(await step.host.run(path, { ...step, stdout, stderr }));
+export async function runModule(
+  { module }: ActionOf<'module'>,
+  run: ActionRun,
+): Promise<HookAnswer> {
+  const { plan, event, processOptions } = run;
+  if ('repository_root' in event) requireUtf8(plan.files);
+  const path = resolve(processOptions.base, module);
+  const { hook } = plan;
+  if (!hook.background) return askModule(path, run);
+  await requireApproved(path, plan, run.engine);
+  const [stdout, stderr] = [consoleOf(run), consoleOf(run)];
+  requireSuccess(await run.modules().run(path, { ...run, hook, stdout, stderr }));
+  return {};
 }
 
 /** A module may also answer as a script does: by what it prints, and by its exit code. */
-export async function askModule(
-  path: string,
-  step: ModuleStep,
-  textIsContext: boolean,
-): Promise<HookAnswer> {
+async function askModule(path: string, step: ActionRun): Promise<HookAnswer> {
+  const { hook } = step.plan;
   const printed = new AnswerReader(step.event, 'log');
   const errors = step.output.sibling();
-  const end = await step.host.run(path, {
+  const end = await step.modules().run(path, {
     ...step,
+    hook,
     stdout: both(consoleOf(step), printed),
     stderr: both(consoleOf(step), openOnWrite(errors)),
   });
-  const returned = readerOf(end.value, step.event, textIsContext);
+  const returned = readerOf(end.value, step.event, hook.textIsContext);
   const said = mergeAnswers(printed.said, returned?.said ?? {});
   const blocked = answerOfExit(end.exitCode, step, errors, said);
   if (blocked) return blocked;
@@ -73,12 +76,12 @@ function requireSuccess({ exitCode, hasCalledExit }: ModuleEnd): void {
   if (exitCode !== 0) throw new StepFailure(`The module exited with code ${exitCode}.`);
 }
 
-function consoleOf({ output, tap }: ModuleStep): OutputStream {
-  return openOnWrite(output, tap);
+function consoleOf({ output, report }: ActionRun): OutputStream {
+  return openOnWrite(output, report);
 }
 
 /** Most modules print nothing, and are spared the cost of a redaction stream. */
-function openOnWrite(output: OutputCollector, tap?: ModuleStep['tap']): OutputStream {
+function openOnWrite(output: OutputCollector, tap?: ActionRun['report']): OutputStream {
   let stream: OutputStream | undefined;
   return { write: (chunk) => (stream ??= output.open(tap)).write(chunk), end: () => stream?.end() };
 }

@@ -1,21 +1,44 @@
+import type { HookAnswer } from '../../src/model/answers/answer';
 import { isAgentName } from '../../src/model/hooks/agent-runners';
-import type { PromptAction } from '../../src/model/hooks/hook';
+import type { ActionOf } from '../../src/model/hooks/actions';
 import type { RunnerChoices } from '../../src/model/hooks/runners';
 import { REDACTED } from '../../src/redaction/stream';
+import { withApprovedPrompt } from '../approved-file';
 import { askAgent } from '../runners/agents/ask-agent';
 import { askCommand } from '../runners/command';
 import { keepingSecrets } from '../runners/keep-secrets';
 import { converse } from '../runners/models/conversation';
 import { editorModel } from '../runners/models/editor';
 import { openAiModel } from '../runners/models/openai';
+import { Preview } from '../runners/preview';
 import { mayWriteDuring, StepFailure, type PromptRun } from '../step';
-import { readTemplate, renderPrompt, type PromptSources } from './render-prompt';
+import type { ActionRun } from './action-run';
+import { readTemplate, renderPrompt, sourcesOf, type PromptSources } from './render-prompt';
 
 const MARKER_NOTE = `\n\n(${REDACTED} stands for a secret that was removed from this message. The files still hold the real value: never write the placeholder into one.)`;
 
+export async function runPrompt(action: ActionOf<'prompt'>, run: ActionRun): Promise<HookAnswer> {
+  const { hook, runners, hookFiles, proxy } = run.plan;
+  const runner = runners[run.index];
+  const startedAt = Date.now();
+  const sources = { ...sourcesOf(run), base: run.processOptions.base };
+  const approved = await withApprovedPrompt(action, run.plan, run.engine);
+  const { prompt, withheld } = await preparePrompt(approved, runner, sources);
+  await sendPrompt(prompt, runner, {
+    ...run,
+    preview: new Preview(run.startPrompt(prompt, withheld)),
+    access: action.access,
+    hasOwnCwd: hook.cwd !== undefined,
+    hookFiles,
+    proxy,
+    startedAt,
+  });
+  return {};
+}
+
 /** The exact text that the runner is to get, and why its end was withheld, if it was. */
 export async function preparePrompt(
-  action: PromptAction,
+  action: ActionOf<'prompt'>,
   runner: RunnerChoices[number],
   sources: PromptSources & { base: string },
 ): Promise<{ prompt: string; withheld?: string }> {
@@ -30,7 +53,7 @@ export async function preparePrompt(
   return { prompt, withheld: redaction.withheld };
 }
 
-export async function sendPrompt(
+async function sendPrompt(
   prompt: string,
   runner: RunnerChoices[number],
   run: PromptRun,

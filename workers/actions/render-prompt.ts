@@ -9,11 +9,12 @@ import { GitOutputTooLarge } from '../../src/git/git';
 import { pushedDiff } from '../../src/git/push';
 import type { EditorSide } from '../../src/model/contracts/engine-worker';
 import { fileOf, type HookEvent } from '../../src/model/events/event';
-import type { PromptAction } from '../../src/model/hooks/hook';
+import type { ActionOf } from '../../src/model/hooks/actions';
 import type { Redactor } from '../../src/redaction/redactor';
 import { readText } from '../read-text';
 import { StepFailure } from '../step';
 import type { Variables } from '../variables';
+import type { ActionRun } from './action-run';
 
 const TOO_LARGE = 'is too large to send: a prompt is limited to 1 MB';
 
@@ -26,8 +27,12 @@ export interface PromptSources {
   signal: AbortSignal;
 }
 
+export function sourcesOf(run: ActionRun): PromptSources {
+  return { ...run, editor: { problems: (...args) => run.engine.call('problems', ...args) } };
+}
+
 export async function readTemplate(
-  { prompt, promptFile = '' }: PromptAction,
+  { prompt, promptFile = '' }: ActionOf<'prompt'>,
   base: string,
 ): Promise<string> {
   if (prompt !== undefined) return prompt;

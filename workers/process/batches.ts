@@ -1,6 +1,6 @@
 import { parseShellTemplate } from '../../src/config/shell-template';
 import { isVariable, parseTemplate } from '../../src/config/variables';
-import type { Command } from '../../src/model/hooks/hook';
+import type { Command } from '../../src/model/hooks/actions';
 
 /**
  * Linux takes 128 KB in one argument. Our shell script is one, and so is the line in which `npx` and

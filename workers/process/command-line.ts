@@ -1,7 +1,7 @@
 import { CodedError } from '../../src/base/codes';
 import { notLiteral, parseShellTemplate, type Quoting } from '../../src/config/shell-template';
 import { firstVariable, isVariable, parseTemplate } from '../../src/config/variables';
-import type { Command, ShellName } from '../../src/model/hooks/hook';
+import type { Command, ShellName } from '../../src/model/hooks/actions';
 import { StepFailure } from '../step';
 import type { Variables } from '../variables';
 

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { forEachChild, parse, type SyntaxNode, type Word } from 'unbash';
 import { isInside } from '../../src/base/paths';
-import type { Command } from '../../src/model/hooks/hook';
+import type { Command } from '../../src/model/hooks/actions';
 import type { ProcessOptions } from './process-options';
 
 const LEADING_VARIABLE = /^\$(?:\{(\w+)\}|(\w+))/;

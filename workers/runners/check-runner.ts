@@ -1,7 +1,8 @@
 import { findProgram } from '../../src/base/find-program';
 import { listAt, parseJson, textAt } from '../../src/base/json';
 import type { EditorProxy } from '../../src/model/contracts/engine-worker';
-import type { AgentRunner, Command, OpenAiRunner, Runner } from '../../src/model/hooks/hook';
+import type { Command } from '../../src/model/hooks/actions';
+import type { AgentRunner, OpenAiRunner, Runner } from '../../src/model/hooks/hook';
 import type { OutputStream } from '../output';
 import type { ProcessOptions } from '../process/process-options';
 import { requireSuccess, runProcess } from '../process/run-process';

@@ -1,4 +1,4 @@
-import type { Command } from '../../src/model/hooks/hook';
+import type { Command } from '../../src/model/hooks/actions';
 import { buildCommandLine } from '../process/command-line';
 import { placeCommand } from '../process/own-scripts';
 import { requireSuccess, runProcess } from '../process/run-process';

@@ -1,6 +1,6 @@
 // The tools have Claude Code's names and arguments, which models know and guards are written for.
 import type { ToolSpec } from '../../src/model/chat';
-import type { Access } from '../../src/model/hooks/hook';
+import type { Access } from '../../src/model/hooks/actions';
 
 const path = { type: 'string', description: 'Relative to the project folder.' };
 

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { HookInfo } from '../../host/api';
 import type { LoadedHooks, EngineQuestions } from '../../host/roles';
 import { describeRule, habitsOf } from '../../model/hooks/gate-habits';
-import type { Step } from '../../model/hooks/hook';
+import { traitsOfAction } from '../../model/hooks/actions';
 import { flagsOf } from '../flags';
 import { printJson, printTable } from '../print';
 import { heldInEditor, REPORTING, type HeldMark } from '../held';
@@ -52,18 +52,12 @@ async function redactedHooks(host: LoadedHooks & EngineQuestions): Promise<HookI
 
 function rowOf(hook: HookInfo & HeldMark): string[] {
   const { id, trigger, scope, steps, disabledBecause } = hook;
-  const action = describeRule(hook) ?? steps.map(summarize).join(', then ');
+  const action =
+    describeRule(hook) ?? steps.map((step) => traitsOfAction(step).summary(step)).join(', then ');
   const state = disabledBecause
     ? `off: ${disabledBecause.reason}`
     : ['on', ...habitsOf(hook), ...(hook.heldInEditor ? ['but held in the editor'] : [])].join(
         ', ',
       );
   return [id, trigger, scope, action.length > 50 ? `${action.slice(0, 49)}…` : action, state];
-}
-
-function summarize(step: Step): string {
-  if (step.type === 'command') return [step.command].flat().join(' ');
-  if (step.type === 'module') return `module ${step.module}`;
-  if (step.type === 'additionalContext') return `context: ${step.additionalContext}`;
-  return `prompt: ${step.prompt ?? step.promptFile ?? ''}`;
 }

@@ -1,7 +1,8 @@
 // The one source of the hook file's JSON Schema, its validator and its types. The build reads this
 // file; everything else imports only its types.
-import { Type, type Static } from '@sinclair/typebox';
+import { Type, type Static, type TSchema } from '@sinclair/typebox';
 import { LIMITS } from '../../base/limits';
+import type { ActionKey } from '../../model/hooks/actions';
 import { BUILT_IN_RUNNERS } from '../../model/hooks/runners';
 import { TRIGGER_NAMES, TRIGGER_SPELLINGS, TRIGGERS } from '../../model/triggers';
 import { filters } from './filters';
@@ -42,7 +43,7 @@ const action = {
   additionalContext: optional(
     text('Text to hand to the agent, on an agent trigger. Takes ${variables}.'),
   ),
-};
+} satisfies Record<ActionKey, TSchema>;
 
 const step = strict({
   ...action,

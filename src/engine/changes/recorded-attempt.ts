@@ -8,6 +8,7 @@ import { addToTrail, lookAt } from '../../changes/recording/trail';
 import { takeSnapshot } from '../../changes/snapshot/snapshot';
 import type { Store } from '../../changes/store';
 import type { AttemptPlan, EditState } from '../../model/contracts/engine-worker';
+import { traitsOfAction } from '../../model/hooks/actions';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { FileTraces, LiveRun } from '../../model/runs/live-run';
 
@@ -120,9 +121,10 @@ export function eventFilesOf({ files }: AttemptPlan): string[] {
 
 /** A bare model writes only through our file tools, which name each file first. */
 function startsPrograms({ hook, runners }: AttemptPlan): boolean {
-  return hook.steps.some(({ type }, index) => {
+  return hook.steps.some((step, index) => {
     const runner = runners[index];
-    if (type !== 'prompt') return type !== 'additionalContext';
+    const { writes } = traitsOfAction(step);
+    if (writes !== 'asItsRunner') return writes === 'any';
     return (
       runner !== undefined &&
       'type' in runner &&

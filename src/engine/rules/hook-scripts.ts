@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import type { Command, Hook } from '../../model/hooks/hook';
+import type { Command } from '../../model/hooks/actions';
+import type { Hook } from '../../model/hooks/hook';
 import { isComputed, pathAt } from '../../shell/computed';
 import { readCall } from '../../shell/read-call';
 

@@ -1,31 +1,9 @@
 import type { Decision } from '../answers/answer';
 import type { Severity } from '../events/workspace-inputs';
 import type { Trigger } from '../triggers';
+import type { Command, ShellName, Step } from './actions';
 import type { AgentName } from './agent-runners';
 import type { GuardName } from './guards';
-
-export type Command = string | string[];
-
-export type Access = 'read' | 'edit';
-
-export interface PromptAction {
-  type: 'prompt';
-  /** The prompt itself, or else `promptFile`. */
-  prompt?: string;
-  promptFile?: string;
-  runner?: string;
-  access: Access;
-}
-
-export type ShellName = 'sh' | 'bash' | 'cmd' | 'powershell' | 'pwsh';
-
-export type Action =
-  | PromptAction
-  | { type: 'command'; command: Command; shell?: ShellName; access?: 'edit' }
-  | { type: 'module'; module: string; access?: 'edit' }
-  | { type: 'additionalContext'; additionalContext: string };
-
-export type Step = Action & { if?: 'failed' };
 
 /** A bare model, which works on files through our tools. */
 interface ToolUse {

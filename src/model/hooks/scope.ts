@@ -1,6 +1,7 @@
 import { isAbsolute, resolve } from 'node:path';
 import { isInside } from '../../base/paths';
 import { TRIGGERS } from '../triggers';
+import { traitsOfAction } from './actions';
 import type { Hook, HookSource } from './hook';
 
 /** The workspace folders whose events a hook sees. */
@@ -30,7 +31,7 @@ export function repositoryOf(hook: Hook, folder: string): string | undefined {
 /** Its modules and prompt files. */
 export function filesLoadedBy({ steps, source }: Hook): string[] {
   return steps.flatMap((step) => {
-    const name = step.type === 'module' ? step.module : step.type === 'prompt' && step.promptFile;
+    const name = traitsOfAction(step).file?.(step);
     return name ? resolve(source.base, name) : [];
   });
 }

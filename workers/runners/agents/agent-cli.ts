@@ -1,4 +1,4 @@
-import type { Access } from '../../../src/model/hooks/hook';
+import type { Access } from '../../../src/model/hooks/actions';
 import type { ReportedUsage } from '../../../src/model/runs/usage';
 import type { Meter } from '../meter';
 import type { Preview } from '../preview';
