@@ -1,7 +1,7 @@
 const MAX_PATTERNS = 32;
 const ACTIONS = /^-(?:exec|ok)(?:dir)?$/;
 
-export interface FindCall {
+export interface FindEffects {
   /** Patterns that stand for all that it can find, with any depth between a folder and a name. */
   found: string[];
   /** The commands that it runs, with `{}` for each file. */
@@ -11,7 +11,7 @@ export interface FindCall {
 }
 
 /** Only the tests of a name or a path narrow what is found. */
-export function readFind(args: string[]): FindCall {
+export function readFind(args: string[]): FindEffects {
   const words = args.slice(args.findIndex((word) => !/^-[HLPE]$/.test(word)));
   const firstTest = words.findIndex((word) => /^[-(!]/.test(word));
   const tops = words.slice(0, firstTest < 0 ? undefined : firstTest);

@@ -17,13 +17,13 @@ export interface Command extends Options {
 }
 
 /** `mention` is a likely path among the arguments of a program that we do not know. */
-export type Reading = 'read' | 'mention';
-export type Writing = 'edit' | 'replace' | 'empty' | 'move' | 'remove' | 'permissions';
+export type ReadKind = 'read' | 'mention';
+export type WriteKind = 'edit' | 'replace' | 'empty' | 'move' | 'remove' | 'permissions';
 
 export interface PathUse {
   /** Absolute unless it starts with a computed part. It may have wildcards. */
   path: string;
-  how: Reading | Writing;
+  how: ReadKind | WriteKind;
   /** Whether all that lies below it is meant too. */
   isDeep: boolean;
   /** What a file tool would put in its place. */

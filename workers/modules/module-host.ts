@@ -21,7 +21,7 @@ const LINGER_MS = 1000;
 /** No single wait counts for more, so that a sleep of the machine does not use that time up. */
 const MAX_WAIT_MS = 200;
 
-interface Call extends ChildOwner {
+interface ModuleScope extends ChildOwner {
   hook: Hook;
   fail(error: unknown): void;
   exit(code: number): void;
@@ -44,12 +44,12 @@ export class ModuleHost {
   /** A module has left something behind that could harm a later run. */
   isSpoiled = false;
   private readonly loader = new ModuleLoader();
-  private readonly calls = new AsyncLocalStorage<Call>();
+  private readonly calls = new AsyncLocalStorage<ModuleScope>();
   private readonly served = new Set<string>();
   private readonly measureHeap = heapGauge();
   /** The share of the heap that was in use when a module's code last ran. */
   private heapUsed = 0;
-  private active: Call | undefined;
+  private active: ModuleScope | undefined;
 
   /** A module may read its working folder as it loads, so a worker serves one for life. */
   constructor(private readonly worktree: string | undefined) {
@@ -169,7 +169,7 @@ export class ModuleHost {
   }
 
   /** The running call, unless the code that asks belongs to an earlier one. */
-  private current(): Call | undefined {
+  private current(): ModuleScope | undefined {
     return (this.calls.getStore() ?? this.active) === this.active ? this.active : undefined;
   }
 

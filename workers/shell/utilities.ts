@@ -15,14 +15,14 @@ import { byEachName } from '../../src/shell/table';
 import type { Tool } from './built-ins';
 import { pause, print, readAll, Unsupported, type Shell } from './state';
 
-interface Call {
+interface Arguments {
   has: (letters: string) => boolean;
   operands: string[];
   at: (path: string) => string;
   shell: Shell;
 }
 
-function tool(letters: string, work: (call: Call) => unknown): Tool {
+function tool(letters: string, work: (given: Arguments) => unknown): Tool {
   return (args, shell) => {
     const end = args.includes('--') ? args.indexOf('--') : args.length;
     const flags = args.slice(0, end).filter((word) => /^-./.test(word));
@@ -41,38 +41,38 @@ function tool(letters: string, work: (call: Call) => unknown): Tool {
   };
 }
 
-function contentOf(name: string, { at, shell }: Call): Buffer {
+function contentOf(name: string, { at, shell }: Arguments): Buffer {
   return name === '-' || name === '/dev/stdin'
     ? readAll(shell.streams[0] ?? 0)
     : readFileSync(at(name));
 }
 
-function grep(call: Call): number {
-  const [pattern = '', ...named] = call.operands;
+function grep(given: Arguments): number {
+  const [pattern = '', ...named] = given.operands;
   if (pattern.includes('[:')) throw new Unsupported("a named class without git's own grep");
   // In a basic regex these marks are special only behind a backslash.
   const basic = pattern.replace(/\\[^]|[+?|(){}]/g, (mark) =>
     mark.length === 1 ? `\\${mark}` : mark.replace(/^\\(?=[+?|(){}])/, ''),
   );
-  const source = call.has('F') ? pattern.replace(/\W/g, '\\$&') : call.has('E') ? pattern : basic;
-  const regex = new RegExp(source.replace(/(?<!\\)\\[<>]/g, '\\b'), call.has('i') ? 'i' : '');
-  const showsName = call.has('H') || named.length > 1;
+  const source = given.has('F') ? pattern.replace(/\W/g, '\\$&') : given.has('E') ? pattern : basic;
+  const regex = new RegExp(source.replace(/(?<!\\)\\[<>]/g, '\\b'), given.has('i') ? 'i' : '');
+  const showsName = given.has('H') || named.length > 1;
   const found = (named.length > 0 ? named : ['-']).flatMap((name) =>
     (
-      contentOf(name, call)
+      contentOf(name, given)
         .toString()
         .match(/[^\n]*\n|[^\n]+/g) ?? []
     ).flatMap((whole, index) => {
       const line = whole.replace(/\r?\n$/, '');
-      if (regex.test(line) === call.has('v')) return [];
-      return `${showsName ? `${name}:` : ''}${call.has('n') ? `${index + 1}:` : ''}${line}\n`;
+      if (regex.test(line) === given.has('v')) return [];
+      return `${showsName ? `${name}:` : ''}${given.has('n') ? `${index + 1}:` : ''}${line}\n`;
     }),
   );
-  if (!call.has('q')) print(call.shell, found.join(''));
+  if (!given.has('q')) print(given.shell, found.join(''));
   return found.length > 0 ? 0 : 1;
 }
 
-function date({ has, operands: [format = '+%F %T'], shell }: Call): number {
+function date({ has, operands: [format = '+%F %T'], shell }: Arguments): number {
   const now = new Date();
   const iso = new Date(
     Number(now) - (has('u') ? 0 : now.getTimezoneOffset() * 60_000),
@@ -96,7 +96,7 @@ function date({ has, operands: [format = '+%F %T'], shell }: Call): number {
   return print(shell, `${text}\n`);
 }
 
-function transfer({ operands, at }: Call, move: (from: string, to: string) => void): void {
+function transfer({ operands, at }: Arguments, move: (from: string, to: string) => void): void {
   const target = at(operands.at(-1) ?? '');
   const isFolder = statOfTarget(target)?.isDirectory();
   if (operands.length < 2 || (operands.length > 2 && !isFolder))
@@ -106,16 +106,16 @@ function transfer({ operands, at }: Call, move: (from: string, to: string) => vo
 }
 
 export const UTILITIES = byEachName<Tool>({
-  cat: tool('u', (call) =>
-    (call.operands.length > 0 ? call.operands : ['-']).map((name) =>
-      print(call.shell, contentOf(name, call)),
+  cat: tool('u', (given) =>
+    (given.operands.length > 0 ? given.operands : ['-']).map((name) =>
+      print(given.shell, contentOf(name, given)),
     ),
   ),
-  tee: tool('a', (call) => {
-    const bytes = contentOf('-', call);
-    for (const name of call.operands)
-      writeFileSync(call.at(name), bytes, { flag: call.has('a') ? 'a' : 'w' });
-    print(call.shell, bytes);
+  tee: tool('a', (given) => {
+    const bytes = contentOf('-', given);
+    for (const name of given.operands)
+      writeFileSync(given.at(name), bytes, { flag: given.has('a') ? 'a' : 'w' });
+    print(given.shell, bytes);
   }),
   grep: tool('EFHinqv', grep),
   date: tool('u', date),
@@ -144,8 +144,8 @@ export const UTILITIES = byEachName<Tool>({
     for (const name of operands.filter(Boolean))
       rmSync(at(name), { recursive: has('rR'), force: has('f') });
   }),
-  cp: tool('rRf', (call) =>
-    transfer(call, (from, to) => cpSync(from, to, { recursive: call.has('rR') })),
+  cp: tool('rRf', (given) =>
+    transfer(given, (from, to) => cpSync(from, to, { recursive: given.has('rR') })),
   ),
-  mv: tool('f', (call) => transfer(call, renameSync)),
+  mv: tool('f', (given) => transfer(given, renameSync)),
 });

@@ -13,7 +13,7 @@ export class Activity {
   private readonly told = new Map<string, number>();
   private readonly on = { unannounced: false, quiet: false, asleep: false };
   /** For each state, the last values of the count that stands still in it, and when each was first read. */
-  private readonly readings = { quiet: [] as Reading[], asleep: [] as Reading[] };
+  private readonly samples = { quiet: [] as Sample[], asleep: [] as Sample[] };
   private sampledAt = 0;
   private program: { pid: number; printed: number } | undefined;
 
@@ -59,26 +59,26 @@ export class Activity {
     this.sampledAt = from;
   }
 
-  private follow(state: 'quiet' | 'asleep', value: Reading['value'] | undefined): void {
-    const readings = this.readings[state];
+  private follow(state: 'quiet' | 'asleep', value: Sample['value'] | undefined): void {
+    const samples = this.samples[state];
     // A count that is no higher than before shows no write, and in doubt a change is not the run's.
-    const same = readings.findLastIndex((reading) =>
-      typeof value === 'number' ? Number(reading.value) >= value : reading.value === value,
+    const same = samples.findLastIndex((sample) =>
+      typeof value === 'number' ? Number(sample.value) >= value : sample.value === value,
     );
     if (same !== 0) this.set(state, false, this.sampledAt);
     if (value === undefined) return;
-    readings.splice(0, Math.max(0, same));
-    if (readings[0] && same >= 0) {
-      readings[0].value = value;
-      this.set(state, true, readings[0].since);
-    } else this.readings[state] = [{ value, since: Date.now() }, ...readings].slice(0, REMEMBERED);
+    samples.splice(0, Math.max(0, same));
+    if (samples[0] && same >= 0) {
+      samples[0].value = value;
+      this.set(state, true, samples[0].since);
+    } else this.samples[state] = [{ value, since: Date.now() }, ...samples].slice(0, REMEMBERED);
   }
 
   private forgetProgram(): void {
     this.program = undefined;
     this.takeSample();
-    this.readings.quiet = [];
-    this.readings.asleep = [];
+    this.samples.quiet = [];
+    this.samples.asleep = [];
   }
 
   private set(state: Phase['state'], isOn: boolean, at: number): void {
@@ -100,7 +100,7 @@ export class Activity {
   }
 }
 
-interface Reading {
+interface Sample {
   value: number | string;
   since: number;
 }

@@ -1,7 +1,7 @@
 // Decides whose each change to a file was. No system tells an ordinary program who wrote a file, so
 // this goes by what the run announced, what the editor reported, and who could write at the time.
 import { CLOCK_LAG_MS, type Span, type Timeline } from './timeline';
-import type { Look } from './trail';
+import type { Observation } from './trail';
 
 /** The run's own, perhaps the run's, or not the run's. */
 export type Writer = 'run' | { doubt: string } | 'other';
@@ -18,35 +18,35 @@ export interface Circumstances {
 }
 
 /**
- * For each look at one file: who made the change since the look before, or undefined if there was
- * none. `differs` tells which looks found one.
+ * For each observation of one file: who made the change since the observation before, or undefined if there was
+ * none. `differs` tells which observations found one.
  */
 export function attribute(
-  looks: Look[],
+  observations: Observation[],
   differs: boolean[],
   circumstances: Circumstances,
 ): (Writer | undefined)[] {
   const writers: (Writer | undefined)[] = [];
-  /** The look with which the edit that is under way began, and the last look that found a change. */
+  /** The observation with which the edit that is under way began, and the last observation that found a change. */
   let begun: number | undefined;
   let latest: number | undefined;
-  for (const [at, look] of looks.entries()) {
-    const since = looks[at - 1]?.at ?? circumstances.startedAt;
+  for (const [at, observation] of observations.entries()) {
+    const since = observations[at - 1]?.at ?? circumstances.startedAt;
     const isEditing = begun !== undefined;
-    writers.push(differs[at] ? writerOf(look, since, isEditing, circumstances) : undefined);
+    writers.push(differs[at] ? writerOf(observation, since, isEditing, circumstances) : undefined);
     if (differs[at]) latest = at;
-    else if (latest !== undefined) writers[latest] = revise(latest, look);
-    if (look.occasion === 'begun') begun ??= at;
-    if (look.occasion === 'changed' || look.occasion === 'failed') begun = undefined;
+    else if (latest !== undefined) writers[latest] = revise(latest, observation);
+    if (observation.occasion === 'begun') begun ??= at;
+    if (observation.occasion === 'changed' || observation.occasion === 'failed') begun = undefined;
   }
   return writers;
 
   /** News can come after we have seen the change that it is about. */
-  function revise(index: number, news: Look): Writer | undefined {
-    const [seen, writer] = [looks[index], writers[index]];
+  function revise(index: number, news: Observation): Writer | undefined {
+    const [seen, writer] = [observations[index], writers[index]];
     if (!seen || seen.sighting?.stamp !== news.sighting?.stamp) return writer;
     if (news.occasion === 'written' && seen.occasion !== 'written') {
-      const since = looks[index - 1]?.at ?? circumstances.startedAt;
+      const since = observations[index - 1]?.at ?? circumstances.startedAt;
       const wasAnnounced = seen.occasion === 'changed';
       return writerOf({ ...seen, ...news }, since, wasAnnounced, circumstances);
     }
@@ -57,21 +57,29 @@ export function attribute(
   }
 }
 
-function writerOf(look: Look, since: number, isEditing: boolean, known: Circumstances): Writer {
+function writerOf(
+  observation: Observation,
+  since: number,
+  isEditing: boolean,
+  known: Circumstances,
+): Writer {
   const { own, rivals, hasPrograms, killedBy = Infinity } = known;
-  const mayHaveWrittenFirst = isEditing || own?.mayHaveWritten([since, look.changedAt], false);
-  if (look.occasion === 'written') return mayHaveWrittenFirst ? sharedWith(look) : 'other';
-  if (look.changedAt > killedBy) {
+  const mayHaveWrittenFirst =
+    isEditing || own?.mayHaveWritten([since, observation.changedAt], false);
+  if (observation.occasion === 'written')
+    return mayHaveWrittenFirst ? sharedWith(observation) : 'other';
+  if (observation.changedAt > killedBy) {
     const doubt = 'It changed after the run was killed, and perhaps before too.';
     return mayHaveWrittenFirst ? { doubt } : 'other';
   }
-  if (isEditing && look.occasion !== 'failed') return 'run';
+  if (isEditing && observation.occasion !== 'failed') return 'run';
   if (!hasPrograms) return isEditing ? 'run' : 'other';
 
-  const { span, wroteBytes } = timeOfChange(look, since);
+  const { span, wroteBytes } = timeOfChange(observation, since);
   const busy = rivals.filter((timeline) => timeline.mayHaveWritten(span, wroteBytes));
   // Of one hook's runs on several files, as after a Save All, each is taken to work on its own.
-  const isAbout = (timeline?: Timeline): boolean => timeline?.files.includes(look.path) ?? false;
+  const isAbout = (timeline?: Timeline): boolean =>
+    timeline?.files.includes(observation.path) ?? false;
   const isApart = (other: Timeline): boolean =>
     other.hook === own?.hook && isAbout(other) !== isAbout(own);
   if (busy.some((other) => isApart(other) && isAbout(other))) return 'other';
@@ -82,12 +90,15 @@ function writerOf(look: Look, since: number, isEditing: boolean, known: Circumst
   return { doubt: 'It changed at a moment when the run was not seen to write.' };
 }
 
-function sharedWith({ writer = 'Someone else' }: Look): Writer {
+function sharedWith({ writer = 'Someone else' }: Observation): Writer {
   return { doubt: `${writer} changed it while the run could write too.` };
 }
 
-function timeOfChange(look: Look, since: number): { span: Span; wroteBytes: boolean } {
-  const { sighting, changedAt, writtenAt = 0, unchangedAt = since } = look;
+function timeOfChange(
+  observation: Observation,
+  since: number,
+): { span: Span; wroteBytes: boolean } {
+  const { sighting, changedAt, writtenAt = 0, unchangedAt = since } = observation;
   if (!sighting)
     return {
       span: [Math.min(Math.max(since, unchangedAt), changedAt), changedAt],

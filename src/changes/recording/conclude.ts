@@ -14,9 +14,9 @@ import { EditKeeper } from './edits';
 import { foldersOf } from './folders';
 import { Recording, type Start } from './recording';
 import { CLOCK_LAG_MS, Timeline } from './timeline';
-import { datedByFolder, lookAt, readTrail, type Look } from './trail';
+import { datedByFolder, observe, readTrail, type Observation } from './trail';
 
-/** How often an engine shows life and looks at what its attempts are doing. */
+/** How often an engine shows life and checks what its attempts are doing. */
 export const BEAT_MS = 25;
 
 /** Works out what the attempt changed, adds that to what is kept of its run, and ends the recording. */
@@ -71,9 +71,10 @@ async function findChanges(
   const { paths: touched = [], problem = start.problem } = snapshot
     ? await touchedSince(snapshot)
     : {};
-  const { looks, phases } = await completeTrail(recording);
-  const byPath = new Map<string, Look[]>(touched.map((path) => [path, []]));
-  for (const look of looks) byPath.set(look.path, [...(byPath.get(look.path) ?? []), look]);
+  const { observations, phases } = await completeTrail(recording);
+  const byPath = new Map<string, Observation[]>(touched.map((path) => [path, []]));
+  for (const observation of observations)
+    byPath.set(observation.path, [...(byPath.get(observation.path) ?? []), observation]);
   const earlierAt = snapshot && (await earlierContents(snapshot, [...byPath.keys()]));
 
   const lastSeenAt = recording.isOrphan ? recording.lastSeenAt : Infinity;
@@ -89,9 +90,9 @@ async function findChanges(
   const files: KeptFile[] = [];
   const pace = pacer();
   for (const [path, seen] of byPath) {
-    const last = lookAt(recording.folder, path, 'noticed');
+    const last = observe(recording.folder, path, 'noticed');
     const file = keeper.keep(
-      [...seen, last].map((look) => datedByFolder(look, startedAt - CLOCK_LAG_MS)),
+      [...seen, last].map((observation) => datedByFolder(observation, startedAt - CLOCK_LAG_MS)),
       earlierAt?.(path),
     );
     if (last.sighting && 'copy' in last.sighting) remove(last.sighting.copy);

@@ -3,7 +3,7 @@ import { contentOf, type Found } from '../snapshot/earlier-content';
 import { TOO_MUCH } from '../snapshot/sighting';
 import type { Edit, KeptFile, RunFolder, Version } from '../store';
 import { attribute, type Circumstances, type Writer } from './attribute';
-import type { Look } from './trail';
+import type { Observation } from './trail';
 
 const UNCOVERED =
   'It lies outside the folder, or in build output or a large ignored folder, where nothing is copied before a run.';
@@ -16,7 +16,7 @@ interface Change {
   doubt?: string;
 }
 
-/** Turns the looks at each file into the edits that may be the run's, and keeps their contents. */
+/** Turns the observations of each file into the edits that may be the run's, and keeps their contents. */
 export class EditKeeper {
   constructor(
     private readonly folder: RunFolder,
@@ -26,31 +26,32 @@ export class EditKeeper {
 
   /** `earlier` is undefined for a file that no snapshot covers. */
   keep(
-    looks: Look[],
+    observations: Observation[],
     earlier: { found: Found; isFromGit?: boolean } | undefined,
   ): KeptFile | undefined {
-    const [first] = looks;
+    const [first] = observations;
     if (!first) return undefined;
-    const found = looks.map((look) => contentOf(look.sighting));
-    const start = earlier ? withLikelyMode(earlier, found[0]) : this.startOf(looks, found);
-    const differs = looks.map((look, at) => {
+    const found = observations.map((observation) => contentOf(observation.sighting));
+    const start = earlier ? withLikelyMode(earlier, found[0]) : this.startOf(observations, found);
+    const differs = observations.map((observation, at) => {
       if (at === 0)
         return start !== found[0]
           ? isOther(start, found[0])
           : earlier !== undefined && typeof start === 'string';
       const isUnknown = typeof found[at] === 'string' || typeof found[at - 1] === 'string';
       return isUnknown
-        ? look.sighting?.stamp !== looks[at - 1]?.sighting?.stamp
+        ? observation.sighting?.stamp !== observations[at - 1]?.sighting?.stamp
         : isOther(found[at - 1], found[at]);
     });
-    const changes = joined([start, ...found], attribute(looks, differs, this.circumstances));
+    const changes = joined([start, ...found], attribute(observations, differs, this.circumstances));
     return changes.length === 0 ? undefined : this.store(first.path, changes);
   }
 
-  /** The first look stands in for a snapshot, unless an agent's edit was there before it. */
-  private startOf(looks: Look[], found: Found[]): Found {
-    const end = looks.findIndex(({ occasion }) => occasion === 'changed');
-    const isLate = end >= 0 && looks[end]?.sighting?.stamp === looks[0]?.sighting?.stamp;
+  /** The first observation stands in for a snapshot, unless an agent's edit was there before it. */
+  private startOf(observations: Observation[], found: Found[]): Found {
+    const end = observations.findIndex(({ occasion }) => occasion === 'changed');
+    const isLate =
+      end >= 0 && observations[end]?.sighting?.stamp === observations[0]?.sighting?.stamp;
     return isLate && this.circumstances.hasPrograms ? UNCOVERED : (found[0] ?? null);
   }
 

@@ -2,23 +2,26 @@ import { statOfFile } from '../content';
 import { MB } from '../limits';
 import { stampOf } from '../snapshot/sighting';
 import { touchedSince, type Snapshot } from '../snapshot/snapshot';
-import { addToTrail, lookAt } from './trail';
+import { addToTrail, observe } from './trail';
 
-/** Those that the snapshot copied first: the event's, and then those with uncommitted text. */
+/** How many of the snapshot's files are followed at once. The event's come first, then those with uncommitted text. */
 const FROM_THE_START = 100;
 const MAX_FILES = 300;
 /** A log that grows all the time must not fill the disk with copies. */
-const MAX_LOOKS = 200;
+const MAX_OBSERVATIONS = 200;
 const MAX_BYTES_PER_FILE = 8 * MB;
 /** The whole folder is searched this often at most, and for at most this share of the time. */
 const SEARCH = { everyMs: 250, share: 0.1 };
 
 interface Followed {
-  /** Its stamps at the last look, if there was one, and at the last beat. */
-  seen?: string;
-  latest?: string;
+  /** Its stamp when it was last copied. */
+  copiedStamp?: string;
+  /** Its stamp at the previous beat. The file is copied only once that has stopped changing. */
+  previousStamp?: string;
+  /** The last time at which it was known to equal its copy. */
   unchangedAt: number;
-  room: number;
+  /** How much more its copies may take. */
+  bytesLeft: number;
 }
 
 /** Looks at files as they change during a run, so that two writers' changes to one can be told apart. */
@@ -41,14 +44,14 @@ export class Lookout {
       const stats = statOfFile(path);
       const stamp = stampOf(path, stats);
       // A file that is being saved may be empty or missing for a moment.
-      const isAtRest = stamp === file.latest;
-      file.latest = stamp;
-      if (stamp === file.seen) file.unchangedAt = at;
-      if (!isAtRest || stamp === file.seen || file.room <= 0) continue;
-      file.seen = stamp;
-      file.room -= Math.max(stats?.size ?? 0, MAX_BYTES_PER_FILE / MAX_LOOKS);
+      const isAtRest = stamp === file.previousStamp;
+      file.previousStamp = stamp;
+      if (stamp === file.copiedStamp) file.unchangedAt = at;
+      if (!isAtRest || stamp === file.copiedStamp || file.bytesLeft <= 0) continue;
+      file.copiedStamp = stamp;
+      file.bytesLeft -= Math.max(stats?.size ?? 0, MAX_BYTES_PER_FILE / MAX_OBSERVATIONS);
       addToTrail(this.folder, {
-        ...lookAt(this.folder, path, 'noticed'),
+        ...observe(this.folder, path, 'noticed'),
         unchangedAt: file.unchangedAt,
       });
     }
@@ -65,7 +68,11 @@ export class Lookout {
     this.nextSearch = start + Math.max(SEARCH.everyMs, (Date.now() - start) / SEARCH.share);
   }
 
-  private follow(path: string, seen?: string): void {
-    this.files.set(path, { seen, unchangedAt: this.searchedAt, room: MAX_BYTES_PER_FILE });
+  private follow(path: string, copiedStamp?: string): void {
+    this.files.set(path, {
+      copiedStamp,
+      unchangedAt: this.searchedAt,
+      bytesLeft: MAX_BYTES_PER_FILE,
+    });
   }
 }

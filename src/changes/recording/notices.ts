@@ -2,7 +2,7 @@ import { join, basename, dirname } from 'node:path';
 import { realPath } from '../../base/paths';
 import type { Store } from '../store';
 import { Recording } from './recording';
-import { addToTrail, lookAt } from './trail';
+import { addToTrail, observe } from './trail';
 
 /** More files than this at once are a checkout or a build, which their times give away. */
 const MAX_NOTICED = 1000;
@@ -28,7 +28,7 @@ export function noticeWrites(
       for (const path of paths.slice(0, MAX_NOTICED).map(realPath))
         addToTrail(
           folder,
-          lookAt(folder, path, writer === undefined ? 'noticed' : 'written', writer),
+          observe(folder, path, writer === undefined ? 'noticed' : 'written', writer),
         );
     } catch {
       // It has just been concluded, or the disk is full, which its own engine will report.

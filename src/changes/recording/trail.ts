@@ -14,7 +14,8 @@ const TRAIL_FILE = 'trail.jsonl';
  */
 export type Occasion = 'begun' | 'changed' | 'failed' | 'written' | 'noticed';
 
-export interface Look {
+/** A file's state at one moment. */
+export interface Observation {
   path: string;
   occasion: Occasion;
   /** For `written`: who did, as the subject of a sentence. */
@@ -23,7 +24,7 @@ export interface Look {
   sighting: Sighting;
   /** The time of its last change; for a file that is gone, the latest at which it can have gone. */
   changedAt: number;
-  /** When it was last seen to be as at the look before, if that was later than that look. */
+  /** The file was still unchanged at this time, which lies after the previous observation. */
   unchangedAt?: number;
   /** When its bytes were last written, if it has any. */
   writtenAt?: number;
@@ -43,10 +44,15 @@ export interface Phase {
   at: number;
 }
 
-export type TrailEntry = Look | Phase;
+export type TrailEntry = Observation | Phase;
 
 /** The copy goes into the recording's folder. */
-export function lookAt(folder: string, path: string, occasion: Occasion, writer?: string): Look {
+export function observe(
+  folder: string,
+  path: string,
+  occasion: Occasion,
+  writer?: string,
+): Observation {
   const stats = isBehindLink(path) ? undefined : statOfFile(path);
   return {
     path,
@@ -60,10 +66,10 @@ export function lookAt(folder: string, path: string, occasion: Occasion, writer?
 }
 
 /** A file that has not changed since `start` may have come with a folder above it. */
-export function datedByFolder(look: Look, start: number): Look {
-  let { path, changedAt: at } = look;
+export function datedByFolder(observation: Observation, start: number): Observation {
+  let { path, changedAt: at } = observation;
   while (at < start && dirname(path) !== path) at = changedAt((path = dirname(path)));
-  return at < start ? look : { ...look, changedAt: at };
+  return at < start ? observation : { ...observation, changedAt: at };
 }
 
 export function addToTrail(folder: string, ...entries: TrailEntry[]): void {
@@ -72,14 +78,14 @@ export function addToTrail(folder: string, ...entries: TrailEntry[]): void {
   fs.appendFileSync(join(folder, TRAIL_FILE), `\n${lines}\n`, { mode: 0o600 });
 }
 
-export function readTrail(folder: string): { looks: Look[]; phases: Phase[] } {
+export function readTrail(folder: string): { observations: Observation[]; phases: Phase[] } {
   const path = join(folder, TRAIL_FILE);
   const lines = fs.existsSync(path)
     ? fs.readFileSync(path, 'utf8').split('\n').filter(Boolean)
     : [];
   const entries = lines.flatMap((line) => (parseJson(line) as TrailEntry | undefined) ?? []);
   return {
-    looks: entries.filter((entry) => 'path' in entry),
+    observations: entries.filter((entry) => 'path' in entry),
     phases: entries.filter((entry) => 'state' in entry),
   };
 }

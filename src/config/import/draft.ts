@@ -18,7 +18,7 @@ export type Matching = Checker['matching'];
 export type Tool = 'Kiro' | 'Claude Code' | 'lint-staged' | 'husky' | 'lefthook';
 
 /** What one file holds, or why it is refused. */
-export type Reading = { tool: Tool; drafts: Draft[] } | { problem: string };
+export type Drafts = { tool: Tool; drafts: Draft[] } | { problem: string };
 
 export class LeftOut extends Error {}
 

@@ -8,7 +8,7 @@ import { at } from '../../base/json';
 import { isInside, relativePosix } from '../../base/paths';
 import { LEFTHOOK_FILES, LINT_STAGED_FILES } from '../../model/protected-paths';
 import { JsonDocument } from '../json-document';
-import type { Reading } from './draft';
+import type { Drafts } from './draft';
 import { isGitHookName, type Site } from './git-hooks';
 import { readHusky, readOlderHusky, type HuskySite } from './husky';
 import { readLefthook } from './lefthook';
@@ -36,7 +36,7 @@ export async function readGitFile(
   path: string,
   text: string,
   workspace: string,
-): Promise<Reading | undefined> {
+): Promise<Drafts | undefined> {
   const name = basename(path);
   const isOwn = LINT_STAGED_FILES.includes(name);
   const isLefthooks = LEFTHOOK_FILES.shared.includes(name);

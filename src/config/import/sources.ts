@@ -6,14 +6,14 @@ import { decodeText } from '../../base/text';
 import { JsonDocument } from '../json-document';
 import { readContent } from '../read-content';
 import { readClaude } from './claude';
-import type { Reading } from './draft';
+import type { Drafts } from './draft';
 import { readKiro, readKiroAgent } from './kiro';
 
 const CLAUDE_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
 const EXPECTED = `Expected one of Kiro's hooks ("when" and "then", or "version": "v1" and "hooks", or an agent's "hooks"), Claude Code's settings ("hooks" with a list for each event), or a file of lint-staged, husky or lefthook under its usual name.`;
 
 /** `name` is relative to the workspace if the file lies in it. */
-export type Source = { name: string } & Reading;
+export type Source = { name: string } & Drafts;
 
 /** It loads the YAML parser, which nothing else at a start needs. */
 const gitSources = (): Promise<typeof import('./git-sources')> => import('./git-sources');
@@ -56,8 +56,8 @@ export async function readSource(
     return content === undefined ? undefined : { name, problem: content };
   const { text, problem } = decodeText(content);
   if (text === undefined) return { name, problem: `The file ${problem}` };
-  const reading = mayBeForGit && (await (await gitSources()).readGitFile(path, text, workspace));
-  if (reading) return { name, ...reading };
+  const fromGit = mayBeForGit && (await (await gitSources()).readGitFile(path, text, workspace));
+  if (fromGit) return { name, ...fromGit };
   const parsed = new JsonDocument(path, text).parse();
   if ('error' in parsed)
     return { name, problem: `Line ${parsed.error.line}: ${parsed.error.message}` };

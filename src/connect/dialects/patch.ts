@@ -6,7 +6,7 @@ import type { Json } from '../../model/agents/dialect';
 const HEADER = /^[ \t]*\*\*\* (Add|Update|Delete) File: (.*)$/;
 const MOVE = /^[ \t]*\*\*\* Move to: (.*)$/;
 
-export interface PatchUse {
+export interface PatchPart {
   tool_name: 'Write' | 'Edit';
   tool_input: Json;
   /** The lines that stand for this call with these arguments, or undefined if none can. */
@@ -18,7 +18,7 @@ export function isPatch(text: unknown): text is string {
 }
 
 /** One call for each file, so that a guard that looks at `file_path` sees every one. */
-export function splitPatch(patch: string, cwd: string): PatchUse[] {
+export function splitPatch(patch: string, cwd: string): PatchPart[] {
   const sections: string[][] = [];
   for (const line of patch.split(/\r?\n/)) {
     if (line.trim() === '*** End Patch') sections.push([]);
@@ -32,7 +32,7 @@ export function joinPatch(lines: string[]): string {
   return ['*** Begin Patch', ...lines, '*** End Patch', ''].join('\n');
 }
 
-function callsOf(section: string[], cwd: string): PatchUse[] {
+function callsOf(section: string[], cwd: string): PatchPart[] {
   const [header = '', ...body] = section;
   const [, verb, name = ''] = HEADER.exec(header) ?? [];
   const file_path = resolve(cwd, name.trim());
@@ -59,7 +59,7 @@ function callsOf(section: string[], cwd: string): PatchUse[] {
   return calls;
 }
 
-function fixedCall(tool_name: PatchUse['tool_name'], tool_input: Json, own: string[]): PatchUse {
+function fixedCall(tool_name: PatchPart['tool_name'], tool_input: Json, own: string[]): PatchPart {
   return {
     tool_name,
     tool_input,

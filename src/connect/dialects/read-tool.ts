@@ -7,7 +7,7 @@ import { isPatch, joinPatch, splitPatch } from './patch';
 
 const FILE_ARGUMENTS = ['file_path', 'notebook_path'];
 
-export interface ToolUse {
+export interface ToolFields {
   tool_name: string;
   tool_input: Json;
   /** Set where the arguments also name the files of the other calls. */
@@ -16,7 +16,7 @@ export interface ToolUse {
 
 export interface ParsedTool {
   /** One for each file or other thing that the tool acts on, so that a guard sees every one. */
-  calls: ToolUse[];
+  calls: ToolFields[];
   /** The agent's arguments for these rewrites of the calls, or undefined if it has none for them. */
   ownInput: (rewrites: (Json | undefined)[]) => unknown;
   isPatch?: boolean;
@@ -64,7 +64,7 @@ function inCommonWords(
   if (typeof renamed.file_path === 'string') renamed.file_path = absolute(renamed.file_path);
   const sets = (words.adds?.(input) ?? []).map((added) => usable(added, absolute));
   if (sets.length === 0) sets.push({});
-  const calls = sets.map((added): ToolUse => {
+  const calls = sets.map((added): ToolFields => {
     const values = Object.entries(added).map(([name, { value }]) => [name, value] as const);
     const file = added.file_path?.value ?? added.path?.value;
     return {

@@ -17,7 +17,7 @@ import type { RunStore } from './run-store';
 
 export const WARNING = 'list.warningForeground';
 
-interface Look {
+interface RowStyle {
   state: string;
   iconPath: vscode.ThemeIcon;
   /** Its icon says enough, so the name can come first. */
@@ -32,12 +32,12 @@ export interface RowSources {
   states: HookStates;
 }
 
-/** A narrow side bar cuts off the end of a row, so any state that needs a look starts the label. */
+/** A narrow side bar cuts off the end of a row, so any state that needs attention starts the label. */
 export function hookRow(hook: Hook, isRunning: boolean, sources: RowSources): Row {
   const { host, store, states } = sources;
   const { key } = hook;
   const off = host.config.switchedOff.get(key);
-  const { state, iconPath, isCalm, detail, explanation } = lookOf(hook, isRunning, sources);
+  const { state, iconPath, isCalm, detail, explanation } = styleOf(hook, isRunning, sources);
   const name = plain(hook.name ?? hook.id);
   const isHeld = off?.code === HELD.code;
   const abilities = [
@@ -64,7 +64,7 @@ export function hookRow(hook: Hook, isRunning: boolean, sources: RowSources): Ro
   };
 }
 
-function lookOf(hook: Hook, isRunning: boolean, { host, store, states }: RowSources): Look {
+function styleOf(hook: Hook, isRunning: boolean, { host, store, states }: RowSources): RowStyle {
   const { key } = hook;
   const off = host.config.switchedOff.get(key);
   const arrival = host.holds.arrivals.get(key);
@@ -96,17 +96,17 @@ function lookOf(hook: Hook, isRunning: boolean, { host, store, states }: RowSour
     };
   }
   const failure = states.failureOf(key);
-  if (failure) return failureLook(failure);
+  if (failure) return failureStyle(failure);
   if (arrival && !arrival.isInDoubt) {
     const explanation = 'git added or changed this gate. It is in force: gates are never held.';
     return { state: 'from git', iconPath: icon('git-pull-request'), detail: change, explanation };
   }
   const last = store.latest.get(key);
-  if (last) return runLook(last);
+  if (last) return runStyle(last);
   return { state: 'not run yet', iconPath: icon('circle-large-outline'), isCalm: true };
 }
 
-function runLook(run: RunSummary): Look {
+function runStyle(run: RunSummary): RowStyle {
   const { word: state, iconPath } = outcomeOf(run);
   return {
     state,
@@ -117,14 +117,14 @@ function runLook(run: RunSummary): Look {
   };
 }
 
-function failureLook({ run, files: [file, ...others] }: Failure): Look {
-  const look = runLook(run);
-  if (file === undefined) return look;
+function failureStyle({ run, files: [file, ...others] }: Failure): RowStyle {
+  const style = runStyle(run);
+  if (file === undefined) return style;
   const more = others.length > 0 ? ` and ${others.length} more` : '';
   const where = plain(relativePosix(run.workspaceFolder, file)) + more;
   return {
-    ...look,
+    ...style,
     detail: `${where} · ${ago(run.endedAt)}`,
-    explanation: `${look.explanation ?? ''}\nIt is failing until it passes on ${where}.`,
+    explanation: `${style.explanation ?? ''}\nIt is failing until it passes on ${where}.`,
   };
 }

@@ -4,7 +4,7 @@ import type { LoadedHooks } from '../../host/roles';
 import { UNTRUSTED } from '../trust';
 import type { HookStates } from './hook-states';
 
-interface Look {
+interface StatusText {
   text: string;
   tooltip: string;
   command: string;
@@ -28,14 +28,14 @@ export function createStatusBar(host: LoadedHooks, states: HookStates): vscode.D
         'agentHooks.isPaused',
         (wasPaused = status.isPaused),
       );
-    const look = lookOf(status, states, host.hasWithheldFiles);
-    if (JSON.stringify(look ?? null) === shown) return;
-    shown = JSON.stringify(look ?? null);
-    if (!look) {
+    const next = statusOf(status, states, host.hasWithheldFiles);
+    if (JSON.stringify(next ?? null) === shown) return;
+    shown = JSON.stringify(next ?? null);
+    if (!next) {
       item.hide();
       return;
     }
-    const { isWarning, ...fields } = look;
+    const { isWarning, ...fields } = next;
     Object.assign(item, fields, {
       backgroundColor: isWarning
         ? new vscode.ThemeColor('statusBarItem.warningBackground')
@@ -46,11 +46,11 @@ export function createStatusBar(host: LoadedHooks, states: HookStates): vscode.D
   return vscode.Disposable.from(item, states.onDidChange(update));
 }
 
-function lookOf(
+function statusOf(
   status: HostStatus,
   states: HookStates,
   hasWithheldFiles: boolean,
-): Look | undefined {
+): StatusText | undefined {
   const { isPaused, hooks, invalidFiles, running, waiting, held = 0 } = status;
   const [failing, runnerless] = [states.failing, states.runnerless.size];
   if (hasWithheldFiles)

@@ -4,7 +4,7 @@ import { fileTracesOf } from '../../changes/file-traces';
 import { conclude } from '../../changes/recording/conclude';
 import { Lookout } from '../../changes/recording/lookout';
 import { Recording, type Start } from '../../changes/recording/recording';
-import { addToTrail, lookAt } from '../../changes/recording/trail';
+import { addToTrail, observe } from '../../changes/recording/trail';
 import { takeSnapshot } from '../../changes/snapshot/snapshot';
 import type { Store } from '../../changes/store';
 import type { AttemptPlan, EditState } from '../../model/contracts/engine-worker';
@@ -49,7 +49,7 @@ export class RecordedAttempt {
   }
 
   editing(path: string, state: EditState): void {
-    this.note(({ folder }) => addToTrail(folder, lookAt(folder, path, state)));
+    this.note(({ folder }) => addToTrail(folder, observe(folder, path, state)));
   }
 
   beat(): void {

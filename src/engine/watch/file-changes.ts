@@ -21,7 +21,7 @@ export interface FileChangePorts {
 const STASH_LOCK_MS = 1000;
 const FILES_PER_TURN = 100;
 
-interface Look {
+interface TouchedFile {
   path: string;
   touch: Touch;
   now: Snapshot | undefined;
@@ -44,7 +44,7 @@ export class FileChanges {
       ? await repository?.activity.state()
       : undefined;
     repository?.ownWrites.refresh();
-    const looks: Look[] = [];
+    const touchedFiles: TouchedFile[] = [];
     for (const [index, [path, touch]] of files.entries()) {
       if (index % FILES_PER_TURN === FILES_PER_TURN - 1) await nextTurn();
       const stats = statOf(path);
@@ -60,16 +60,16 @@ export class FileChanges {
         touch.lockEvents === lockEvents &&
         Date.now() - touch.at < STASH_LOCK_MS;
       if (isSuspect && (state === 'at work' || mayBeStashed)) this.touches.postpone(path);
-      else looks.push({ path, touch, isSuspect, now: snapshotOf(path, stats) });
+      else touchedFiles.push({ path, touch, isSuspect, now: snapshotOf(path, stats) });
     }
 
-    const suspects = looks.filter((look) => look.isSuspect && this.kindOf(look));
+    const suspects = touchedFiles.filter((file) => file.isSuspect && this.kindOf(file));
     const byGit = await this.findGits(repository, suspects, lockEvents);
     await this.ports.delivered();
     const hasGitMoved = lockEvents !== (repository?.activity.lockEvents ?? 0);
     const haveWeMoved = repository?.ownWrites.refresh();
-    for (const look of looks) {
-      const { path, touch, now, isSuspect } = look;
+    for (const file of touchedFiles) {
+      const { path, touch, now, isSuspect } = file;
       const latest = this.touches.get(path);
       // What was read may be the later writer's. Between two writes of a person that does no harm.
       if (!latest || (latest !== touch && (isSuspect || latest.phase || latest.followsGit)))
@@ -81,7 +81,7 @@ export class FileChanges {
         this.touches.postpone(path);
         continue;
       }
-      const kind = isOurs || byGit.has(path) ? undefined : this.kindOf(look);
+      const kind = isOurs || byGit.has(path) ? undefined : this.kindOf(file);
       this.known.set(path, now);
       this.touches.close(path, touch);
       if (kind) this.ports.changed(kind, path, now?.ctimeMs ?? touch.at);
@@ -95,7 +95,7 @@ export class FileChanges {
     return before.identity === identityOf(stats);
   }
 
-  private kindOf({ path, touch, now }: Look): DiskChange | undefined {
+  private kindOf({ path, touch, now }: TouchedFile): DiskChange | undefined {
     const before = this.known.get(path);
     if (!now) return before && 'FileDelete';
     if (!before) return 'FileCreate';
@@ -106,11 +106,15 @@ export class FileChanges {
 
   private async findGits(
     repository: WorkTree['repository'],
-    looks: Look[],
+    touchedFiles: TouchedFile[],
     lockEventsNow: number,
   ): Promise<Set<string>> {
-    if (!repository || looks.length === 0) return new Set();
-    const suspects = looks.map(({ path, touch, now }) => ({ ...touch, path, exists: !!now }));
+    if (!repository || touchedFiles.length === 0) return new Set();
+    const suspects = touchedFiles.map(({ path, touch, now }) => ({
+      ...touch,
+      path,
+      exists: !!now,
+    }));
     return writtenByGit(repository.location, suspects, lockEventsNow).catch((error: unknown) => {
       this.ports.gitFailed(error);
       return new Set();
