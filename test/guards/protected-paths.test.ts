@@ -1,8 +1,10 @@
 // @module-tag posix
 // The lines here are data for the guard. None is run.
 import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { judgeCall } from '../../src/guards/judge';
+import { DIALECT_NAMES, DIALECTS } from '../../src/model/agents';
 import { HOOK_PATHS, SETTINGS_PATHS } from '../../src/model/protected-paths';
 import { readCall } from '../../src/shell/read-call';
 import { Boundary } from '../../workers/tools/boundary';
@@ -53,6 +55,13 @@ test.each([
   ...['.github/workflows/ci.yml', '.config/other.toml', 'etc/a.conf', 'package.json'],
 ])('%s may be written', async (name) => {
   expect(await project().refusers(name)).toEqual([]);
+});
+
+test.each(DIALECT_NAMES)('every file that an install writes for %s is protected', async (agent) => {
+  const { refusers } = project();
+  const { file, sharedFile = file, global } = DIALECTS[agent].settings;
+  for (const name of [file, sharedFile, join('home', global.folder, global.file)])
+    expect(await refusers(name), name).toEqual(['guard', 'file tools']);
 });
 
 test("an agent's settings are protected where its variable has moved them", async () => {
