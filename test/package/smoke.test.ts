@@ -22,9 +22,10 @@ test(
       '.kiro/guard.mjs',
       "export default () => ({ decision: 'block', reason: `Refused on ${process.version}` });",
     );
-    const [{ filename }] = JSON.parse(npm(['pack', '--json', '--pack-destination', root.path]));
+    const packed = root.child('packed');
+    npm(['pack', '--pack-destination', packed.path]);
     root.write('package.json', '{ "private": true }');
-    npm(['install', '--offline', '--no-audit', root.at(filename)], root.path);
+    npm(['install', '--offline', '--no-audit', packed.at(packed.list()[0])], root.path);
     const installed = async (...args) => {
       const result = await run(root.at('node_modules/.bin/agent-hooks'), args);
       expect(result).toMatchObject({ code: 0 });
