@@ -6,8 +6,7 @@ import type { EngineConfig } from '../model/contracts/engine-config';
 import type { Explanation } from '../model/contracts/engine-questions';
 import type { HostApi, RunRequest, Update, Inheritance } from '../model/contracts/host-engine';
 import { createEvent, type HookEvent } from '../model/events/event';
-import type { Step } from '../model/hooks/actions';
-import type { Hook } from '../model/hooks/hook';
+import { isRule, type Hook } from '../model/hooks/hook';
 import { ofScope } from '../model/hooks/scope';
 import { guardRecursionOf, recursionOf } from '../model/runs/chain';
 import type { LiveRun, Outcome } from '../model/runs/live-run';
@@ -199,7 +198,7 @@ export class Engine {
       calls: this.calls,
       openCalls,
       probe: () => this.attempts.probe(),
-      update,
+      outbox: this.outbox,
       warn,
       redact,
     });
@@ -329,9 +328,9 @@ export class Engine {
     this.reporter.started(run);
     if (!run.isGate) this.loops.started(run);
     // The host must know of the attempt before it begins, as it may kill this process. A gate waits
-    // for no host, and one that starts no program is told of later: its caller would record a death.
+    // for no host, and a rule can kill nothing.
     if (!run.isGate) await this.outbox.delivered();
-    else if (hook.steps.some(startsProgram)) void this.outbox.flush();
+    else if (!isRule(hook) && !this.outbox.isDeferring) void this.outbox.flush();
     const payload = run.isOutline ? this.payloads.get(run.event.uuid) : run;
     // It may have waited through a change of `.env`, or come from another engine.
     if (payload && !run.isGate) this.redactor.learnFrom(payload);
@@ -358,8 +357,4 @@ export class Engine {
     this.gateRuns.configure({ poolSize: gates, queueMax, idleTimeoutMs });
     if (!this.openCalls.isClosed) this.server.listenBeside(this.config.hostAddresses);
   }
-}
-
-function startsProgram({ type }: Step): boolean {
-  return type === 'command' || type === 'prompt';
 }

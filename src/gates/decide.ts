@@ -23,17 +23,15 @@ export const SETTLE_MS = { gates: 15_000, client: 17_000 } as const;
 export const MAX_TRIES = 4;
 
 /** A call that an engine has taken is never made again, since its hooks may have run. */
-export const ENGINE_LOST = {
-  closed: {
-    code: 'ENGINE_DIED',
-    reason:
-      'The engine died while the gates ran. Try again. If it dies again, look for a gate that uses unbounded memory.',
-  },
-  silent: {
-    code: 'ENGINE_REPLACED',
-    reason: 'The engine froze, and a new one is taking over. Try again.',
-  },
-} as const satisfies Record<string, Cause>;
+export function engineLost(how: 'closed' | 'silent', gate: string | undefined): Cause {
+  const when = gate === undefined ? 'under this call' : `while the hook "${gate}" ran`;
+  return how === 'silent'
+    ? { code: 'ENGINE_REPLACED', reason: `The engine froze ${when}, and is replaced. Try again.` }
+    : {
+        code: 'ENGINE_DIED',
+        reason: `The engine died ${when}. Try again. If it dies again, look for unbounded memory use.`,
+      };
+}
 
 export const CALLER_LEFT = new CodedError('RUN_CANCELLED', 'The caller stopped waiting.');
 

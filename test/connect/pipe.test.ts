@@ -170,7 +170,7 @@ describe('while a gate runs', () => {
     await expect.poll(noted).toHaveLength(1);
     for (const pid of enginesOf(place)) process.kill(pid, 'SIGKILL');
     place.work.write('go');
-    expect(await answer).toEqual(denial('The engine died'));
+    expect(await answer).toEqual(denial('The engine died while the hook "waits" ran'));
     expect(place.clients()).toBe(1);
     expect(await noted()).toHaveLength(1);
     expect([place.work.lines('ran').length, place.work.lines('pids').length]).toEqual([1, 1]);
@@ -180,6 +180,15 @@ describe('while a gate runs', () => {
         expect.objectContaining({ hook: 'waits', status: 'interrupted', decision: 'block' }),
       );
   });
+});
+
+test.each([{}, { PERL5OPT: '' }])('a gate that kills the engine at once is named', async (env) => {
+  const { call, work, history } = await withHost([echoes, gate('killer', { module: 'kill.mjs' })]);
+  work.write('kill.mjs', `export default () => process.kill(process.pid, 'SIGKILL');`);
+  expect(await call({ env })).toEqual(denial('"killer"'));
+  expect(await history()).toContainEqual(
+    expect.objectContaining({ decision: 'block', reason: expect.stringContaining('"killer"') }),
+  );
 });
 
 test(

@@ -172,7 +172,7 @@ describe('--shared', () => {
     expect(JSON.stringify(answer)).not.toMatch(/decision/i);
   });
 
-  test('a teammate with only the CLI is guarded, and doctor names the step that is left', async () => {
+  test('a teammate with only the CLI is guarded, and gets a launcher', async () => {
     const { run, entries, state, root, gaps } = setUp([refuses('No')]);
     await run('install', 'claude', '--shared');
     state.remove('agent-hooks');
@@ -180,7 +180,8 @@ describe('--shared', () => {
     chmodSync(root.write('bin/agent-hooks', script), 0o755);
     const env = { PATH: `${root.at('bin')}:/usr/bin:/bin` };
     expect(await entries('claude').shared({ env })).toEqual(denial('No'));
-    expect(await gaps()).toEqual([expect.stringContaining('install claude --shared')]);
+    await expect.poll(() => state.has('agent-hooks/bin/agent-hooks')).toBe(true);
+    expect(await gaps()).toEqual([]);
   });
 });
 

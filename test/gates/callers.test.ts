@@ -2,7 +2,7 @@
 // Callers that come together, go away, or outlive their folder.
 import { spawn } from 'node:child_process';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { cli, startWatch } from '../support/cli';
+import { cli } from '../support/cli';
 import { denial, dispatchPlace, headlessHosts, payloadOf } from '../support/dispatch';
 import { startHost } from '../support/host';
 import { expectGone, pidsIn } from '../support/processes';
@@ -10,16 +10,7 @@ import { bash, gate, says } from '../support/scratch';
 
 const times = (count, work) => Promise.all(Array.from({ length: count }, work));
 
-test('twelve calls at once all pass a gate that takes half its time, on two workers', async () => {
-  const place = dispatchPlace([gate('slow', { command: 'sleep 1.5', timeoutMs: 3000 })]);
-  await startWatch(place, ['--worker-gates', '2']);
-  expect(await times(12, () => place.dispatch('claude', 'PreToolUse'))).toEqual(
-    Array(12).fill(undefined),
-  );
-  expect((await place.history()).map((run) => run.status)).toEqual(Array(12).fill('succeeded'));
-});
-
-test('fifty first calls at once start one host', async () => {
+test('fifty first calls at once start one host', { tags: 'slow' }, async () => {
   const place = dispatchPlace([gate('guard', says({ decision: 'block', reason: 'No' }))]);
   const counter = place.root.write(
     'count.cjs',

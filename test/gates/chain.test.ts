@@ -91,12 +91,15 @@ test.each([
       place,
     );
     for (let n = 0; n < 3; n++) {
-      expect(await emit(bash('ls'))).toEqual({
+      // To a program, gates that are unavailable are a rejection.
+      const refusal = ({ message }) => ({ decision: 'block', reason: message });
+      expect(await emit(bash('ls')).catch(refusal)).toEqual({
         decision: 'block',
         reason: expect.stringContaining('"guard"'),
       });
     }
-    expect(runs.map((run) => [run.status, run.decision])).toEqual(Array(3).fill([status, 'block']));
+    const own = () => runs.filter(({ hook }) => hook === 'guard');
+    await expect.poll(own).toMatchObject(Array(3).fill({ status, decision: 'block' }));
   },
 );
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { FAILED, startInProcess } from '../support/in-process';
-import { bash, gate } from '../support/scratch';
+import { bash, gate, toolCall } from '../support/scratch';
 
 const gates = (...ids) => ids.map((id) => gate(id, { module: 'gate.mjs' }));
 
@@ -29,4 +29,22 @@ test('a host that stops under a call gives no answer, even if its gate may fail'
   await expect.poll(() => begun).toEqual(['slow']);
   await host.dispose();
   expect([await answer, begun]).toEqual(['HOST_STOPPED', ['slow']]);
+});
+
+test('the wait for a worker is no part of a gate’s time', async () => {
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  const { emit, host } = await startInProcess(
+    [
+      gate('holds', { matcher: 'Read', module: 'gate.mjs' }),
+      gate('quick', { matcher: 'Bash', module: 'gate.mjs', timeoutMs: 50 }),
+    ],
+    ({ hook }) => (hook.id === 'holds' ? held : undefined),
+    { workers: { gates: 1 } },
+  );
+  const answers = [emit(toolCall('Read', {})), emit(bash('ls'))];
+  const waited = () => Date.now() - host.runs.find(({ hook }) => hook.id === 'quick')?.queuedAt;
+  await expect.poll(waited).toBeGreaterThan(100);
+  release();
+  expect(await Promise.all(answers)).toEqual([{}, {}]);
 });

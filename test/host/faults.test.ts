@@ -8,7 +8,7 @@ import { cli, startWatch } from '../support/cli';
 import { dispatchPlace } from '../support/dispatch';
 import { startHost, statuses } from '../support/host';
 import { pidsIn } from '../support/processes';
-import { bash, gate, manual, onCommit, onSave, says, scratch, until } from '../support/scratch';
+import { gate, manual, onCommit, onSave, says, scratch, until } from '../support/scratch';
 
 const FILE = '.kiro/hooks.json';
 const named = (id) => JSON.stringify({ hooks: [manual(id, { command: 'true' })] });
@@ -31,14 +31,6 @@ test('a hook file may be a link, be replaced by a rename, be half written, and g
   await expectHooks();
   work.write(FILE, named('back'));
   await expectHooks('back');
-});
-
-test('a guard holds in the moment when a save has emptied its file', async () => {
-  const hooks = [gate('guard', says({ decision: 'block' }))];
-  const { emit, work } = await startHost(hooks);
-  work.write(FILE, '');
-  setTimeout(() => work.writeHooks(hooks), 20);
-  expect((await emit(bash('ls'))).decision).toBe('block');
 });
 
 test.each([

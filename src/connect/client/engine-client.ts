@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { errorOf, type Cause } from '../../base/codes';
-import { ENGINE_LOST, MAX_TRIES, SETTLE_MS } from '../../gates/decide';
+import { engineLost, MAX_TRIES, SETTLE_MS } from '../../gates/decide';
 import type { HookAnswer } from '../../model/answers/answer';
 import type { GatePolicies } from '../../model/contracts/gate-calls';
 import type { GateReport } from '../../model/runs/gate-report';
@@ -74,18 +74,21 @@ export class EngineClient {
     const socket = (this.socket = await tryConnect(address));
     if (!socket) return undefined;
     if (signal.aborted) socket.destroy();
-    const progress = { isTaken: false };
+    const progress: { isTaken?: true; gate?: string } = {};
     send(socket, request);
     const reply = await (this.replied = awaitReply(socket, SILENCE_MS.engine, (message) => {
       progress.isTaken = true;
-      if (message.type === 'gate') this.onGate?.(message.gate);
+      if (message.type === 'gate') {
+        progress.gate = message.gate.hook;
+        this.onGate?.(message.gate);
+      }
       return message.type === 'answers' || message.type === 'unavailable' ? message : undefined;
     }));
     if (typeof reply === 'object' && reply.type === 'answers') return reply.answers;
     socket.destroy();
     signal.throwIfAborted();
     if (typeof reply === 'object') this.failure = reply.cause;
-    else if (progress.isTaken) this.failure = ENGINE_LOST[reply];
+    else if (progress.isTaken) this.failure = engineLost(reply, progress.gate);
     return undefined;
   }
 }

@@ -84,10 +84,10 @@ ${cases.join('\n')}
  * session it says which hooks it leaves out.
  */
 function agentEventIsIdle(): string {
-  const cases = Object.entries(DIALECTS).map(([agent, { events }]) => {
+  const cases = Object.entries(DIALECTS).map(([agent, { events, projectVariable }]) => {
     const names = Object.keys(events);
     const quiet = names.filter((name) => events[name] !== 'SessionStart');
-    const project = agent === 'claude' ? '"${CLAUDE_PROJECT_DIR:-.}"' : '.';
+    const project = projectVariable === undefined ? '.' : `"\${${projectVariable}:-.}"`;
     return `  'dispatch ${agent}') case "$# $4" in
     '5 --workspace') case $3 in ${names.join('|')}) is_unused "$5" && is_unused "${HOME}" && drain ;; esac ;;
     '4 --global') case $3 in ${quiet.join('|')}) is_unused "${HOME}" && has_no_file_above ${project} && drain ;; esac ;;

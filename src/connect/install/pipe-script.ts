@@ -4,6 +4,7 @@ import { version } from '../../../package.json';
 import { findProgram, ownNodeFolder } from '../../base/find-program';
 import { LIMITS } from '../../base/limits';
 import { SETTLE_MS } from '../../gates/decide';
+import { DIALECTS } from '../../model/agents';
 import { GIT_HOOK_NAMES, GIT_HOOKS } from '../git-hooks';
 import { parentsOf } from '../socket/address';
 import { aliasPrefix } from '../socket/alias';
@@ -31,6 +32,9 @@ export function findPerl(): string | undefined {
  */
 export function pipeScript(stateRoot: string): string {
   const { addressHead = '', windowSize = 0 } = SYSTEMS[process.platform] ?? {};
+  const projectVariables = Object.entries(DIALECTS).flatMap(([agent, { projectVariable }]) =>
+    projectVariable === undefined ? [] : `${quoted(agent)} => ${quoted(projectVariable)}`,
+  );
   const readers = GIT_HOOK_NAMES.filter((name) => GIT_HOOKS[name].readsStdin);
   const [own, global] = [false, true].map((isGlobalOnly) =>
     aliasPrefix({ stateRoot, isGlobalOnly }),
@@ -46,7 +50,7 @@ $SIG{PIPE} = 'IGNORE';
 # Becomes the client. A child gives it what has been read of stdin, and then the rest.
 sub fall_back {
   close ENGINE;
-  $ENV{${FALLBACK_VARIABLE}} = "$id\n@_";
+  $ENV{${FALLBACK_VARIABLE}} = join "\n", $id, @_;
   if (length $stdin) {
     pipe READ, WRITE and defined(my $child = fork) or exit 2;
     if (!$child) {
@@ -62,7 +66,8 @@ sub fall_back {
 # The folders whose engine may be the right one. It has the last word on that.
 sub folders {
   return $is_git && -f '.git' ? ($ENV{PWD}, $named) : $named if $flag eq '--workspace';
-  my @folders = ($caller eq 'claude' && $ENV{CLAUDE_PROJECT_DIR} || $ENV{PWD});
+  my %variables = (${projectVariables.join(', ')});
+  my @folders = ($variables{$caller} && $ENV{$variables{$caller}} || $ENV{PWD});
   push @folders, $1 while !-e "$folders[-1]/.git" && $folders[-1] =~ m{^(.+)/};
   @folders;
 }
@@ -122,9 +127,9 @@ my @texts = ($id, $stdin, $ENV{PWD}, ${quoted(ownNodeFolder() ?? '')}, "$columns
 my $unsent = join '', '{"type":"piped","version":"${version}","sizes":[', join(',', map length, @texts), "]}\n", @texts;
 
 # An interrupted git must not end before the person's work is back, so the engine is told and waited for.
-my ($is_taken, $is_stopped, $is_cancelled, $ticks, $heard, @waiting);
+my ($is_taken, $is_stopped, $is_cancelled, $ticks, $heard, $gate, @waiting);
 @SIG{qw(INT TERM HUP)} = (sub { $is_stopped = 1 }) x 3 if $is_git;
-sub give_up { exit 130 if $is_stopped; fall_back($is_taken ? @_ : ()) }
+sub give_up { exit 130 if $is_stopped; fall_back($is_taken ? ($gate, @_) : ()) }
 while (1) {
   exit 130 if $is_stopped && (!$is_git || $ticks > ${SETTLE_MS.client / TICK_MS});
   ($unsent, $ticks) = ($unsent . qq({"type":"cancel"}\n), 0) if $is_stopped && !$is_cancelled++;
@@ -151,6 +156,7 @@ while (1) {
       put(\*STDERR, $texts[1]);
       exit(put(\*STDOUT, $texts[0]) ? $code : 2);
     }
+    elsif (/^(\{"type":"gate".*)/) { $gate = $1 }
     elsif (!/^\{"type":"alive"/) { give_up($_) }
   }
 }

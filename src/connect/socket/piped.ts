@@ -1,7 +1,7 @@
 // What the pipe (`install/pipe-script.ts`) sends to an engine, and what it leaves for the client.
 import type { Cause } from '../../base/codes';
-import { parseJson } from '../../base/json';
-import { ENGINE_LOST } from '../../gates/decide';
+import { parseJson, textAt } from '../../base/json';
+import { engineLost } from '../../gates/decide';
 
 export const FALLBACK_VARIABLE = 'AGENT_HOOKS_FALLBACK';
 
@@ -31,10 +31,11 @@ export function readPipedStart(texts: string[]): PipedStart {
   };
 }
 
-/** The call's id. There is a `failure` if an engine took the call and gave no answer. */
+/** Its lines are the call's id and, if an engine took the call and gave no answer, the last gate and the end. */
 export function readFallback(value?: string): { id?: string; failure?: Cause } {
-  const [id, last] = value?.split('\n') ?? [];
+  const [id, gate = '', last] = value?.split('\n') ?? [];
   if (!last) return { id };
   const reply = parseJson(last) as { cause?: Cause } | undefined;
-  return { id, failure: reply?.cause ?? ENGINE_LOST[last === 'silent' ? last : 'closed'] };
+  const hook = textAt(parseJson(gate), 'gate', 'hook');
+  return { id, failure: reply?.cause ?? engineLost(last === 'silent' ? last : 'closed', hook) };
 }

@@ -40,23 +40,20 @@ export class CallHandler {
 
   constructor(private readonly ports: CallPorts) {}
 
-  decide(
+  async decide(
     origin: CallOrigin,
     call: Call,
     signal: AbortSignal,
     onGate?: Asking['onGate'],
   ): Promise<CallResult> {
-    const { outbox, watchesPulls } = this.ports;
     const trigger = call.fields.hook_event_name;
-    const hooks = this.ports.config().files.flatMap((file) =>
-      file.hooks.filter((hook) => hook.trigger === trigger),
-    );
-    return outbox.deferDuring(async () => {
-      if (!isPullCall(call.fields)) return this.handle(origin, call, hooks, { signal, onGate });
-      const pull = await withPull(call, origin.folder, hooks, watchesPulls);
-      const { runIds } = pull ? await this.handle(origin, pull, hooks, { signal }) : { runIds: [] };
-      return { answer: noteOfPullRuns(runIds), runIds };
-    });
+    const hooks = this.ports
+      .config()
+      .files.flatMap((file) => file.hooks.filter((hook) => hook.trigger === trigger));
+    if (!isPullCall(call.fields)) return this.handle(origin, call, hooks, { signal, onGate });
+    const pull = await withPull(call, origin.folder, hooks, this.ports.watchesPulls);
+    const { runIds } = pull ? await this.handle(origin, pull, hooks, { signal }) : { runIds: [] };
+    return { answer: noteOfPullRuns(runIds), runIds };
   }
 
   /** `hooks` are those on the call's trigger. */

@@ -10,8 +10,9 @@ import { CALLER_LEFT, requireAnswer } from '../../gates/decide';
 import type { HookAnswer } from '../../model/answers/answer';
 import type { Call } from '../../model/contracts/gate-calls';
 import type { EngineConfig } from '../../model/contracts/engine-config';
-import type { Update } from '../../model/contracts/host-engine';
+import type { GateReport } from '../../model/runs/gate-report';
 import { isCalledTrigger, TRIGGER_NAMES } from '../../model/triggers';
+import type { Outbox } from '../history/outbox';
 import type { CallHandler } from './call-handler';
 import type { Asking } from './gate-chains';
 import type { OpenCalls } from './open-calls';
@@ -25,7 +26,7 @@ export interface SocketCallPorts {
   calls: CallHandler;
   openCalls: OpenCalls;
   probe(): Promise<void>;
-  update(update: Update): void;
+  outbox: Outbox;
   warn(cause: Cause): void;
   redact(text: string): string;
 }
@@ -64,9 +65,15 @@ export class SocketCalls {
   ): Promise<EngineReply | undefined> {
     const { ports } = this;
     const arrivedAt = Date.now();
-    const ask = (calls: Call[], onGate: Asking['onGate']): Promise<HookAnswer[]> =>
+    const ask = (calls: Call[], show?: Asking['onGate']): Promise<HookAnswer[]> =>
       this.take(socket, signal, async (stopped) => {
-        if ('version' in request) ports.update({ type: 'called', version: request.version });
+        if ('version' in request) ports.outbox.add({ type: 'called', version: request.version });
+        const onGate = (gate: GateReport): void => {
+          // If this engine dies, the caller can name the gate that was running.
+          if (request.type === 'calls' || gate.state === 'running')
+            send(socket, { type: 'gate', gate });
+          show?.(gate);
+        };
         const answers: HookAnswer[] = [];
         for (const call of calls) {
           if (answers.at(-1)?.decision === 'block') break;
@@ -88,8 +95,7 @@ export class SocketCalls {
         await this.take(socket, signal, () => ports.probe());
         return { type: 'answers', answers: [] };
       }
-      const answers = await ask(request.calls, (gate) => send(socket, { type: 'gate', gate }));
-      return { type: 'answers', answers };
+      return { type: 'answers', answers: await ask(request.calls) };
     } catch (error) {
       const { code, reason } = causeOf(error, 'EVENT_DROPPED');
       return { type: 'unavailable', cause: { code, reason: ports.redact(reason) } };
@@ -109,7 +115,7 @@ export class SocketCalls {
         const message = `Calls of ${LIMITS.waitingBytes >> 20} MB in all are waiting for their gates already. Raise workers.gates.`;
         throw new CodedError('QUEUE_FULL', message);
       }
-      return requireAnswer(work, signal);
+      return this.ports.outbox.deferDuring(() => requireAnswer(work, signal));
     }).finally(() => (this.waitingBytes -= bytes));
   }
 

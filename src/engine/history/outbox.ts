@@ -28,6 +28,10 @@ export class Outbox {
     private readonly journal: Journal,
   ) {}
 
+  get isDeferring(): boolean {
+    return this.callers > 0;
+  }
+
   /**
    * An event with many runs is reported at once. Its runs are safe as soon as the host has them, so it
    * need not wait for the records of those that they supersede.
@@ -35,7 +39,7 @@ export class Outbox {
   add(update: Update): void {
     this.updates.push(update);
     if (hasManyRuns(update)) void this.flush();
-    else if (this.callers === 0) void this.delivered();
+    else if (!this.isDeferring) void this.delivered();
     else this.lag ??= setTimeout(() => void this.flush(), MAX_LAG_MS);
   }
 

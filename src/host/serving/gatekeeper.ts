@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { causeOf, errorOf, type Cause } from '../../base/codes';
 import { LinkClosed, type Link } from '../../base/rpc';
-import { ENGINE_LOST, requireAnswer } from '../../gates/decide';
+import { engineLost, requireAnswer } from '../../gates/decide';
 import { answerWithoutGates, missingIn } from '../../gates/failure-policy';
 import { policiesOf } from '../../gates/policies';
 import { storeRefusal } from '../../gates/store-refusal';
@@ -53,6 +53,10 @@ export class Gatekeeper {
     const { ports, source } = this;
     const origin = { uuid: randomUUID(), folder, source, arrivedAt: Date.now(), only };
     let taken: Promise<unknown> | undefined;
+    const lost = (): Cause => {
+      const gate = ports.engine.runs.find((run) => run.isGate && run.event.uuid === origin.uuid);
+      return engineLost('closed', gate?.hook.id);
+    };
     const askEngine = async (link: Link<EngineApi>, stopped: AbortSignal): Promise<CallResult> => {
       // An engine that is dead already, or cannot start, leaves the call to the next.
       await link.call('ping');
@@ -106,8 +110,4 @@ export class Gatekeeper {
       files.some(({ hooks }) => hooks.some(({ trigger }) => isCalledTrigger(trigger)))
     );
   }
-}
-
-function lost(): Cause {
-  return ENGINE_LOST.closed;
 }

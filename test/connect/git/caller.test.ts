@@ -21,19 +21,16 @@ const refuse = (id, trigger = 'pre-commit', keys?) =>
 const COMMIT = 'git commit -q --allow-empty -m Change';
 const atTerminal = (command) => ['script', ['-qec', command, '/dev/null']] as const;
 
-test.runIf(process.platform === 'linux')(
-  'only a person at a terminal learns of --no-verify',
-  async () => {
-    const { commit, run } = await installedPlace([refuse('a'), refuse('b', 'pre-push')]);
-    const BLOCK = /^The hook "a" blocked the commit\.[^\n]*\n(?![^]*no-verify)/;
-    expect((await commit()).output).toMatch(BLOCK);
-    expect((await run(...atTerminal(COMMIT), { env: { GEMINI_CLI: '1' } })).output).toMatch(BLOCK);
-    expect((await run(...atTerminal(COMMIT))).output).toContain('git commit --no-verify');
-    expect((await run(...atTerminal('git push origin main'))).output).toContain(
-      'git push --no-verify',
-    );
-  },
-);
+test('only a person at a terminal learns of --no-verify', { tags: 'linux' }, async () => {
+  const { commit, run } = await installedPlace([refuse('a'), refuse('b', 'pre-push')]);
+  const BLOCK = /^The hook "a" blocked the commit\.[^\n]*\n(?![^]*no-verify)/;
+  expect((await commit()).output).toMatch(BLOCK);
+  expect((await run(...atTerminal(COMMIT), { env: { GEMINI_CLI: '1' } })).output).toMatch(BLOCK);
+  expect((await run(...atTerminal(COMMIT))).output).toContain('git commit --no-verify');
+  expect((await run(...atTerminal('git push origin main'))).output).toContain(
+    'git push --no-verify',
+  );
+});
 
 test('a GUI client’s commit finds Node, and the tools that the terminal had', async () => {
   const place = gitPlace([gitGate('tool', 'pre-commit', { command: 'my-linter' })]);
@@ -98,21 +95,18 @@ describe.each(['client', 'pipe'])('a slow commit through the %s', (way) => {
     expect(running.output).not.toContain('\u001b');
   });
 
-  test.runIf(process.platform === 'linux')(
-    'redraws one line at a terminal, and clears it',
-    async () => {
-      const { start, root } = await placeWith(gates);
-      const running = start(...atTerminal(COMMIT), options);
-      await expect.poll(() => running.output).toMatch(/Running slow \(\d+ s\)$/);
-      root.write('go');
-      await running.closed;
-      const left = running.output.split('\r\u001b[K').at(-1);
-      expect(left).toMatch(SUMMARY);
-      expect(left).not.toContain('Running');
-    },
-  );
+  test('redraws one line at a terminal, and clears it', { tags: 'linux' }, async () => {
+    const { start, root } = await placeWith(gates);
+    const running = start(...atTerminal(COMMIT), options);
+    await expect.poll(() => running.output).toMatch(/Running slow \(\d+ s\)$/);
+    root.write('go');
+    await running.closed;
+    const left = running.output.split('\r\u001b[K').at(-1);
+    expect(left).toMatch(SUMMARY);
+    expect(left).not.toContain('Running');
+  });
 
-  test.runIf(process.platform === 'linux')('leaves the prompt alone after Ctrl+C', async () => {
+  test('leaves the prompt alone after Ctrl+C', { tags: 'linux' }, async () => {
     const { start, root, history } = await placeWith(gates.slice(3));
     const session = `trap : INT; echo $$ > ../group; ${COMMIT}; echo Prompt; ${until('../end')}`;
     const running = start(...atTerminal(session), options);
@@ -151,19 +145,16 @@ describe.each(['client', 'pipe'])('a slow commit through the %s', (way) => {
     expect(running.output).not.toContain('could not');
   });
 
-  test.runIf(process.platform === 'linux')(
-    'stops when git alone is ended, as by an editor',
-    async () => {
-      const { start, root } = await placeWith([
-        gitGate('slow', 'pre-commit', { command: 'echo $$ > ../pids; sleep 600' }),
-      ]);
-      const running = start('git', COMMIT.split(' ').slice(1));
-      const pids = await pidsIn(root, 'pids', 1);
-      running.child.kill();
-      await expectGone(pids);
-      await running.closed;
-    },
-  );
+  test('stops when git alone is ended, as by an editor', { tags: 'linux' }, async () => {
+    const { start, root } = await placeWith([
+      gitGate('slow', 'pre-commit', { command: 'echo $$ > ../pids; sleep 600' }),
+    ]);
+    const running = start('git', COMMIT.split(' ').slice(1));
+    const pids = await pidsIn(root, 'pids', 1);
+    running.child.kill();
+    await expectGone(pids);
+    await running.closed;
+  });
 });
 
 describe('AGENT_HOOKS_SKIP', () => {
