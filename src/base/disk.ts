@@ -1,6 +1,11 @@
 import { readdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 
+/** Empty for a file that is missing or cannot be read. */
+export function textOrEmpty(path: string): Promise<string> {
+  return readFile(path, 'utf8').catch(() => '');
+}
+
 /** The reads that loading the hook files takes. */
 export interface Disk {
   stat(path: string): Promise<Stats>;

@@ -1,5 +1,6 @@
 import { readFileSync, watch } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
+import { Emitter } from './emitter';
 import type { Disposable } from './watch-file';
 
 export interface FolderListener {
@@ -9,9 +10,6 @@ export interface FolderListener {
   /** The watcher has ended. */
   failed(error: unknown): void;
 }
-
-/** `since` is the last time at which nothing had been lost. */
-export type LossListener = (since: number) => void;
 
 /** How long after a change its event may come. */
 export const EVENT_LAG_MS = process.platform === 'darwin' ? 60 : 0;
@@ -25,7 +23,9 @@ const FULL_SHARE = 0.75;
  * a turn with about as many events as the queue holds gives the overflow away.
  */
 export class Notifications {
-  private readonly lossListeners = new Set<LossListener>();
+  private readonly losses = new Emitter<number>();
+  /** Gives the last time at which nothing had been lost. */
+  readonly onLoss = this.losses.event;
   private limit: number | undefined;
   private countThisTurn = 0;
   private completeAt = Date.now();
@@ -34,7 +34,7 @@ export class Notifications {
     const watcher = watch(folder, { recursive: listener.isRecursive }, (type, name) => {
       this.count();
       // This is how Windows reports an overflow.
-      if (name === null) this.announceLoss();
+      if (name === null) this.losses.fire(this.completeAt);
       else listener.changed(name, type);
     });
     watcher.on('error', (error) => listener.failed(error));
@@ -45,11 +45,6 @@ export class Notifications {
         this.count();
       },
     };
-  }
-
-  onLoss(listener: LossListener): Disposable {
-    this.lossListeners.add(listener);
-    return { dispose: () => this.lossListeners.delete(listener) };
   }
 
   /** Resolves once the changes made before the call have been heard of. */
@@ -66,11 +61,7 @@ export class Notifications {
     this.limit ??= Math.ceil(queueLength() * FULL_SHARE);
     if (this.countThisTurn++ === 0) void this.delivered();
     if (this.countThisTurn === 1) setImmediate(() => (this.countThisTurn = 0));
-    if (this.countThisTurn === this.limit) this.announceLoss();
-  }
-
-  private announceLoss(): void {
-    for (const listener of this.lossListeners) listener(this.completeAt);
+    if (this.countThisTurn === this.limit) this.losses.fire(this.completeAt);
   }
 }
 

@@ -1,6 +1,6 @@
-import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { entriesOf } from '../base/file-stats';
 import { realPath } from '../base/paths';
 import { hookFilesIn } from '../config/find-workspace';
 import { hookFileIn } from '../config/locations';
@@ -23,11 +23,7 @@ export function warnOfNoProjectFile(workspace: string): void {
 }
 
 function lookAlikesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-      .filter((name) => /^\.?hooks?\.(?:json|ya?ml)/i.test(name))
-      .map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
+  return entriesOf(folder)
+    .filter(({ name }) => /^\.?hooks?\.(?:json|ya?ml)/i.test(name))
+    .map(({ name }) => join(folder, name));
 }

@@ -1,7 +1,8 @@
 // A word becomes arguments: variables and substitutions, then splitting, then wildcards.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ParameterExpansionPart, ParsedScript, Word, WordPart } from 'unbash';
+import { entriesOf } from '../../src/base/file-stats';
 import { compileName } from '../../src/base/glob';
 import { posixPath } from '../../src/base/paths';
 import { evaluate } from './arithmetic';
@@ -165,7 +166,7 @@ export class Expander {
       paths = /^(?:[^*?[\\]|\\.)*$/.test(segment)
         ? folders.map((folder) => folder + segment.replace(/\\(.)/g, '$1'))
         : folders.flatMap((folder) =>
-            namesIn(at(folder)).flatMap((name) =>
+            entriesOf(at(folder)).flatMap(({ name }) =>
               isShown(name) && matches(name) ? folder + name : [],
             ),
           );
@@ -191,12 +192,4 @@ function without(text: string, operator: string, matches: (text: string) => bool
   if (isSuffix === (operator.length === 1)) cuts.reverse();
   const cut = cuts.find((at) => matches(isSuffix ? text.slice(at) : text.slice(0, at)));
   return cut === undefined ? text : isSuffix ? text.slice(0, cut) : text.slice(cut);
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

@@ -1,5 +1,5 @@
-import { readdirSync, type Dirent } from 'node:fs';
 import { extname, join } from 'node:path';
+import { entriesOf } from '../../base/file-stats';
 import { relativePosix } from '../../base/paths';
 import { filesMatching } from '../../engine/matching/files-matching';
 import type { Hook } from '../../model/hooks/hook';
@@ -30,7 +30,8 @@ function sampleFiles(workspace: string): string[] {
   const found = new Map<string, string>();
   const folders = [workspace];
   for (const folder of folders) {
-    for (const entry of entriesOf(folder)) {
+    for (const entry of entriesOf(folder).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      if (entry.name.startsWith('.') || entry.name === 'node_modules') continue;
       const path = join(folder, entry.name);
       const kind = `${folder}/${extname(entry.name)}`;
       if (entry.isDirectory() && folders.length < MAX_FOLDERS) folders.push(path);
@@ -39,15 +40,4 @@ function sampleFiles(workspace: string): string[] {
     if (found.size >= MAX_CANDIDATES) break;
   }
   return [...found.values()].slice(0, MAX_CANDIDATES);
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-      .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules')
-      .sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    // A folder that cannot be read holds nothing that its user saves.
-    return [];
-  }
 }

@@ -1,9 +1,10 @@
 // Finds and opens the files of lint-staged, husky and lefthook, which are told by their names.
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import { messageOf } from '../../base/codes';
+import { textOrEmpty } from '../../base/disk';
 import { at } from '../../base/json';
 import { isInside, relativePosix } from '../../base/paths';
 import { LEFTHOOK_FILES, LINT_STAGED_FILES } from '../../model/protected-paths';
@@ -126,5 +127,5 @@ async function lintStagedFiles(top: string): Promise<string[]> {
 /** The name also stands among a package's dependencies and scripts, where its value is a string. */
 async function holdsSettings(path: string): Promise<boolean> {
   if (!/^package\.(?:json|ya?ml)$/.test(basename(path))) return false;
-  return /"lint-staged"\s*:\s*\{|^lint-staged:/m.test(await readFile(path, 'utf8').catch(() => ''));
+  return /"lint-staged"\s*:\s*\{|^lint-staged:/m.test(await textOrEmpty(path));
 }

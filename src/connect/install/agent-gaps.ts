@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { textOrEmpty } from '../../base/disk';
 import { realPath } from '../../base/paths';
 import { DIALECT_NAMES, type DialectName } from '../../model/agents';
 import type { Finding } from '../../model/contracts/engine-questions';
@@ -55,7 +55,7 @@ async function entriesFor(
 ): Promise<Entries[]> {
   const endings = entryEndings(realPath(folder));
   const entriesIn = async (agent: DialectName, file: string): Promise<Entries[]> => {
-    const text = await readFile(file, 'utf8').catch(() => '');
+    const text = await textOrEmpty(file);
     const reach = reachIn(text);
     const remedy = `Run "agent-hooks install ${agent}${reach === 'local' ? '' : ` --${reach}`}"`;
     const unlessLauncher = (fault: string): Entries[] => [

@@ -1,8 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
+import { textOrEmpty } from '../../base/disk';
 import { hookFileIn } from '../../config/locations';
 import { DIALECTS, type DialectName } from '../../model/agents';
-import type { Reach } from '../../model/callers';
+import { REACHES, type Reach } from '../../model/callers';
 import type { ConnectRequest } from '../../model/contracts/engine-questions';
 import { resetLedger } from '../client/call-ledger';
 import { agentAddition } from './agent-file';
@@ -10,7 +10,6 @@ import type { AgentInstall } from './entry-commands';
 import { apply, revert } from './reversible';
 import { reachIn, settingsFile } from './settings-file';
 
-const REACHES: Reach[] = ['local', 'shared', 'global'];
 const FLAGS = { local: '', shared: ' --shared', global: ' --global' };
 
 export async function connectAgent(
@@ -63,5 +62,5 @@ async function uninstall(given: AgentInstall): Promise<string[]> {
 }
 
 async function reachAt(path: string): Promise<Reach | undefined> {
-  return reachIn(await readFile(path, 'utf8').catch(() => ''));
+  return reachIn(await textOrEmpty(path));
 }

@@ -1,5 +1,5 @@
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { textOrEmpty } from '../../base/disk';
 import { realPath } from '../../base/paths';
 import type { Finding } from '../../model/contracts/engine-questions';
 import type { Trigger } from '../../model/triggers';
@@ -42,18 +42,14 @@ async function connectedHooks(folder: string): Promise<GitHookName[]> {
   if (!folders) return [];
   const results = await Promise.all(
     GIT_HOOK_NAMES.map(async (name) => {
-      const list = await read(join(folders.common, listNameOf(name)));
+      const list = await textOrEmpty(join(folders.common, listNameOf(name)));
       const isListed = linesOf(list).some(
         ({ workspace }) => findInstalled(workspace, folders.top).folder === folder,
       );
       const isCalled =
-        isListed && callsList(name, await read((await callerOf(name, folders)).path));
+        isListed && callsList(name, await textOrEmpty((await callerOf(name, folders)).path));
       return isCalled ? name : [];
     }),
   );
   return results.flat();
-}
-
-function read(path: string): Promise<string> {
-  return readFile(path, 'utf8').catch(() => '');
 }

@@ -3,10 +3,9 @@ import { stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { readContent } from '../../config/read-content';
 import { DIALECT_NAMES } from '../../model/agents';
+import { REACHES } from '../../model/callers';
 import { listNameOf } from '../git-hooks/hook-list';
 import { reachIn, settingsFile } from './settings-file';
-
-const REACHES = ['local', 'shared', 'global'] as const;
 
 /** Whether git or an agent would call the launcher from one of these folders. */
 export async function hasEntries(folders: readonly string[]): Promise<boolean> {

@@ -3,6 +3,7 @@ import { mkdir, readFile, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { hasErrno } from '../../base/codes';
+import { textOrEmpty } from '../../base/disk';
 import { at, parseJson, textAt } from '../../base/json';
 import { isInside, shortHash } from '../../base/paths';
 
@@ -34,9 +35,10 @@ export async function apply(addition: Addition, stateRoot: string): Promise<bool
   const after = await addition.add(text);
   if (after === text) return false;
   const memo = memoPath(path, stateRoot);
-  const before = text === undefined ? undefined : await original(addition, text, memo);
+  const earlier = await readMemo(memo);
+  const before = text === undefined ? undefined : await original(addition, text, earlier);
   const newFolder =
-    (await mkdir(dirname(path), { recursive: true })) ?? textAt(await readMemo(memo), 'newFolder');
+    (await mkdir(dirname(path), { recursive: true })) ?? textAt(earlier, 'newFolder');
   await mkdir(dirname(memo), { recursive: true, mode: 0o700 });
   await writeFileAtomic(memo, JSON.stringify({ v: 1, before, after, newFolder }), { mode: 0o600 });
   await writeFileAtomic(path, after, text === undefined ? { mode } : {});
@@ -53,12 +55,12 @@ export async function revert(
   const text = await readIfPresent(path);
   if (text === undefined) return false;
   const memo = memoPath(path, stateRoot);
-  const before = await (exactly ? original(addition, text, memo) : addition.remove(text));
+  const earlier = await readMemo(memo);
+  const before = await (exactly ? original(addition, text, earlier) : addition.remove(text));
   if (before === text) return false;
   if (before === undefined) await rm(path);
   else await writeFileAtomic(path, before);
-  const top =
-    textAt(await readMemo(memo), 'newFolder') ?? (existsSync(memo) ? undefined : dirname(path));
+  const top = textAt(earlier, 'newFolder') ?? (existsSync(memo) ? undefined : dirname(path));
   for (
     let folder = dirname(path);
     top !== undefined && isInside(top, folder);
@@ -70,17 +72,12 @@ export async function revert(
   return true;
 }
 
-async function original(
-  addition: Addition,
-  text: string,
-  memoFile: string,
-): Promise<string | undefined> {
-  const memo = await readMemo(memoFile);
+function original(addition: Addition, text: string, memo: unknown): ReturnType<Addition['remove']> {
   return at(memo, 'after') === text ? textAt(memo, 'before') : addition.remove(text);
 }
 
 async function readMemo(path: string): Promise<unknown> {
-  return parseJson(await readFile(path, 'utf8').catch(() => ''));
+  return parseJson(await textOrEmpty(path));
 }
 
 function memoPath(path: string, stateRoot: string): string {

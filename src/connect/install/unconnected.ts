@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { textOrEmpty } from '../../base/disk';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { Finding, IdleHook } from '../../model/contracts/engine-questions';
 import type { Hook } from '../../model/hooks/hook';
@@ -18,7 +18,7 @@ export async function unconnected(config: EngineConfig): Promise<string[]> {
 export async function connectionGaps(config: EngineConfig): Promise<Finding[]> {
   const { folders, stateRoot } = config;
   const hooks = ownHooks(config);
-  const hasLauncher = (await read(launcherPath(stateRoot))) !== '';
+  const hasLauncher = (await textOrEmpty(launcherPath(stateRoot))) !== '';
   const gaps: Finding[] = [];
   for (const folder of folders) {
     const here = hooks.filter((hook) => foldersOf(hook, folders).includes(folder));
@@ -31,7 +31,7 @@ export async function connectionGaps(config: EngineConfig): Promise<Finding[]> {
 }
 
 export async function idleHooks(config: EngineConfig): Promise<Map<string, IdleHook>> {
-  const hasLauncher = (await read(launcherPath(config.stateRoot))) !== '';
+  const hasLauncher = (await textOrEmpty(launcherPath(config.stateRoot))) !== '';
   const isIdle = async (folder: string, hook: Hook): Promise<boolean> =>
     isAgents(hook)
       ? !(await hasAgent(folder, hook.source, hasLauncher))
@@ -60,8 +60,4 @@ function ownHooks({ files, switchedOff }: EngineConfig): Hook[] {
 
 function isAgents({ trigger }: Hook): boolean {
   return traitsOf(trigger).source === 'agent';
-}
-
-function read(path: string): Promise<string> {
-  return readFile(path, 'utf8').catch(() => '');
 }
