@@ -8,17 +8,13 @@ import { checkEvent } from '../model/events/check-event';
 import type { EventFields } from '../model/events/event';
 import type { KnownOfGitEvent } from '../model/events/workspace-inputs';
 import { traitsOf, type Trigger } from '../model/triggers';
-import type { Flags } from './flags';
 import type { Session } from './session';
 
 /** The events that a command line stands for. */
-export async function eventsFor(
-  trigger: Trigger,
-  flags: Flags,
-  { host, workspace }: Session,
-): Promise<EventFields[]> {
+export async function eventsFor(trigger: Trigger, session: Session): Promise<EventFields[]> {
+  const { host, workspace, flags } = session;
   const { source, hasFiles, fields } = traitsOf(trigger);
-  const files = namedFiles(trigger, flags, workspace);
+  const files = namedFiles(trigger, session);
   const data = parseJson(flags.data ?? '{}');
   if (!isObject(data)) throw new CodedError('USAGE', '--data must be a JSON object, in quotes.');
   if (files.length > 0 && !hasFiles) {
@@ -49,7 +45,10 @@ export async function eventsFor(
 }
 
 /** The paths that `--file` gives. A commit's message may lie anywhere, as a worktree's does. */
-export function namedFiles(trigger: Trigger, { file = [] }: Flags, workspace: string): string[] {
+export function namedFiles(
+  trigger: Trigger,
+  { workspace, flags: { file = [] } }: Session,
+): string[] {
   const { source, fields } = traitsOf(trigger);
   const isMessage = source === 'git' && 'file_path' in fields;
   return file.map((name) => (isMessage ? resolve(name) : resolveFile(workspace, name)));

@@ -1,4 +1,5 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { at } from '../base/json';
 import { DEFAULT_SETTINGS, settingProblem, type WorkerSettings } from '../model/worker-settings';
 
 export interface Flags {
@@ -7,12 +8,15 @@ export interface Flags {
   file?: string[];
   data?: string;
   runner?: string;
-  workerGates?: number;
-  workers?: number;
-  workerIdleTimeoutMs?: number;
-  workerMemoryMb?: number;
-  queueMax?: number;
 }
+
+const WORKER_FLAGS: [setting: keyof WorkerSettings, flag: string, description: string][] = [
+  ['count', '--workers <count>', "how many hooks run at once, whatever the files' concurrency"],
+  ['gates', '--worker-gates <count>', 'how many gates run at once'],
+  ['idleTimeoutMs', '--worker-idle-timeout-ms <ms>', 'how long an idle worker is kept'],
+  ['memoryMb', '--worker-memory-mb <mb>', "each worker's JavaScript heap"],
+  ['queueMax', '--queue-max <count>', 'how many runs may wait'],
+];
 
 export function flagsOf(command: Command): Flags {
   return command.optsWithGlobals<Flags>();
@@ -24,27 +28,12 @@ export function withEngineFlags(command: Command): Command {
 }
 
 export function withWorkerFlags(command: Command): Command {
-  const { gates, idleTimeoutMs, memoryMb, queueMax } = DEFAULT_SETTINGS;
-  return command
-    .option(
-      '--workers <count>',
-      "how many hooks run at once, whatever the files' concurrency",
-      setting('count'),
-    )
-    .option('--worker-gates <count>', 'how many gates run at once', setting('gates'), gates)
-    .option(
-      '--worker-idle-timeout-ms <ms>',
-      'how long an idle worker is kept',
-      setting('idleTimeoutMs'),
-      idleTimeoutMs,
-    )
-    .option(
-      '--worker-memory-mb <mb>',
-      "each worker's JavaScript heap",
-      setting('memoryMb'),
-      memoryMb,
-    )
-    .option('--queue-max <count>', 'how many runs may wait', setting('queueMax'), queueMax);
+  for (const [name, flag, description] of WORKER_FLAGS) {
+    // Only the help knows the default. As the flag's value it would hide a project's own setting.
+    const usual = name in DEFAULT_SETTINGS ? ` (default: ${String(DEFAULT_SETTINGS[name])})` : '';
+    command.option(flag, description + usual, setting(name));
+  }
+  return command;
 }
 
 export function withRunnerFlag(command: Command): Command {
@@ -59,13 +48,14 @@ export function withFileFlag(command: Command, description: string): Command {
 }
 
 export function workerSettings(flags: Flags): WorkerSettings {
-  return {
-    count: flags.workers,
-    gates: flags.workerGates ?? DEFAULT_SETTINGS.gates,
-    idleTimeoutMs: flags.workerIdleTimeoutMs ?? DEFAULT_SETTINGS.idleTimeoutMs,
-    memoryMb: flags.workerMemoryMb ?? DEFAULT_SETTINGS.memoryMb,
-    queueMax: flags.queueMax ?? DEFAULT_SETTINGS.queueMax,
-  };
+  return { ...DEFAULT_SETTINGS, ...typedSettings(flags) };
+}
+
+export function typedSettings(flags: object): Partial<WorkerSettings> {
+  const values = WORKER_FLAGS.map(
+    ([name, flag]) => [name, at(flags, new Option(flag).attributeName())] as const,
+  );
+  return Object.fromEntries(values.filter(([, value]) => value !== undefined));
 }
 
 function setting(name: keyof WorkerSettings): (text: string) => number {

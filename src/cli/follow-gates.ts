@@ -1,4 +1,3 @@
-import type { Disposable } from '../base/watch-file';
 import { reportOf, type GateReport } from '../model/runs/gate-report';
 import type { LoadedHooks, RunFeed } from '../host/roles';
 
@@ -6,22 +5,16 @@ import type { LoadedHooks, RunFeed } from '../host/roles';
 export function followGates(
   host: RunFeed & Pick<LoadedHooks, 'hookAt'>,
   report: (gate: GateReport) => void,
-): Disposable {
+): void {
   const begun = new Set<string>();
-  const changes = host.onDidChangeRuns(() => {
+  host.onDidChangeRuns(() => {
     for (const { id, hook, isGate, progress } of host.runs) {
       if (!isGate || progress.state !== 'running' || begun.has(id)) continue;
       begun.add(id);
       report({ run: id, hook: hook.id, state: 'running' });
     }
   });
-  const ends = host.onDidEnd(({ record, run }) => {
+  host.onDidEnd(({ record, run }) => {
     if (run?.isGate) report(reportOf(record, host.hookAt(run.hook.key)?.onError === 'warn'));
   });
-  return {
-    dispose() {
-      changes.dispose();
-      ends.dispose();
-    },
-  };
 }

@@ -32,10 +32,6 @@ export function withSinceFlag(command: Command): Command {
   );
 }
 
-export function filterOf({ hook, status, decision, session, since, grep }: FilterFlags): RunFilter {
-  return { hook, status, decision, session, since, text: grep };
-}
-
 /** An unset variable in a script would otherwise let every run through. */
 function filled(text: string): string {
   if (text === '') throw new InvalidArgumentError('It must not be empty.');

@@ -1,17 +1,15 @@
-import type { RunFeed, RunControl } from '../host/roles';
 import type { CallResult } from '../model/contracts/gate-calls';
 import { formatLogEntry } from '../model/runs/log';
 import { isFailure, type RunRecord } from '../model/runs/record';
 import { isGitGateTrigger } from '../model/triggers';
 import { EXIT } from './exit';
-import type { Flags } from './flags';
 import { printJson } from './print';
+import type { Session } from './session';
 import { onInterrupt } from './signals';
 
 /** Waits for the runs that `start` enqueues, prints the log or their records, and sets the exit code. */
 export async function reportRuns(
-  host: RunFeed & RunControl,
-  { json }: Flags,
+  { host, flags: { json } }: Session,
   start: () => Promise<CallResult[]>,
 ): Promise<void> {
   const records = new Map<string, RunRecord>();

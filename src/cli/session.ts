@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import type { Command } from 'commander';
 import { CodedError } from '../base/codes';
 import { stateRoot } from '../base/state-folder';
 import { suggest } from '../base/suggest';
@@ -10,12 +11,17 @@ import type { HostOptions } from '../host/options';
 import { formatDiagnostic } from '../model/hooks/diagnostic';
 import { runnerNames } from '../model/hooks/runners';
 import { printable, type LogEntry } from '../model/runs/log';
-import { workerSettings, type Flags } from './flags';
+import { flagsOf, workerSettings, type Flags } from './flags';
 
 export interface Session {
   host: HookHost;
   workspace: string;
+  flags: Flags;
 }
+
+/** What a command does. `args` are those that it declares. */
+type Work<Args extends unknown[]> = (session: Session, ...args: Args) => Promise<void> | void;
+type Action<Args extends unknown[]> = (this: Command, ...args: Args) => Promise<void>;
 
 export function createSession(flags: Flags, options?: Partial<HostOptions>): Session {
   const workspace = findWorkspace(flags.workspace);
@@ -31,18 +37,31 @@ export function createSession(flags: Flags, options?: Partial<HostOptions>): Ses
     stateRoot: stateRoot(),
     ...options,
   });
-  return { host, workspace };
+  return { host, workspace, flags };
 }
 
-/** For one-off commands: `work` runs only if every hook file is valid. */
-export async function withValidHooks(
-  flags: Flags,
-  work: (session: Session) => Promise<void> | void,
+/** A command's action, with a host that has loaded nothing yet and is disposed of afterwards. */
+export function withSession<Args extends unknown[]>(
+  work: Work<Args>,
   options?: Partial<HostOptions>,
-): Promise<void> {
-  const session = createSession(flags, options);
-  const { host } = session;
-  try {
+): Action<Args> {
+  return async function (...args) {
+    const session = createSession(flagsOf(this), options);
+    try {
+      await work(session, ...args);
+    } finally {
+      await session.host.dispose();
+    }
+  };
+}
+
+/** The action of a one-off command: `work` runs only if every hook file is valid. */
+export function withValidHooks<Args extends unknown[]>(
+  work: Work<Args>,
+  options?: Partial<HostOptions>,
+): Action<Args> {
+  return withSession(async (session, ...args) => {
+    const { host } = session;
     // Any engine puts back the work that a killed one left aside, whatever the command is.
     host.onDidLog(({ code, message }) => {
       if (code === 'WORK_PUT_BACK' || code === 'ASIDE_FAILED') console.error(printable(message));
@@ -56,16 +75,14 @@ export async function withValidHooks(
     for (const diagnostic of [...host.diagnostics.values()].flat()) {
       console.error(printable(`${diagnostic.code} ${formatDiagnostic(diagnostic)}`));
     }
-    requireValidHooks(session, flags);
+    requireValidHooks(session);
     const failure = await refreshLauncher(host.config.stateRoot, [session.workspace]);
     if (failure) console.error(printable(`INSTALL_FAILED ${failure.message}`));
-    await work(session);
-  } finally {
-    await host.dispose();
-  }
+    await work(session, ...args);
+  }, options);
 }
 
-export function requireValidHooks({ host, workspace }: Session, { runner }: Flags): void {
+export function requireValidHooks({ host, workspace, flags: { runner } }: Session): void {
   const { invalidFiles } = host.status();
   if (invalidFiles.length > 0) {
     throw new CodedError('CONFIG_INVALID', `Rejected ${invalidFiles.join(' and ')}.`);

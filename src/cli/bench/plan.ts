@@ -7,6 +7,7 @@ import { findWorkspace } from '../../config/find-workspace';
 import { hookFileIn, sourcesIn } from '../../config/locations';
 import type { HookSource } from '../../model/hooks/hook';
 import { DEFAULT_SETTINGS, SETTING_KEYS, type WorkerSettings } from '../../model/worker-settings';
+import { typedSettings } from '../flags';
 import { MIN_SAMPLES, prepareBaseline, readBaseline, type Baseline } from './baseline';
 import type { Workload } from './budgets';
 import { disarm } from './disarm';
@@ -34,10 +35,10 @@ export interface Plan {
   notes: string[];
 }
 
-/** `given` are the worker settings that were typed. */
-export async function planBench(flags: BenchFlags, given: Partial<WorkerSettings>): Promise<Plan> {
+export async function planBench(flags: BenchFlags): Promise<Plan> {
   const workspace = findWorkspace(flags.workspace ?? projectOf(flags.hooks));
   const files = await readOwnHooks(sourcesOf(flags, workspace));
+  const given = typedSettings(flags);
   const ofProject = projectSettings(workspace);
   if ((flags.baseline ?? flags.saveBaseline) !== undefined && flags.samples < MIN_SAMPLES) {
     const message = `With a baseline, --samples must be at least ${MIN_SAMPLES}, to tell noise from a change.`;

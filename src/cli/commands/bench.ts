@@ -2,7 +2,6 @@ import { appendFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { CodedError, messageOf } from '../../base/codes';
 import { printable } from '../../model/runs/log';
-import type { WorkerSettings } from '../../model/worker-settings';
 import { saveBaseline } from '../bench/baseline';
 import { pathInProject, sampleCount, withoutEnding } from '../bench/flags';
 import { answerStartRequest } from '../bench/one-start';
@@ -15,14 +14,6 @@ import { EXIT } from '../exit';
 import { withWorkerFlags } from '../flags';
 import { printJson } from '../print';
 import { onInterrupt } from '../signals';
-
-const WORKER_FLAGS: Record<keyof WorkerSettings, string> = {
-  count: 'workers',
-  gates: 'workerGates',
-  idleTimeoutMs: 'workerIdleTimeoutMs',
-  memoryMb: 'workerMemoryMb',
-  queueMax: 'queueMax',
-};
 
 export function defineBench(program: Command): void {
   const command = program
@@ -63,7 +54,7 @@ export function defineBench(program: Command): void {
 /** Resolves with whether it passed. */
 async function bench(command: Command, signal: AbortSignal): Promise<boolean> {
   const flags = command.optsWithGlobals<BenchFlags>();
-  const plan = await planBench(flags, typedSettings(command));
+  const plan = await planBench(flags);
   console.error(`Timing ${2 * flags.samples} starts…`);
   const result = await runBench(plan, flags.samples, signal);
   if (flags.json) printJson(result);
@@ -75,13 +66,4 @@ async function bench(command: Command, signal: AbortSignal): Promise<boolean> {
     console.error(printable(`Saved the baseline ${flags.saveBaseline}`));
   }
   return result.hasPassed;
-}
-
-/** A flag's default must not hide the project's own setting. */
-function typedSettings(command: Command): Partial<WorkerSettings> {
-  return Object.fromEntries(
-    Object.entries(WORKER_FLAGS)
-      .filter(([, flag]) => command.getOptionValueSource(flag) === 'cli')
-      .map(([name, flag]) => [name, command.getOptionValue(flag) as number]),
-  );
 }

@@ -1,5 +1,5 @@
-import { lstatSync } from 'node:fs';
 import { Option, type Command } from 'commander';
+import { statOf } from '../../base/file-stats';
 import { relativePosix } from '../../base/paths';
 import { GateDisplay } from '../../connect/client/gate-display';
 import { CALLER_LEFT } from '../../gates/decide';
@@ -9,7 +9,7 @@ import { printable } from '../../model/runs/log';
 import type { RunRecord } from '../../model/runs/record';
 import { callsFor, commitGatesOf, type FileChoice } from '../check-calls';
 import { EXIT } from '../exit';
-import { flagsOf, withWorkerFlags, type Flags } from '../flags';
+import { withWorkerFlags } from '../flags';
 import { followGates } from '../follow-gates';
 import { printJson } from '../print';
 import { withValidHooks, type Session } from '../session';
@@ -24,15 +24,12 @@ export function defineCheck(program: Command): void {
     .addOption(new Option('--all-files', 'on every tracked file instead').conflicts('from'))
     .option('--from <ref>', 'on the files that changed since this branch left that ref instead')
     .option('--json', 'print the run records');
-  withWorkerFlags(command).action((choice: FileChoice) => {
-    const flags = flagsOf(command);
-    // Paused, a host runs its gates and no background hook.
-    return withValidHooks(flags, (session) => check(session, choice, flags), { isPaused: true });
-  });
+  // Paused, a host runs its gates and no background hook.
+  withWorkerFlags(command).action(withValidHooks(check, { isPaused: true }));
 }
 
-async function check(session: Session, choice: FileChoice, { json }: Flags): Promise<void> {
-  const { host, workspace } = session;
+async function check(session: Session, choice: FileChoice): Promise<void> {
+  const { host, workspace, flags } = session;
   const gates = commitGatesOf(session, warn);
   const calls = await callsFor(gates, workspace, choice);
   const changedFiles = watchFiles(calls.flatMap(({ fields }) => fields.files ?? []));
@@ -58,7 +55,7 @@ async function check(session: Session, choice: FileChoice, { json }: Flags): Pro
     warn(`The gates wrote to ${changed.length} file(s), and nothing was staged: ${names}`);
   }
   if (records.length === 0) warn(`No gate ran. ${whyNone(gates.length, choice)}`);
-  if (json) printJson(records);
+  if (flags.json) printJson(records);
   else if (records.length > 0) console.log(display.summary());
   if (blocks.length > 0) process.exitCode = EXIT.failed;
 }
@@ -84,13 +81,7 @@ async function askGates(
 
 /** A formatter passes by mending a file, which in CI would go unseen. */
 function watchFiles(files: string[]): () => string[] {
-  const stampOf = (file: string): number | undefined => {
-    try {
-      return lstatSync(file).mtimeMs;
-    } catch {
-      return undefined;
-    }
-  };
+  const stampOf = (file: string): number | undefined => statOf(file)?.mtimeMs;
   const before = files.map(stampOf);
   return () => files.filter((file, index) => stampOf(file) !== before[index]);
 }

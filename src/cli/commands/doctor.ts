@@ -3,11 +3,11 @@ import { checkStateFolder, checkLauncher, checkRoundTrip } from '../../connect/c
 import type { Finding } from '../../model/contracts/engine-questions';
 import { isGateTrigger } from '../../model/triggers';
 import { EXIT } from '../exit';
-import { flagsOf, withRunnerFlag } from '../flags';
+import { withRunnerFlag } from '../flags';
 import { heldFindings, REPORTING } from '../held';
 import { noProjectFile } from '../no-project-file';
 import { printJson, printTable } from '../print';
-import { withValidHooks } from '../session';
+import { withValidHooks, type Session } from '../session';
 
 export function defineDoctor(program: Command): void {
   const command = program
@@ -16,34 +16,25 @@ export function defineDoctor(program: Command): void {
       'check git, the runners and the way to the gates; runs no hook and sends no prompt',
     )
     .option('--json', 'print the findings, as an array');
-  withRunnerFlag(command).action(() => {
-    const flags = flagsOf(command);
-    return withValidHooks(
-      flags,
-      async ({ host, workspace }) => {
-        const { stateRoot } = host.config;
-        const isCalled = host.loadedHooks.some(({ trigger }) => isGateTrigger(trigger));
-        const absence = noProjectFile(workspace);
-        const findings: Finding[] = [
-          ...host.config.files.map(({ source, hooks }): Finding => {
-            const message = `${source.path} is valid, with ${hooks.length} hook(s).`;
-            return { subject: `${source.scope} file`, status: 'ok', message };
-          }),
-          ...(absence
-            ? [{ subject: 'workspace file', status: 'note', message: absence } as const]
-            : []),
-          ...(await host.ask('checkHealth', host.config)),
-          ...heldFindings(host),
-          checkStateFolder(stateRoot, workspace),
-          ...(isCalled
-            ? [...checkLauncher(stateRoot), await checkRoundTrip(stateRoot, workspace)]
-            : []),
-        ];
-        if (flags.json) printJson(findings);
-        else printTable(findings.map(({ status, subject, message }) => [status, subject, message]));
-        if (findings.some(({ status }) => status === 'problem')) process.exitCode = EXIT.failed;
-      },
-      REPORTING,
-    );
-  });
+  withRunnerFlag(command).action(withValidHooks(doctor, REPORTING));
+}
+
+async function doctor({ host, workspace, flags }: Session): Promise<void> {
+  const { stateRoot } = host.config;
+  const isCalled = host.loadedHooks.some(({ trigger }) => isGateTrigger(trigger));
+  const absence = noProjectFile(workspace);
+  const findings: Finding[] = [
+    ...host.config.files.map(({ source, hooks }): Finding => {
+      const message = `${source.path} is valid, with ${hooks.length} hook(s).`;
+      return { subject: `${source.scope} file`, status: 'ok', message };
+    }),
+    ...(absence ? [{ subject: 'workspace file', status: 'note', message: absence } as const] : []),
+    ...(await host.ask('checkHealth', host.config)),
+    ...heldFindings(host),
+    checkStateFolder(stateRoot, workspace),
+    ...(isCalled ? [...checkLauncher(stateRoot), await checkRoundTrip(stateRoot, workspace)] : []),
+  ];
+  if (flags.json) printJson(findings);
+  else printTable(findings.map(({ status, subject, message }) => [status, subject, message]));
+  if (findings.some(({ status }) => status === 'problem')) process.exitCode = EXIT.failed;
 }

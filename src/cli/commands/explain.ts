@@ -3,38 +3,34 @@ import { isInside, relativePosix } from '../../base/paths';
 import type { Explanation } from '../../model/contracts/engine-questions';
 import { requireTrigger } from '../../model/events/check-event';
 import { printable } from '../../model/runs/log';
+import type { Trigger } from '../../model/triggers';
 import { eventsFor } from '../events';
-import { flagsOf, withFileFlag, withRunnerFlag } from '../flags';
+import { withFileFlag, withRunnerFlag } from '../flags';
 import { heldInEditor, REPORTING, type HeldMark } from '../held';
 import { printJson } from '../print';
-import { withValidHooks } from '../session';
+import { withValidHooks, type Session } from '../session';
 
 export function defineExplain(program: Command): void {
   const command = program
-    .command('explain <trigger>')
+    .command('explain')
+    .argument('<trigger>', '', requireTrigger)
     .description('show which hooks an event would run, why the others would not, and each prompt')
     .option('--data <json>', "the event's own fields, as a JSON object")
     .option('--json', 'print an array, with an entry for each hook');
   withRunnerFlag(withFileFlag(command, 'the file that the event is about'));
-  command.action((name: string) => {
-    const flags = flagsOf(command);
-    const trigger = requireTrigger(name);
-    return withValidHooks(
-      flags,
-      async (session) => {
-        const { host, workspace } = session;
-        const events = await eventsFor(trigger, flags, session);
-        const explanations = (await host.explain(events, workspace)).map((entry) => ({
-          ...entry,
-          ...heldInEditor(host, entry.hookFile, entry.hook),
-        }));
-        if (flags.json) printJson(explanations);
-        else if (explanations.length === 0) console.log(`No hook would run on ${trigger}.`);
-        else for (const text of describeAll(explanations, workspace)) console.log(printable(text));
-      },
-      REPORTING,
-    );
-  });
+  command.action(withValidHooks(explain, REPORTING));
+}
+
+async function explain(session: Session, trigger: Trigger): Promise<void> {
+  const { host, workspace, flags } = session;
+  const events = await eventsFor(trigger, session);
+  const explanations = (await host.explain(events, workspace)).map((entry) => ({
+    ...entry,
+    ...heldInEditor(host, entry.hookFile, entry.hook),
+  }));
+  if (flags.json) printJson(explanations);
+  else if (explanations.length === 0) console.log(`No hook would run on ${trigger}.`);
+  else for (const text of describeAll(explanations, workspace)) console.log(printable(text));
 }
 
 const ANSWERS = {

@@ -5,7 +5,7 @@ import { matchesFilter, type RunFilter } from '../../model/runs/filter';
 import { printable } from '../../model/runs/log';
 import type { RunRecord } from '../../model/runs/record';
 import { flagsOf } from '../flags';
-import { filterOf, withFilterFlags, type FilterFlags } from '../history-flags';
+import { withFilterFlags, type FilterFlags } from '../history-flags';
 import { printJson } from '../print';
 import { printRun, printRunTable } from '../print-runs';
 import { readRuns } from '../read-history';
@@ -27,7 +27,7 @@ export function defineHistory(program: Command): void {
   withFilterFlags(command).action(async (id: string | undefined, flags: HistoryFlags) => {
     const { json, workspace } = flagsOf(command);
     const all = await readRuns(findWorkspace(workspace), id);
-    const filter = filterOf(flags);
+    const filter = { ...flags, text: flags.grep };
     const matching = all.filter((record) => matchesFilter(record, filter));
     const records = matching.slice(-(flags.limit ?? (json ? Infinity : ROWS)));
     if (json) printJson(records);

@@ -9,46 +9,42 @@ import { findSources, readSource, type Source } from '../../config/import/source
 import { EMPTY_HOOK_FILE, hookFileIn } from '../../config/locations';
 import { readContent } from '../../config/read-content';
 import { checkerFor } from '../../host/loading/checker';
-import type { LoadedHooks, EngineQuestions, HostControl } from '../../host/roles';
 import { printable } from '../../model/runs/log';
 import { EXIT } from '../exit';
-import { flagsOf } from '../flags';
 import { printJson } from '../print';
-import { createSession } from '../session';
+import { withSession, type Session } from '../session';
 
 export function defineImport(program: Command): void {
-  const command = program
+  program
     .command('import [files...]')
     .description(
       'add the hooks of Kiro, Claude Code, lint-staged, husky or lefthook to .kiro/hooks.json; by default all that the folder has',
     )
-    .option('--json', 'print an array, with an entry for each hook and each refused file');
-  command.action(async (files: string[]) => {
-    const flags = flagsOf(command);
-    const { host, workspace } = createSession(flags);
-    const named = files.map(
-      async (name) =>
-        (await readSource(resolve(name), workspace)) ?? { name, problem: 'There is no such file.' },
+    .option('--json', 'print an array, with an entry for each hook and each refused file')
+    .action(withSession(importFiles));
+}
+
+async function importFiles({ host, workspace, flags }: Session, files: string[]): Promise<void> {
+  const named = files.map(
+    async (name) =>
+      (await readSource(resolve(name), workspace)) ?? { name, problem: 'There is no such file.' },
+  );
+  const sources = files.length > 0 ? await Promise.all(named) : await findSources(workspace);
+  const entries = await importInto(hookFileIn(workspace), sources, host);
+  if (flags.json) printJson(entries);
+  else if (entries.length === 0)
+    console.log(
+      `Found no hooks of Kiro, Claude Code, lint-staged, husky or lefthook in ${files.join(', ') || workspace}.`,
     );
-    const sources = files.length > 0 ? await Promise.all(named) : await findSources(workspace);
-    const entries = await importInto(hookFileIn(workspace), sources, host).finally(() =>
-      host.dispose(),
-    );
-    if (flags.json) printJson(entries);
-    else if (entries.length === 0)
-      console.log(
-        `Found no hooks of Kiro, Claude Code, lint-staged, husky or lefthook in ${files.join(', ') || workspace}.`,
-      );
-    else console.log(printable(describeImport(entries, sources).join('\n')));
-    if (entries.length > 0 && entries.every(({ status }) => status === 'refused'))
-      process.exitCode = EXIT.usage;
-  });
+  else console.log(printable(describeImport(entries, sources).join('\n')));
+  if (entries.length > 0 && entries.every(({ status }) => status === 'refused'))
+    process.exitCode = EXIT.usage;
 }
 
 async function importInto(
   path: string,
   sources: Source[],
-  host: LoadedHooks & EngineQuestions & HostControl,
+  host: Session['host'],
 ): Promise<ImportEntry[]> {
   await host.load();
   const bytes = (await readContent(path)) ?? Buffer.from(EMPTY_HOOK_FILE);

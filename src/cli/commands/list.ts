@@ -3,31 +3,25 @@ import type { HookInfo } from '../../host/api';
 import type { LoadedHooks, EngineQuestions } from '../../host/roles';
 import { describeRule, habitsOf } from '../../model/hooks/gate-habits';
 import { traitsOfAction } from '../../model/hooks/actions';
-import { flagsOf } from '../flags';
 import { printJson, printTable } from '../print';
 import { heldInEditor, REPORTING, type HeldMark } from '../held';
-import { withValidHooks } from '../session';
+import { withValidHooks, type Session } from '../session';
 
 export function defineList(program: Command): void {
-  const command = program
+  program
     .command('list')
     .description('show the hooks')
-    .option('--json', 'print them in normal form, as an array');
-  command.action(() => {
-    const flags = flagsOf(command);
-    return withValidHooks(
-      flags,
-      async ({ host }) => {
-        const hooks = (await redactedHooks(host)).map((hook) => ({
-          ...hook,
-          ...heldInEditor(host, hook.hookFile, hook.id),
-        }));
-        if (flags.json) printJson(hooks);
-        else printTable([['ID', 'TRIGGER', 'FILE', 'ACTION', 'STATE'], ...hooks.map(rowOf)]);
-      },
-      REPORTING,
-    );
-  });
+    .option('--json', 'print them in normal form, as an array')
+    .action(withValidHooks(list, REPORTING));
+}
+
+async function list({ host, flags }: Session): Promise<void> {
+  const hooks = (await redactedHooks(host)).map((hook) => ({
+    ...hook,
+    ...heldInEditor(host, hook.hookFile, hook.id),
+  }));
+  if (flags.json) printJson(hooks);
+  else printTable([['ID', 'TRIGGER', 'FILE', 'ACTION', 'STATE'], ...hooks.map(rowOf)]);
 }
 
 /** A command line or an `env` may hold a token. */

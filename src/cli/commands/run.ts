@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import { requireHook, runNow } from '../../host/run-now';
 import { traitsOf } from '../../model/triggers';
 import { namedFiles } from '../events';
-import { flagsOf, withEngineFlags, withFileFlag } from '../flags';
+import { withEngineFlags, withFileFlag } from '../flags';
 import { reportRuns } from '../report-runs';
-import { withValidHooks } from '../session';
+import { withValidHooks, type Session } from '../session';
 
 export function defineRun(program: Command): void {
   const command = program
@@ -12,17 +12,15 @@ export function defineRun(program: Command): void {
     .description('run one hook now, whatever its filters say')
     .option('--json', 'print the run records instead of the log');
   withEngineFlags(withFileFlag(command, 'the file to run it on'));
-  command.action((id: string) => {
-    const flags = flagsOf(command);
-    return withValidHooks(flags, async ({ host, workspace: folder }) => {
-      const hook = requireHook(host.loadedHooks, id);
-      const named = namedFiles(hook.trigger, flags, folder);
-      // An event of git's is about all its files at once.
-      const isOneEvent = named.length === 0 || traitsOf(hook.trigger).source === 'git';
-      const targets = isOneEvent ? [{ folder, named }] : named.map((file) => ({ folder, file }));
-      await reportRuns(host, flags, () =>
-        Promise.all(targets.map((target) => runNow(host, hook, target))),
-      );
-    });
-  });
+  command.action(withValidHooks(run));
+}
+
+async function run(session: Session, id: string): Promise<void> {
+  const { host, workspace: folder } = session;
+  const hook = requireHook(host.loadedHooks, id);
+  const named = namedFiles(hook.trigger, session);
+  // An event of git's is about all its files at once.
+  const isOneEvent = named.length === 0 || traitsOf(hook.trigger).source === 'git';
+  const targets = isOneEvent ? [{ folder, named }] : named.map((file) => ({ folder, file }));
+  await reportRuns(session, () => Promise.all(targets.map((target) => runNow(host, hook, target))));
 }

@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import { CodedError, messageOf } from '../../base/codes';
 import { requireHook } from '../../host/run-now';
 import { printable } from '../../model/runs/log';
-import { flagsOf } from '../flags';
 import { withValidHooks } from '../session';
 
 const DESCRIPTIONS = {
@@ -13,8 +12,8 @@ const DESCRIPTIONS = {
 export function defineSwitches(program: Command): void {
   for (const [name, description] of Object.entries(DESCRIPTIONS)) {
     const command = program.command(`${name} <id>`).description(description);
-    command.action((id: string) =>
-      withValidHooks(flagsOf(command), async ({ host }) => {
+    command.action(
+      withValidHooks(async ({ host }, id: string) => {
         const hook = requireHook(host.loadedHooks, id);
         await host.setSwitch(hook, name === 'enable').catch((error: unknown) => {
           throw new CodedError(

@@ -6,39 +6,37 @@ import type { Hook } from '../../model/hooks/hook';
 import type { TestResult } from '../../model/hooks/test-result';
 import { printable } from '../../model/runs/log';
 import { EXIT } from '../exit';
-import { flagsOf } from '../flags';
 import { warnOfNoProjectFile } from '../no-project-file';
 import { printJson } from '../print';
-import { withValidHooks } from '../session';
+import { withValidHooks, type Session } from '../session';
 
 const HOW_TO_ADD =
   'A gate on a tool takes them as "tests": [{ "command": "npm publish", "expect": "block" }].';
 const MARKS = { passed: 'ok  ', missed: 'MISS', skipped: 'skip' };
 
 export function defineTest(program: Command): void {
-  const command = program
+  program
     .command('test [ids...]')
     .description("check that hooks answer their tests' calls as expected; no call is run")
-    .option('--json', 'print an array, with an entry for each test');
-  command.action((ids: string[]) => {
-    const flags = flagsOf(command);
-    return withValidHooks(flags, async ({ host, workspace }) => {
-      warnOfNoProjectFile(workspace);
-      const results: TestResult[] = [];
-      for (const { key, tests = [] } of chosen(host.loadedHooks, ids)) {
-        for (const index of tests.keys()) {
-          const result = await host.askConfigured('testHook', key, index, workspace);
-          results.push(result);
-          if (!flags.json) console.log(describe(result));
-        }
-      }
-      if (flags.json) printJson(results);
-      else if (results.length > 0) console.log(`\n${summaryOf(results)}`);
-      if (results.length === 0)
-        console[flags.json ? 'error' : 'log'](`No tests ran, as no hook has any. ${HOW_TO_ADD}`);
-      if (results.some(({ status }) => status === 'missed')) process.exitCode = EXIT.failed;
-    });
-  });
+    .option('--json', 'print an array, with an entry for each test')
+    .action(withValidHooks(test));
+}
+
+async function test({ host, workspace, flags }: Session, ids: string[]): Promise<void> {
+  warnOfNoProjectFile(workspace);
+  const results: TestResult[] = [];
+  for (const { key, tests = [] } of chosen(host.loadedHooks, ids)) {
+    for (const index of tests.keys()) {
+      const result = await host.askConfigured('testHook', key, index, workspace);
+      results.push(result);
+      if (!flags.json) console.log(describe(result));
+    }
+  }
+  if (flags.json) printJson(results);
+  else if (results.length > 0) console.log(`\n${summaryOf(results)}`);
+  if (results.length === 0)
+    console[flags.json ? 'error' : 'log'](`No tests ran, as no hook has any. ${HOW_TO_ADD}`);
+  if (results.some(({ status }) => status === 'missed')) process.exitCode = EXIT.failed;
 }
 
 /** An id stands for each hook that has it, as the global file may use it too. */

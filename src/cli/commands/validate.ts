@@ -1,20 +1,15 @@
 import type { Command } from 'commander';
-import { flagsOf } from '../flags';
 import { warnOfNoProjectFile } from '../no-project-file';
-import { withValidHooks } from '../session';
+import { withValidHooks, type Session } from '../session';
 
 export function defineValidate(program: Command): void {
-  const command = program.command('validate').description('check the hook files');
-  command.action(() =>
-    withValidHooks(flagsOf(command), async ({ host, workspace }) => {
-      warnOfNoProjectFile(workspace);
-      for (const message of await host.warnIfUnconnected())
-        console.error(`NOT_CONNECTED ${message}`);
-      for (const { source, hooks } of host.config.files) {
-        console.log(
-          `${source.path} is valid: ${hooks.length} hook${hooks.length === 1 ? '' : 's'}`,
-        );
-      }
-    }),
-  );
+  program.command('validate').description('check the hook files').action(withValidHooks(validate));
+}
+
+async function validate({ host, workspace }: Session): Promise<void> {
+  warnOfNoProjectFile(workspace);
+  for (const message of await host.warnIfUnconnected()) console.error(`NOT_CONNECTED ${message}`);
+  for (const { source, hooks } of host.config.files) {
+    console.log(`${source.path} is valid: ${hooks.length} hook${hooks.length === 1 ? '' : 's'}`);
+  }
 }
