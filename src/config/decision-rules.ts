@@ -1,5 +1,5 @@
 // How `decision`, `guard` and `tests` bear on a hook's trigger and on its other keys.
-import { misplaced, type JsonPath, type Problem } from '../model/hooks/diagnostic';
+import { misplaced, type Problem } from '../model/hooks/diagnostic';
 import { GUARDS, type GuardName } from '../model/hooks/guards';
 import { isRule } from '../model/hooks/hook';
 import { gateOf, isToolTrigger, type Trigger } from '../model/triggers';
@@ -8,39 +8,31 @@ import type { HookJson } from './schema/hook-file';
 /** The keys that only a hook which runs something has a use for. */
 export const NOT_FOR_RULES = ['cwd', 'retry', 'stageFixes', 'textIsContext', 'output'] as const;
 
-export function* decisionProblems(
-  hook: HookJson,
-  trigger: Trigger,
-  path: JsonPath,
-): Generator<Problem> {
+export function* decisionProblems(hook: HookJson, trigger: Trigger): Generator<Problem> {
   const { guard, decision } = hook;
   if (hook.except !== undefined && !guard) {
-    yield misplaced(path, 'except', 'belongs beside a "guard". In globs, ! excludes.');
+    yield misplaced('except', 'belongs beside a "guard". In globs, ! excludes.');
   }
-  yield* commandProblems(hook, path);
+  yield* commandProblems(hook);
   if (!isRule(hook)) {
     if (hook.reason !== undefined)
-      yield misplaced(
-        path,
-        'reason',
-        'belongs beside a "decision". For a note, use "description".',
-      );
+      yield misplaced('reason', 'belongs beside a "decision". For a note, use "description".');
     return;
   }
   const action = guard ? 'guard' : 'decision';
   if (hook.background === true) {
     const why = `nothing would wait for this "${action}". Remove it.`;
-    yield misplaced(path, 'background', `cannot be true: ${why}`);
+    yield misplaced('background', `cannot be true: ${why}`);
   }
   for (const key of NOT_FOR_RULES) {
     if (hook[key] && !(key === 'output' && hook.output === 'log'))
-      yield misplaced(path, key, `cannot apply to a "${action}", which runs nothing. Remove it.`);
+      yield misplaced(key, `cannot apply to a "${action}", which runs nothing. Remove it.`);
   }
   if (guard) {
-    yield* guardProblems(hook, guard, trigger, path);
+    yield* guardProblems(hook, guard, trigger);
     return;
   }
-  const says = (message: string): Problem => ({ path: [...path, 'decision'], message });
+  const says = (message: string): Problem => ({ path: ['decision'], message });
   if (!gateOf(trigger)?.block) {
     yield says(
       `A "decision" cannot apply to ${trigger}, which nothing can block. Use a trigger such as PreToolUse.`,
@@ -58,72 +50,61 @@ export function* decisionProblems(
 }
 
 /** A regex, a list or another tool's notation would never match, and so never guard. */
-function* commandProblems({ commands = [] }: HookJson, path: JsonPath): Generator<Problem> {
+function* commandProblems({ commands = [] }: HookJson): Generator<Problem> {
   for (const [index, pattern] of [commands].flat().entries()) {
     const bare = pattern.replace(/"[^"]*"|'[^']*'/g, '""');
     if (!/^\s*(?:\^|\w+\()|[|;]|&&|,\s|\\[sb]|\$$/.test(bare)) continue;
     yield {
-      path: [...path, 'commands', ...(Array.isArray(commands) ? [index] : [])],
+      path: ['commands', ...(Array.isArray(commands) ? [index] : [])],
       message:
         'Each entry of "commands" is one command in plain words, with * for any text. Write a list such as ["npm publish", "git push --force"].',
     };
   }
 }
 
-function* guardProblems(
-  hook: HookJson,
-  guard: GuardName,
-  trigger: Trigger,
-  path: JsonPath,
-): Generator<Problem> {
+function* guardProblems(hook: HookJson, guard: GuardName, trigger: Trigger): Generator<Problem> {
   const { triggers } = GUARDS[guard];
   if (!triggers.includes(trigger)) {
     const message = `The guard "${guard}" cannot apply to ${trigger}. Use ${triggers.join(' or ')}.`;
-    yield { path: [...path, 'guard'], message };
+    yield { path: ['guard'], message };
   }
   if (guard === 'secret-output') {
     for (const key of ['decision', 'reason'] as const) {
       if (hook[key] !== undefined)
-        yield misplaced(path, key, `cannot apply to "${guard}", which only redacts. Remove it.`);
+        yield misplaced(key, `cannot apply to "${guard}", which only redacts. Remove it.`);
     }
   } else if (hook.decision === 'allow') {
     const message = 'A guard can "block" or "ask". To let something through, name it in "except".';
-    yield { path: [...path, 'decision'], message };
+    yield { path: ['decision'], message };
   }
 }
 
-export function* testProblems(
-  hook: HookJson,
-  trigger: Trigger,
-  path: JsonPath,
-): Generator<Problem> {
+export function* testProblems(hook: HookJson, trigger: Trigger): Generator<Problem> {
   if (!hook.tests || !isToolTrigger(trigger)) return;
   const hasPrompt = (hook.steps ?? [hook]).some((step) => step.prompt ?? step.promptFile);
   if (!isRule(hook) && (hasPrompt || hook.background === true)) {
     const why = 'one that runs in the background gives no answer. Remove them.';
-    yield misplaced(path, 'tests', `need a gate: ${why}`);
+    yield misplaced('tests', `need a gate: ${why}`);
   }
   for (const [index, test] of hook.tests.entries()) {
-    const at = [...path, 'tests', index];
+    const at = ['tests', index];
     if (test.command === undefined && test.tool === undefined) {
-      yield {
-        path: at,
-        message: 'This test has no call. Give it a "command", or a "tool" and its "input".',
-      };
+      const message = 'This test has no call. Give it a "command", or a "tool" and its "input".';
+      yield { path: at, message };
     }
     for (const key of ['tool', 'input'] as const) {
       if (test.command !== undefined && test[key] !== undefined)
         yield misplaced(
-          at,
           key,
           'cannot stand beside "command", which is a whole call. Remove either.',
+          at,
         );
     }
     if (test.output !== undefined && trigger !== 'PostToolUse')
       yield misplaced(
-        at,
         'output',
         `cannot apply to ${trigger}, where no tool has run. Remove it.`,
+        at,
       );
   }
 }

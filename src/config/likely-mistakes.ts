@@ -14,11 +14,10 @@ export type ToolSpellings = ReadonlyMap<string, string>;
 export function* likelyMistakes(
   hook: HookJson,
   trigger: Trigger,
-  path: JsonPath,
   tools: ToolSpellings,
 ): Generator<Problem> {
-  const warn = (at: JsonPath, message: string): Problem => ({
-    path: [...path, ...at],
+  const warn = (path: JsonPath, message: string): Problem => ({
+    path,
     message,
     warning: 'CONFIG_SUSPECT',
   });
@@ -33,18 +32,14 @@ export function* likelyMistakes(
     }
   }
   for (const key of ['files', 'reads', 'writes'] as const) {
-    const odd = listOf(hook[key]).map(globMistake).find(Boolean);
+    const odd = [hook[key] ?? []].flat().map(globMistake).find(Boolean);
     if (odd) yield warn([key], odd);
   }
   if (hook.variables === false) return;
   for (const [index, { command }] of (hook.steps ?? [hook]).entries()) {
-    const message = command && variableMistake(listOf(command).join(' '));
+    const message = command && variableMistake([command].flat().join(' '));
     if (message) yield warn(hook.steps ? ['steps', index, 'command'] : ['command'], message);
   }
-}
-
-function listOf(value: string | string[] = []): string[] {
-  return typeof value === 'string' ? [value] : value;
 }
 
 function globMistake(glob: string): string | undefined {

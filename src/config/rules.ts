@@ -1,6 +1,6 @@
 import { messageOf } from '../base/codes';
 import { quote, suggest } from '../base/suggest';
-import { ACTION_CHOICES, type Command } from '../model/hooks/actions';
+import { ACTION_CHOICES } from '../model/hooks/actions';
 import { misplaced, type JsonPath, type Problem } from '../model/hooks/diagnostic';
 import type { HookSource } from '../model/hooks/hook';
 import { BUILT_IN_RUNNERS } from '../model/hooks/runners';
@@ -37,140 +37,139 @@ export function* ruleProblems(
   const runners = [...Object.keys(file.runners ?? {}), ...globalRunners, ...BUILT_IN_RUNNERS];
   if (scope === 'workspace') {
     const reason = 'is a personal choice. Move it to ~/.kiro/hooks.json.';
-    if (file.builtInSecretPatterns === false) yield misplaced([], 'builtInSecretPatterns', reason);
-    if (file.defaultRunner !== undefined) yield misplaced([], 'defaultRunner', reason);
+    if (file.builtInSecretPatterns === false) yield misplaced('builtInSecretPatterns', reason);
+    if (file.defaultRunner !== undefined) yield misplaced('defaultRunner', reason);
   } else {
-    yield* runnerProblems(file.defaultRunner, ['defaultRunner'], runners);
+    yield* runnerProblems(file.defaultRunner, 'defaultRunner', runners);
   }
   for (const [name, runner] of Object.entries(file.runners ?? {})) {
-    yield* definitionProblems(runner, ['runners', name]);
+    yield* under(['runners', name], definitionProblems(runner));
   }
   const ids = new Set<string>();
   for (const [index, hook] of (file.hooks ?? []).entries()) {
-    const path = ['hooks', index];
     if (ids.has(hook.id)) {
       const message = `The id ${quote(hook.id)} is used twice. Rename one of the hooks.`;
-      yield { path: [...path, 'id'], message };
+      yield { path: ['hooks', index, 'id'], message };
     }
     ids.add(hook.id);
-    yield* actionProblems(hook, path, runners);
-    if (hook.steps) yield* stepProblems(hook.steps, [...path, 'steps'], runners);
-    if (hook.variables !== false) {
-      if (hook.command) yield* commandProblems(hook.command, [...path, 'command']);
-      for (const [at, { command }] of hook.steps?.entries() ?? []) {
-        yield* commandProblems(command, [...path, 'steps', at, 'command']);
-      }
-    }
-    const trigger = parseTrigger(hook.trigger);
-    if (!trigger) continue;
-    yield* triggerProblems(hook, trigger, path);
-    yield* decisionProblems(hook, trigger, path);
-    yield* testProblems(hook, trigger, path);
-    yield* likelyMistakes(hook, trigger, path, tools);
+    yield* under(['hooks', index], hookProblems(hook, runners, tools));
   }
 }
 
-function* stepProblems(steps: StepJson[], path: JsonPath, runners: string[]): Generator<Problem> {
-  for (const [index, step] of steps.entries()) {
-    yield* actionProblems(step, [...path, index], runners, 'step');
+/** A check's paths start at the value that it is given. `parent` is the path to that value. */
+function* under(parent: JsonPath, problems: Iterable<Problem>): Generator<Problem> {
+  for (const problem of problems) yield { ...problem, path: [...parent, ...problem.path] };
+}
+
+function* hookProblems(
+  hook: HookJson,
+  runners: string[],
+  tools: ToolSpellings,
+): Generator<Problem> {
+  const { steps = [] } = hook;
+  yield* actionProblems(hook, runners, 'hook');
+  for (const [index, step] of steps.entries())
+    yield* under(['steps', index], actionProblems(step, runners, 'step'));
+  if (steps[0]?.if) yield misplaced('if', 'needs a step before it that can fail.', ['steps', 0]);
+  if (hook.variables !== false) {
+    if (hook.command) yield* commandProblems(hook);
+    for (const [index, step] of steps.entries())
+      yield* under(['steps', index], commandProblems(step));
   }
-  if (steps[0]?.if) yield misplaced([...path, 0], 'if', 'needs a step before it that can fail.');
+  const trigger = parseTrigger(hook.trigger);
+  if (!trigger) return;
+  yield* triggerProblems(hook, trigger);
+  yield* decisionProblems(hook, trigger);
+  yield* testProblems(hook, trigger);
+  yield* likelyMistakes(hook, trigger, tools);
 }
 
 function* actionProblems(
   action: StepJson & Pick<HookJson, 'steps' | 'guard' | 'decision'>,
-  path: JsonPath,
   runners: string[],
-  kind: 'hook' | 'step' = 'hook',
+  kind: 'hook' | 'step',
 ): Generator<Problem> {
   const choices = kind === 'hook' ? HOOK_ACTIONS : ACTIONS;
   const [first, second] = choices.filter((key) => action[key] !== undefined);
   if (!first) {
-    yield { path, message: `This ${kind} does nothing. Give it one of: ${choices.join(', ')}.` };
+    const message = `This ${kind} does nothing. Give it one of: ${choices.join(', ')}.`;
+    yield { path: [], message };
     return;
   }
   if (second === 'guard' || (second === 'decision' && first !== 'guard')) {
-    yield misplaced(path, second, `cannot stand beside "${first}". Make it a hook of its own.`);
+    yield misplaced(second, `cannot stand beside "${first}". Make it a hook of its own.`);
   } else if (second && first !== 'guard') {
-    yield misplaced(path, second, `cannot stand beside "${first}". Make each one of the "steps".`);
+    yield misplaced(second, `cannot stand beside "${first}". Make each one of the "steps".`);
   }
   for (const option of OPTIONS) {
     if (action[option] === undefined) continue;
     const owners = ACTION_CHOICES.filter(({ options }) => options.includes(option));
     if (owners.some(({ key }) => action[key] !== undefined)) continue;
     const names = owners.map(({ key }) => `a "${key}"`).join(', ');
-    yield misplaced(path, option, `belongs beside ${names.replace(/, (?=[^,]*$)/, ' or ')}.`);
+    yield misplaced(option, `belongs beside ${names.replace(/, (?=[^,]*$)/, ' or ')}.`);
   }
   const chosen = ACTION_CHOICES.find(({ key }) => key === first);
   if (action.access === 'read' && chosen?.writes === 'any') {
     const remedy = 'Remove it, or make it "edit", so that the changes can be undone.';
-    yield misplaced(path, 'access', `cannot keep a ${first} from writing. ${remedy}`);
+    yield misplaced('access', `cannot keep a ${first} from writing. ${remedy}`);
   }
-  yield* shellProblems(action, path);
-  if (action.runner !== undefined)
-    yield* runnerProblems(action.runner, [...path, 'runner'], runners);
+  yield* shellProblems(action);
+  if (action.runner !== undefined) yield* runnerProblems(action.runner, 'runner', runners);
 }
 
 function* runnerProblems(
   name: string | undefined,
-  path: JsonPath,
+  key: string,
   runners: string[],
 ): Generator<Problem> {
   if (name === undefined || runners.includes(name)) return;
   const advice = `Define it under "runners". ${suggest(name, runners)}`.trim();
-  yield { path, message: `Unknown runner ${quote(name)}. ${advice}` };
+  yield { path: [key], message: `Unknown runner ${quote(name)}. ${advice}` };
 }
 
-function* definitionProblems(runner: RunnerJson, path: JsonPath): Generator<Problem> {
+function* definitionProblems(runner: RunnerJson): Generator<Problem> {
   if (runner.type === 'command') {
-    yield* commandProblems(runner.command, [...path, 'command']);
-    yield* shellProblems(runner, path);
+    yield* commandProblems(runner);
+    yield* shellProblems(runner);
   } else if (runner.type === 'openai') {
     const message = 'This is not a valid address. Write one such as http://localhost:11434/v1.';
-    if (!URL.canParse(runner.baseUrl)) yield { path: [...path, 'baseUrl'], message };
+    if (!URL.canParse(runner.baseUrl)) yield { path: ['baseUrl'], message };
   } else if (runner.type !== 'editor') {
     const index = runner.args?.findIndex((argument) => BYPASS_FLAG.test(argument)) ?? -1;
     const message = `This flag switches off the agent's own safety checks, so "access" no longer limits it. Allow single commands instead.`;
-    if (index >= 0) yield { path: [...path, 'args', index], message, warning: 'RUNNER_UNGUARDED' };
+    if (index >= 0) yield { path: ['args', index], message, warning: 'RUNNER_UNGUARDED' };
   }
 }
 
 type Line = Pick<StepJson, 'command' | 'shell' | 'windows'>;
 
-function* shellProblems({ command, shell, windows }: Line, path: JsonPath): Generator<Problem> {
-  if (windows) yield* shellProblems(windows, [...path, 'windows']);
+function* shellProblems({ command, shell, windows }: Line): Generator<Problem> {
+  if (windows) yield* under(['windows'], shellProblems(windows));
   if (shell === undefined) return;
   if (typeof command !== 'string') {
-    yield misplaced(
-      path,
-      'shell',
-      'belongs beside a "command" that is a string. An array needs none.',
-    );
+    yield misplaced('shell', 'belongs beside a "command" that is a string. An array needs none.');
     return;
   }
   const variable = shell !== 'sh' && shell !== 'bash' && firstVariable(command);
-  if (variable)
-    yield {
-      path: [...path, 'command'],
-      message: notLiteral(variable, `in a line for ${shell}`).message,
-    };
+  if (!variable) return;
+  yield { path: ['command'], message: notLiteral(variable, `in a line for ${shell}`).message };
 }
 
-function* commandProblems(command: Command | undefined, path: JsonPath): Generator<Problem> {
+function* commandProblems({ command }: Line): Generator<Problem> {
   if (typeof command === 'string') {
     try {
       if (isCheckedAtLoad(command) && firstVariable(command)) parseShellTemplate(command);
     } catch (error) {
-      yield { path, message: messageOf(error) };
+      yield { path: ['command'], message: messageOf(error) };
     }
     return;
   }
-  if (command?.[0] === '') yield { path: [...path, 0], message: 'Name the program to run.' };
+  if (command?.[0] === '') yield { path: ['command', 0], message: 'Name the program to run.' };
   for (const [index, argument] of command?.entries() ?? []) {
     const variable = firstVariable(argument);
     if (variable && isShellCode(command ?? [], index)) {
       const { message } = notLiteral(variable, 'in code given to a shell');
-      yield { path: [...path, index], message };
+      yield { path: ['command', index], message };
     }
   }
 }

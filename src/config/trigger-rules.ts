@@ -1,6 +1,6 @@
 import { quote } from '../base/suggest';
 import { ACTION_CHOICES } from '../model/hooks/actions';
-import { misplaced, type JsonPath, type Problem } from '../model/hooks/diagnostic';
+import { misplaced, type Problem } from '../model/hooks/diagnostic';
 import { isRule } from '../model/hooks/hook';
 import {
   eventsMerge,
@@ -43,60 +43,56 @@ export function inapplicableConditions(trigger: Trigger): string[] {
 }
 
 /** How a hook's keys bear on its trigger. */
-export function* triggerProblems(
-  hook: HookJson,
-  trigger: Trigger,
-  path: JsonPath,
-): Generator<Problem> {
+export function* triggerProblems(hook: HookJson, trigger: Trigger): Generator<Problem> {
   const cannotApply = `cannot apply to ${trigger}. Remove it.`;
   const inapplicable = inapplicableKeys(trigger);
   for (const key of inapplicable) {
     const matchesAll = key === 'matcher' && (hook.matcher === '' || hook.matcher === '*');
     if (hook[key] === undefined || matchesAll) continue;
     if (TOOL_KEYS.some((other) => other === key))
-      yield misplaced(path, key, `cannot apply to ${trigger}. ${ON_TOOLS}`);
+      yield misplaced(key, `cannot apply to ${trigger}. ${ON_TOOLS}`);
     // `decisionProblems` says on which trigger a rule belongs.
     else if (!['guard', 'except', 'decision', 'reason'].includes(key))
-      yield misplaced(path, key, cannotApply);
+      yield misplaced(key, cannotApply);
   }
   for (const key of hook.when ? inapplicableConditions(trigger) : []) {
-    if (hook.when && key in hook.when) yield misplaced([...path, 'when'], key, cannotApply);
+    if (hook.when && key in hook.when) yield misplaced(key, cannotApply, ['when']);
   }
   for (const [index, step] of hook.steps?.entries() ?? []) {
     for (const key of FOR_AGENTS)
       if (step[key] !== undefined && inapplicable.includes(key))
-        yield misplaced([...path, 'steps', index], key, cannotApply);
+        yield misplaced(key, cannotApply, ['steps', index]);
   }
-  if (isGateTrigger(trigger)) yield* gateProblems(hook, trigger, path);
-  if (traitsOf(trigger).source === 'git' && hook.enabled !== false) yield* gitProblems(hook, path);
+  if (isGateTrigger(trigger)) yield* gateProblems(hook, trigger);
+  if (traitsOf(trigger).source === 'git' && hook.enabled !== false) yield* gitProblems(hook);
 }
 
-function* gateProblems(hook: HookJson, trigger: Trigger, path: JsonPath): Generator<Problem> {
+function* gateProblems(hook: HookJson, trigger: Trigger): Generator<Problem> {
   if (hook.onError === 'warn' && !isGitGateTrigger(trigger)) {
     const message = `"warn" is for git's gates, and cannot apply to ${trigger}. Use "continue".`;
-    yield { path: [...path, 'onError'], message };
+    yield { path: ['onError'], message };
   }
   if (hook.parallel && hook.stageFixes) {
     const reason = 'is for gates that only read, and one with "stageFixes" writes. Remove either.';
-    yield misplaced(path, 'parallel', reason);
+    yield misplaced('parallel', reason);
   }
   const actions = hook.steps ?? [hook];
   const hasPrompt = actions.some((step) => (step.prompt ?? step.promptFile) !== undefined);
   if (isRule(hook) || (!hasPrompt && hook.background !== true)) return;
   const why = hasPrompt ? 'a prompt always runs in the background' : 'it runs in the background';
-  if (hook.background === false) yield misplaced(path, 'background', `cannot be false: ${why}.`);
+  if (hook.background === false) yield misplaced('background', `cannot be false: ${why}.`);
   for (const key of ['onError', 'stageFixes', 'parallel'] as const)
-    if (hook[key]) yield misplaced(path, key, `needs a gate, and this hook is none: ${why}.`);
+    if (hook[key]) yield misplaced(key, `needs a gate, and this hook is none: ${why}.`);
   for (const key of FOR_AGENTS)
     if (actions.some((step) => step[key] !== undefined))
-      yield { path, message: `No agent waits for this hook's "${key}": ${why}.` };
+      yield { path: [], message: `No agent waits for this hook's "${key}": ${why}.` };
 }
 
-function* gitProblems(hook: HookJson, path: JsonPath): Generator<Problem> {
+function* gitProblems(hook: HookJson): Generator<Problem> {
   const needs = [];
   if (hook.allowGit !== true) needs.push('"allowGit": true');
   if (hook.repositoryRoot === undefined) needs.push('a "repositoryRoot", such as "."');
   if (needs.length === 0) return;
   const message = `The hook ${quote(hook.id)} will never run: a git trigger needs ${needs.join(' and ')}.`;
-  yield { path: [...path, 'trigger'], message, warning: 'GIT_NOT_ALLOWED' };
+  yield { path: ['trigger'], message, warning: 'GIT_NOT_ALLOWED' };
 }

@@ -2,7 +2,7 @@
 import { quote } from '../../base/suggest';
 import { isToolTrigger, type Trigger } from '../../model/triggers';
 import type { HookJson } from '../schema/hook-file';
-import { LeftOut } from './draft';
+import { LeftOut, type Note } from './draft';
 
 type Filters = Pick<HookJson, 'matcher' | 'commands' | 'reads' | 'writes'>;
 
@@ -17,7 +17,7 @@ export function filtersOf(
   rule: string,
   trigger: Trigger,
   matcher: string | undefined,
-  note: (text: string) => void,
+  note: Note,
 ): Filters {
   if (!isToolTrigger(trigger))
     throw new LeftOut(`With an "if", Claude Code never runs it on ${trigger}.`);

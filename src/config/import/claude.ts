@@ -13,9 +13,11 @@ import {
   LeftOut,
   matchingAnywhere,
   millisecondsOf,
+  printsContext,
   requireText,
   scriptIn,
   type Draft,
+  type Note,
 } from './draft';
 
 const DEFAULT_TIMEOUT_S = 600;
@@ -54,7 +56,7 @@ function convert(
   event: string,
   matcher: string,
   handler: unknown,
-  note: (text: string) => void,
+  note: Note,
 ): Omit<HookJson, 'id'> {
   const trigger =
     event === 'PostToolUseFailure' ? 'PostToolUse' : AGENT_TRIGGERS.find((name) => name === event);
@@ -71,7 +73,7 @@ function convert(
   const gate = {
     // Claude Code goes on when a hook fails.
     onError: at(handler, 'onFailure') === 'block' ? 'block' : 'continue',
-    textIsContext: trigger === 'SessionStart' || trigger === 'UserPromptSubmit' || undefined,
+    textIsContext: printsContext(trigger) || undefined,
   } as const;
   return {
     trigger,

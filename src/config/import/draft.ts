@@ -1,6 +1,10 @@
 import { LIMITS } from '../../base/limits';
+import type { Trigger } from '../../model/triggers';
 import type { Checker } from '../patterns';
 import type { HookJson } from '../schema/hook-file';
+
+/** Tells the user what an import changed about a hook. */
+export type Note = (text: string) => void;
 
 /** One hook of another tool's file. */
 export interface Draft {
@@ -8,8 +12,8 @@ export interface Draft {
   name: string;
   /** Tells it from the others of its file, at this import and the next. */
   identity: string;
-  /** Throws `LeftOut` if its meaning cannot be kept. `note` tells the user what was changed. */
-  convert(note: (text: string) => void, matching: Matching): Converted | Promise<Converted>;
+  /** Throws `LeftOut` if its meaning cannot be kept. */
+  convert(note: Note, matching: Matching): Converted | Promise<Converted>;
 }
 
 type Converted = Omit<HookJson, 'id'>;
@@ -22,11 +26,7 @@ export type Drafts = { tool: Tool; drafts: Draft[] } | { problem: string };
 
 export class LeftOut extends Error {}
 
-export function millisecondsOf(
-  seconds: unknown,
-  fallbackSeconds: number,
-  note: (text: string) => void,
-): number {
+export function millisecondsOf(seconds: unknown, fallbackSeconds: number, note: Note): number {
   const value =
     typeof seconds === 'string' && seconds.trim() ? Number(seconds) : (seconds ?? fallbackSeconds);
   if (typeof value !== 'number' || !(value >= 0))
@@ -35,6 +35,11 @@ export function millisecondsOf(
   if (value > 0 && value * 1000 <= LIMITS.durationMs) return Math.ceil(value * 1000);
   note('Its timeout became 24 hours, the longest that a hook can have.');
   return LIMITS.durationMs;
+}
+
+/** Where Claude Code, and Kiro's later formats, hand what a command prints to the agent. */
+export function printsContext(trigger: Trigger): boolean {
+  return trigger === 'SessionStart' || trigger === 'UserPromptSubmit';
 }
 
 /** Other tools' regexes may match anywhere, and ours match the whole subject. */

@@ -1,10 +1,10 @@
 // What the readers of lint-staged, husky and lefthook have in common.
 import { LIMITS } from '../../base/limits';
 import { quote } from '../../base/suggest';
-import { isGateTrigger, parseTrigger, type Trigger } from '../../model/triggers';
+import { isGateTrigger, type Trigger } from '../../model/triggers';
 import type { HookJson } from '../schema/hook-file';
 import { isVariable, PLACEHOLDER } from '../variables';
-import { LeftOut } from './draft';
+import { LeftOut, type Note } from './draft';
 
 /** Where a file of settings lies. Both are relative to the workspace folder, with `/`. */
 export interface Site {
@@ -13,7 +13,7 @@ export interface Site {
 }
 
 /** For each of git's hooks that we have a trigger for: that, and our words for git's arguments to it. */
-const GIT_HOOKS = new Map<string, { trigger: string; args?: string[] }>([
+const GIT_HOOKS = new Map<string, { trigger: Trigger; args?: string[] }>([
   ['pre-commit', { trigger: 'GitPreCommit', args: [] }],
   ['commit-msg', { trigger: 'GitCommitMessage', args: ['${file}'] }],
   ['pre-push', { trigger: 'GitPrePush', args: ['${event.remote}', '${event.remote_url}'] }],
@@ -30,9 +30,9 @@ export function isGitHookName(name: string): boolean {
 export function gitKeys(
   name: string,
   { repositoryRoot }: Site,
-  note: (text: string) => void,
+  note: Note,
 ): Pick<HookJson, 'allowGit' | 'repositoryRoot' | 'timeoutMs'> & { trigger: Trigger } {
-  const trigger = parseTrigger(GIT_HOOKS.get(name)?.trigger ?? '');
+  const trigger = GIT_HOOKS.get(name)?.trigger;
   if (!trigger) throw new LeftOut(`We have no trigger for git's ${quote(name)} hook.`);
   if (name === 'post-commit' || name === 'post-checkout')
     note(

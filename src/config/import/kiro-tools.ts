@@ -1,7 +1,5 @@
 import { isToolTrigger, type Trigger } from '../../model/triggers';
-import { LeftOut, matchingAnywhere, type Matching } from './draft';
-
-type Note = (text: string) => void;
+import { LeftOut, matchingAnywhere, type Matching, type Note } from './draft';
 
 const READS = 'Read|Grep|Glob|LS';
 const WRITES = 'Write|Edit|NotebookEdit';
@@ -64,7 +62,8 @@ export function cliToolMatcher(matcher: string, note: Note): string | undefined 
  */
 export async function withOurTools<Keys extends { trigger: Trigger; matcher?: string }>(
   keys: Keys,
-  { note, matching }: { note: Note; matching: Matching },
+  note: Note,
+  matching: Matching,
   isOfCli = false,
 ): Promise<Keys> {
   const { trigger, matcher } = keys;

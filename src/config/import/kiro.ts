@@ -2,20 +2,27 @@
 import { at, isObject, listAt, textAt, textOf } from '../../base/json';
 import { shortHash } from '../../base/paths';
 import { quote } from '../../base/suggest';
-import { isGuardTrigger, parseTrigger, traitsOf, type Trigger } from '../../model/triggers';
+import {
+  isGuardTrigger,
+  isToolTrigger,
+  parseTrigger,
+  traitsOf,
+  type Trigger,
+} from '../../model/triggers';
 import type { HookJson } from '../schema/hook-file';
 import { firstVariable } from '../variables';
 import {
   LeftOut,
   matchingAnywhere,
   millisecondsOf,
+  printsContext,
   requireText,
   scriptIn,
   type Draft,
+  type Note,
 } from './draft';
 import { cliToolMatcher, toolMatcher, withOurTools } from './kiro-tools';
 
-type Note = (text: string) => void;
 type Keys = Partial<Omit<HookJson, 'trigger'>>;
 
 const OLD_NAMES = new Map<string, Trigger>([
@@ -39,6 +46,7 @@ export function readKiro(json: unknown, fileName: string): Draft[] | undefined {
   if (!isOne && !isNew && !list.some(isWhenThen)) return undefined;
   return (isOne ? [json] : list).map((hook) => {
     const given = textAt(hook, 'name')?.trim() ?? '';
+    const convert = isWhenThen(hook) || !isNew ? convertOld : convertNew;
     const name = given === '' ? fileName.replace(/(?:\.kiro)?\.\w+$/, '') : given;
     return {
       name,
@@ -47,10 +55,7 @@ export function readKiro(json: unknown, fileName: string): Draft[] | undefined {
         name,
         description: textAt(hook, 'description'),
         enabled: [false, 'false', 0].includes(at(hook, 'enabled') as string) ? false : undefined,
-        ...(await withOurTools((isWhenThen(hook) || !isNew ? convertOld : convertNew)(hook, note), {
-          note,
-          matching,
-        })),
+        ...(await withOurTools(convert(hook, note), note, matching)),
       }),
     };
   });
@@ -72,7 +77,7 @@ export function readKiroAgent(json: unknown, fileName: string): Draft[] | undefi
         name: [agent, event, scriptIn(command) ?? matcher].join(' ').trim(),
         identity: `${event}-${shortHash(`${matcher} ${command}`.slice(0, 10_000)).slice(0, 8)}`,
         convert: (note, matching) =>
-          withOurTools(convertOfAgent(event, hook, note), { note, matching }, true),
+          withOurTools(convertOfAgent(event, hook, note), note, matching, true),
       };
     }),
   );
@@ -90,15 +95,12 @@ function convertOfAgent(event: string, hook: unknown, note: Note): Keys & { trig
   if (at(hook, 'cache_ttl_seconds')) note('Its output is no longer cached.');
   const milliseconds = at(hook, 'timeout_ms') ?? AGENT_TIMEOUT_MS;
   const seconds = typeof milliseconds === 'number' ? milliseconds / 1000 : NaN;
-  const textIsContext = trigger === 'SessionStart' || trigger === 'UserPromptSubmit';
   const action = { type: 'command', command: at(hook, 'command') };
+  const matcher = textOf(at(hook, 'matcher'));
   return {
     trigger,
-    matcher:
-      traitsOf(trigger).subject === 'tool_name'
-        ? cliToolMatcher(textOf(at(hook, 'matcher')), note)
-        : undefined,
-    ...actionOf(action, seconds, trigger, { blocks: false, textIsContext }, note),
+    matcher: isToolTrigger(trigger) ? cliToolMatcher(matcher, note) : undefined,
+    ...actionOf(action, seconds, trigger, note),
   };
 }
 
@@ -109,22 +111,11 @@ function convertOld(hook: unknown, note: Note): Keys & { trigger: Trigger } {
   const isAboutFile = trigger in FILE_WORDS;
   if (patterns.length > 0 && !isAboutFile)
     note(`Its patterns mean nothing on ${trigger}, and were dropped.`);
-  // In this format any failure blocks, and what a command prints goes to the agent.
-  const blocks = isGuardTrigger(trigger) || trigger === 'UserPromptSubmit';
   return {
     trigger,
     files: isAboutFile && patterns.length > 0 ? patterns : undefined,
-    matcher:
-      traitsOf(trigger).subject === 'tool_name'
-        ? toolMatcher(listOf('toolTypes'), note)
-        : undefined,
-    ...actionOf(
-      at(hook, 'then'),
-      at(hook, 'timeout'),
-      trigger,
-      { blocks, textIsContext: trigger !== 'Stop' },
-      note,
-    ),
+    matcher: isToolTrigger(trigger) ? toolMatcher(listOf('toolTypes'), note) : undefined,
+    ...actionOf(at(hook, 'then'), at(hook, 'timeout'), trigger, note, 'old'),
   };
 }
 
@@ -132,22 +123,12 @@ function convertNew(hook: unknown, note: Note): Keys & { trigger: Trigger } {
   const trigger = triggerOf(at(hook, 'trigger'), note);
   const regex = textOf(at(hook, 'matcher'));
   let matcher: string | undefined;
-  if (traitsOf(trigger).subject === 'tool_name') matcher = toolMatcher([regex], note);
+  if (isToolTrigger(trigger)) matcher = toolMatcher([regex], note);
   else if (['', '*', '.*'].includes(regex)) matcher = undefined;
   else if (trigger in FILE_WORDS) matcher = matchingAnywhere(regex);
   else throw new LeftOut(`Its matcher has nothing to match on ${trigger}.`);
-  const textIsContext = trigger === 'SessionStart' || trigger === 'UserPromptSubmit';
-  return {
-    trigger,
-    matcher,
-    ...actionOf(
-      at(hook, 'action'),
-      at(hook, 'timeout'),
-      trigger,
-      { blocks: false, textIsContext },
-      note,
-    ),
-  };
+  const action = actionOf(at(hook, 'action'), at(hook, 'timeout'), trigger, note);
+  return { trigger, matcher, ...action };
 }
 
 function triggerOf(given: unknown, note: Note): Trigger {
@@ -172,8 +153,8 @@ function actionOf(
   action: unknown,
   outerTimeout: unknown,
   trigger: Trigger,
-  gate: { blocks: boolean; textIsContext: boolean },
   note: Note,
+  format: 'old' | 'new' = 'new',
 ): Keys {
   const type = textOf(at(action, 'type'));
   if (type === 'askAgent' || type === 'agent')
@@ -190,17 +171,16 @@ function actionOf(
   }
   const keys = { command: written, variables: firstVariable(written) && false, timeoutMs };
   if (trigger === 'Manual') return keys;
-  if (traitsOf(trigger).subject === 'tool_name')
+  if (isToolTrigger(trigger))
     note(
       "On stdin it now reads tools by our names, such as Bash and Write, and not by Kiro's. So too their arguments: file_path, and not path.",
     );
   const env = trigger === 'UserPromptSubmit' ? { USER_PROMPT: '${event.prompt}' } : undefined;
-  return {
-    ...keys,
-    onError: gate.blocks ? 'block' : 'continue',
-    textIsContext: gate.textIsContext || undefined,
-    env,
-  };
+  // In the old format any failure blocks, and what a command prints goes to the agent.
+  const blocks = format === 'old' && (isGuardTrigger(trigger) || trigger === 'UserPromptSubmit');
+  const textIsContext =
+    (format === 'old' ? trigger !== 'Stop' : printsContext(trigger)) || undefined;
+  return { ...keys, onError: blocks ? 'block' : 'continue', textIsContext, env };
 }
 
 function promptOf(text: string, trigger: Trigger, note: Note): Keys {

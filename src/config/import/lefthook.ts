@@ -4,7 +4,7 @@ import { at, isObject, listAt, textAt, textOf } from '../../base/json';
 import { quote } from '../../base/suggest';
 import { isGateTrigger } from '../../model/triggers';
 import type { HookJson } from '../schema/hook-file';
-import { LeftOut, requireText, type Draft } from './draft';
+import { LeftOut, requireText, type Draft, type Note } from './draft';
 import {
   argumentsOf,
   gistOf,
@@ -16,7 +16,6 @@ import {
 import { below, fromLefthook } from './globs';
 
 type Json = Record<string, unknown>;
-type Note = (text: string) => void;
 
 /** A job, with what it takes from its hook and its groups. */
 interface Job extends Json {

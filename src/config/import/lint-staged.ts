@@ -1,7 +1,7 @@
 // lint-staged's settings: for each glob, the commands that get the staged files as arguments.
 import { isObject } from '../../base/json';
 import type { HookJson } from '../schema/hook-file';
-import { LeftOut, type Draft } from './draft';
+import { LeftOut, type Draft, type Note } from './draft';
 import { gistOf, gitKeys, keepShellVariables, type Site } from './git-hooks';
 import { below, fromMicromatch } from './globs';
 
@@ -32,10 +32,7 @@ export function readLintStaged(json: unknown, site: Site, nested: string[]): Dra
     });
 }
 
-function actionOf(
-  commands: unknown[],
-  note: (text: string) => void,
-): Pick<HookJson, 'command' | 'steps'> {
+function actionOf(commands: unknown[], note: Note): Pick<HookJson, 'command' | 'steps'> {
   if (!commands.every((command) => typeof command === 'string'))
     throw new LeftOut('Its value is neither a command nor a list of commands.');
   const kept = commands.filter((command) => !/^\s*(?:git\s+add\s*)?$/.test(command));

@@ -1,41 +1,40 @@
 // The building blocks of the hook file's schema.
-import { Type, type TOptional, type TProperties, type TSchema } from '@sinclair/typebox';
+import { Type } from '@sinclair/typebox';
+import type {
+  TInteger,
+  TObject,
+  TOptional,
+  TProperties,
+  TString,
+  TUnsafe,
+} from '@sinclair/typebox';
 import { LIMITS } from '../../base/limits';
 
 export const optional = Type.Optional.bind(Type);
 
-export function text(description: string): TSchema & { static: string } {
+export function text(description: string): TString {
   return Type.String({ pattern: '\\S', patternErrorMessage: 'Must not be empty.', description });
 }
 
 export function choice<const T extends string>(
   description: string,
   meanings: Record<T, string>,
-): TSchema & { static: T } {
+): TUnsafe<T> {
   const [values, enumDescriptions] = [Object.keys(meanings), Object.values(meanings)];
   return Type.Unsafe<T>({ type: 'string', enum: values, enumDescriptions, description });
 }
 
-export function oneOrMany(
-  description: string,
-  items: object,
-): TSchema & { static: string | string[] } {
+export function oneOrMany(description: string, items: object): TUnsafe<string | string[]> {
   const type = ['string', 'array'];
   return Type.Unsafe<string | string[]>({ type, pattern: '\\S', minItems: 1, items, description });
 }
 
-export function duration(
-  minimum: number,
-  description: string,
-): TOptional<TSchema & { static: number }> {
+export function duration(minimum: number, description: string): TOptional<TInteger> {
   return whole(minimum, LIMITS.durationMs, description);
 }
 
 /** An object that refuses unknown keys, other than notes. */
-export function strict<T extends TProperties>(
-  properties: T,
-  options: object = {},
-): ReturnType<typeof Type.Object<T>> {
+export function strict<T extends TProperties>(properties: T, options: object = {}): TObject<T> {
   const notes = {
     $schema: optional(Type.String({ description: 'The address of this schema.' })),
     name: optional(Type.String({ description: 'A name for people to read.' })),
@@ -45,7 +44,7 @@ export function strict<T extends TProperties>(
     { ...properties, ...notes },
     { additionalProperties: false, patternProperties: { '^_': {} }, ...options },
   );
-  return object as unknown as ReturnType<typeof Type.Object<T>>;
+  return object as unknown as TObject<T>;
 }
 
 export const command = oneOrMany(
@@ -76,10 +75,6 @@ export const windows = optional(
   ),
 );
 
-export function whole(
-  minimum: number,
-  maximum: number,
-  description: string,
-): TOptional<TSchema & { static: number }> {
+export function whole(minimum: number, maximum: number, description: string): TOptional<TInteger> {
   return optional(Type.Integer({ minimum, maximum, description }));
 }

@@ -38,6 +38,6 @@ export function formatPath(path: JsonPath): string {
 }
 
 /** A problem with a key being where it is. `reason` ends the sentence. */
-export function misplaced(path: JsonPath, key: string, reason: string): Problem {
-  return { path: [...path, key], atKey: true, message: `"${key}" ${reason}` };
+export function misplaced(key: string, reason: string, parent: JsonPath = []): Problem {
+  return { path: [...parent, key], atKey: true, message: `"${key}" ${reason}` };
 }
