@@ -1,9 +1,29 @@
+import { resolve } from 'node:path';
 import { postCommit, postMerge, postRewrite } from './after-pull';
-import { commitMsg } from './commit-msg';
 import type { GitHook } from './git-hook';
-import { preCommit } from './pre-commit';
-import { preMergeCommit } from './pre-merge-commit';
 import { prePush } from './pre-push';
+
+const preCommit: GitHook = {
+  trigger: 'GitPreCommit',
+  argumentCount: 0,
+  fieldsOf: ({ env }) => ({ index_file: env.GIT_INDEX_FILE }),
+};
+
+/** git calls this in place of `pre-commit` for a merge that has no conflict. */
+const preMergeCommit: GitHook = {
+  ...preCommit,
+  onlyFor: 'a merge commit without conflicts',
+  hasFixedTree: true,
+};
+
+const commitMsg: GitHook = {
+  trigger: 'GitCommitMessage',
+  argumentCount: 1,
+  fieldsOf: ({ args: [file = ''], env, cwd }) => ({
+    file_path: resolve(cwd, file),
+    index_file: env.GIT_INDEX_FILE,
+  }),
+};
 
 /** By git's own names. */
 export const GIT_HOOKS = {
