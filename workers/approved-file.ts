@@ -1,22 +1,17 @@
 import { resolve } from 'node:path';
 import { readHashed } from '../src/base/content-hash';
 import { LIMITS } from '../src/base/limits';
-import type { Link } from '../src/base/rpc';
 import { decodeText } from '../src/base/text';
-import type { AttemptPlan, EngineSide } from '../src/model/contracts/engine-worker';
 import { HELD } from '../src/model/hooks/held';
 import type { ActionOf } from '../src/model/hooks/actions';
-import { StepFailure } from './step';
+import { StepFailure, type StepRun } from './step';
 
 /**
  * A module or a prompt file is read when its step begins, and git may have replaced it before the host has
  * noticed. Resolves with the approved bytes that it holds now, or with nothing if it needs no approval.
  */
-export async function requireApproved(
-  path: string,
-  { approvedFiles, hook }: AttemptPlan,
-  engine: Link<EngineSide>,
-): Promise<Buffer | undefined> {
+export async function requireApproved(path: string, run: StepRun): Promise<Buffer | undefined> {
+  const { approvedFiles, hook } = run.plan;
   if (!hook.background || hook.source.scope === 'global' || !approvedFiles) return undefined;
   let approved = approvedFiles.get(path);
   let asked: string | undefined;
@@ -30,19 +25,18 @@ export async function requireApproved(
     if (file.hash === approved) return file.bytes;
     if (file.hash === asked) throw new StepFailure(HELD.reason, { code: HELD.code, isSkip: true });
     asked = file.hash;
-    if (await engine.call('isApproved', path, asked)) approved = asked;
+    if (await run.engine.call('isApproved', path, asked)) approved = asked;
   }
 }
 
 /** The action with the very text that was approved. A file that is unfit to send is left to its reader. */
 export async function withApprovedPrompt(
   action: ActionOf<'prompt'>,
-  plan: AttemptPlan,
-  engine: Link<EngineSide>,
+  run: StepRun,
 ): Promise<ActionOf<'prompt'>> {
   if (action.promptFile === undefined) return action;
-  const path = resolve(plan.hook.source.base, action.promptFile);
-  const bytes = await requireApproved(path, plan, engine);
+  const path = resolve(run.plan.hook.source.base, action.promptFile);
+  const bytes = await requireApproved(path, run);
   const isFit = bytes && bytes.length <= LIMITS.promptBytes;
   return { ...action, prompt: isFit ? decodeText(bytes).text : undefined };
 }

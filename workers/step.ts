@@ -1,6 +1,6 @@
 import type { Cause } from '../src/base/codes';
 import type { Link } from '../src/base/rpc';
-import type { EditorProxy, EngineSide } from '../src/model/contracts/engine-worker';
+import type { AttemptPlan, EngineSide } from '../src/model/contracts/engine-worker';
 import type { HookEvent } from '../src/model/events/event';
 import type { Access, ShellName } from '../src/model/hooks/actions';
 import type { Redactor } from '../src/redaction/redactor';
@@ -11,16 +11,17 @@ import type { Variables } from './variables';
 
 /** What it takes to run a program or a module. */
 export interface StepRun {
+  plan: AttemptPlan;
   /** The one that a command names. */
   shell?: ShellName;
   event: HookEvent;
   /** The event as a script or a module is handed it. */
   handed: object;
   variables: Variables;
-  /** The hook's own commands take no variables. */
-  isVerbatim: boolean;
   processOptions: ProcessOptions;
   output: OutputCollector;
+  redactor: Redactor;
+  engine: Link<EngineSide>;
   signal: AbortSignal;
   mayWrite: EngineSide['mayWrite'];
 }
@@ -28,14 +29,8 @@ export interface StepRun {
 /** What a prompt's runner gets. */
 export interface PromptRun extends StepRun {
   access: Access;
-  /** Whether the hook chose its `cwd`. */
-  hasOwnCwd: boolean;
-  hookFiles: string[];
-  proxy?: EditorProxy;
   /** Just before the prompt was rendered. */
   startedAt: number;
-  redactor: Redactor;
-  engine: Link<EngineSide>;
   preview: Preview;
 }
 

@@ -110,7 +110,6 @@ export class Steps {
       event,
       handed: eventAsHanded(hook, event),
       variables,
-      isVerbatim: !hook.variables,
       processOptions,
       output,
       signal,

@@ -76,6 +76,7 @@ export class Variables {
   private async value(name: Exclude<Variable, 'files'>): Promise<string> {
     const commit = 'commit_hash' in this.event && this.event.commit_hash ? this.event : undefined;
     const { folder, signal } = this;
+    const root = commit?.repository_root ?? folder;
     switch (name) {
       case 'workspaceFolder':
         return folder;
@@ -94,15 +95,8 @@ export class Variables {
       case 'commitHash':
         return commit?.commit_hash ?? (await readCommit(folder, 'HEAD', signal)).hash;
       case 'commitMessage':
-        return 'commit_message' in this.event
-          ? this.event.commit_message
-          : (
-              await readCommit(
-                commit?.repository_root ?? folder,
-                commit?.commit_hash ?? 'HEAD',
-                signal,
-              )
-            ).message;
+        if ('commit_message' in this.event) return this.event.commit_message;
+        return (await readCommit(root, commit?.commit_hash ?? 'HEAD', signal)).message;
       case 'branch':
         return 'repository_root' in this.event ? this.event.branch : currentBranch(folder, signal);
       default:

@@ -1,18 +1,12 @@
-import type { Link } from '../../src/base/rpc';
-import type { AttemptPlan, EngineSide } from '../../src/model/contracts/engine-worker';
-import type { Redactor } from '../../src/redaction/redactor';
 import type { ModuleHost } from '../modules/module-host';
 import type { OutputCollector } from '../output';
 import type { StepRun } from '../step';
 
 /** What an action gets. It returns on success, and otherwise throws. */
 export interface ActionRun extends StepRun {
-  plan: AttemptPlan;
   /** The step's place in its hook. */
   index: number;
   previousOutput: string;
-  redactor: Redactor;
-  engine: Link<EngineSide>;
   modules: () => ModuleHost;
   /** Hands the engine redacted output, which it keeps in case this worker has to be terminated. */
   report: (text: string) => void;

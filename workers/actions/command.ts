@@ -17,9 +17,8 @@ export async function runCommand(
   { command, shell }: ActionOf<'command'>,
   run: ActionRun,
 ): Promise<HookAnswer> {
-  const { background, textIsContext } = run.plan.hook;
   const step = { ...run, shell };
-  if (!background) return askGate(command, step, textIsContext);
+  if (!run.plan.hook.background) return askGate(command, step);
   const exits: Exit[] = [];
   for (const call of callsOf(command, step))
     exits.push(await execute(command, call, run.output.open(), run.output.open()));
@@ -28,14 +27,10 @@ export async function runCommand(
 }
 
 /** A block does not end the calls, so that a linter reports on all the files. */
-async function askGate(
-  command: Command,
-  step: StepRun,
-  textIsContext: boolean,
-): Promise<HookAnswer> {
+async function askGate(command: Command, step: StepRun): Promise<HookAnswer> {
   let answer: HookAnswer | undefined;
   for (const call of callsOf(command, step)) {
-    const said = await askOnce(command, call, textIsContext).catch((error: unknown): HookAnswer => {
+    const said = await askOnce(command, call).catch((error: unknown): HookAnswer => {
       // A failure may count as no objection, and must not take the place of one.
       if (answer?.decision === 'block' && !step.signal.aborted) return {};
       throw error;
@@ -49,8 +44,8 @@ async function askGate(
 
 /** One call as a rule, several for more files than a command line holds, and none for no file. */
 function callsOf(command: Command, step: StepRun): StepRun[] {
-  const { event, variables, output, isVerbatim } = step;
-  if (isVerbatim || !takesFiles(command)) return [step];
+  const { event, variables, output, plan } = step;
+  if (!plan.hook.variables || !takesFiles(command)) return [step];
   const { files } = variables;
   // Given no file, many tools take the whole folder.
   if (files.length === 0 && (isGitGateTrigger(event.hook_event_name) || event.files.length > 0)) {
@@ -64,13 +59,9 @@ function callsOf(command: Command, step: StepRun): StepRun[] {
 }
 
 /** The answer is read from a copy of stdout that is not redacted. */
-async function askOnce(
-  command: Command,
-  step: StepRun,
-  textIsContext: boolean,
-): Promise<HookAnswer> {
-  const { event, output } = step;
-  const reader = new AnswerReader(event, textIsContext ? 'context' : 'text');
+async function askOnce(command: Command, step: StepRun): Promise<HookAnswer> {
+  const { event, output, plan } = step;
+  const reader = new AnswerReader(event, plan.hook.textIsContext ? 'context' : 'text');
   const errors = output.sibling();
   const exit = await execute(
     command,
@@ -90,9 +81,13 @@ async function execute(
   stdout: OutputStream,
   stderr: OutputStream,
 ): Promise<Exit> {
-  const { handed, variables, signal, isVerbatim } = step;
+  const { handed, variables, signal, plan } = step;
   const [placed, processOptions] = placeCommand(command, step.processOptions);
-  const line = await buildCommandLine(placed, isVerbatim ? undefined : variables, step.shell);
+  const line = await buildCommandLine(
+    placed,
+    plan.hook.variables ? variables : undefined,
+    step.shell,
+  );
   return runProcess(line, {
     processOptions,
     input: `${JSON.stringify(handed)}\n`,

@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import { isObject } from '../../src/base/json';
 import type { HookAnswer } from '../../src/model/answers/answer';
 import { mergeAnswers } from '../../src/model/answers/merge-answers';
-import type { HookEvent } from '../../src/model/events/event';
 import type { ActionOf } from '../../src/model/hooks/actions';
 import { invalid } from '../answers/answer-fields';
 import { AnswerReader, objectionIn } from '../answers/answer-reader';
@@ -23,7 +22,7 @@ export async function runModule(
   const path = resolve(processOptions.base, module);
   const { hook } = plan;
   if (!hook.background) return askModule(path, run);
-  await requireApproved(path, plan, run.engine);
+  await requireApproved(path, run);
   const [stdout, stderr] = [consoleOf(run), consoleOf(run)];
   requireSuccess(await run.modules().run(path, { ...run, hook, stdout, stderr }));
   return {};
@@ -40,7 +39,7 @@ async function askModule(path: string, step: ActionRun): Promise<HookAnswer> {
     stdout: both(consoleOf(step), printed),
     stderr: both(consoleOf(step), openOnWrite(errors)),
   });
-  const returned = readerOf(end.value, step.event, hook.textIsContext);
+  const returned = readerOf(end.value, step);
   const said = mergeAnswers(printed.said, returned?.said ?? {});
   const blocked = answerOfExit(end.exitCode, step, errors, said);
   if (blocked) return blocked;
@@ -54,14 +53,10 @@ async function askModule(path: string, step: ActionRun): Promise<HookAnswer> {
   return objection ? mergeAnswers(answer, objection) : answer;
 }
 
-function readerOf(
-  value: unknown,
-  event: HookEvent,
-  textIsContext: boolean,
-): AnswerReader | undefined {
+function readerOf(value: unknown, { event, plan }: ActionRun): AnswerReader | undefined {
   if (typeof value !== 'string' && !isObject(value)) return undefined;
   const isText = typeof value === 'string';
-  const reader = new AnswerReader(event, isText && textIsContext ? 'context' : 'text');
+  const reader = new AnswerReader(event, isText && plan.hook.textIsContext ? 'context' : 'text');
   reader.write(isText ? value : JSON.stringify(value));
   reader.end();
   return reader;

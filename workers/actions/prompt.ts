@@ -18,21 +18,13 @@ import { readTemplate, renderPrompt, sourcesOf, type PromptSources } from './ren
 const MARKER_NOTE = `\n\n(${REDACTED} stands for a secret that was removed from this message. The files still hold the real value: never write the placeholder into one.)`;
 
 export async function runPrompt(action: ActionOf<'prompt'>, run: ActionRun): Promise<HookAnswer> {
-  const { hook, runners, hookFiles, proxy } = run.plan;
-  const runner = runners[run.index];
+  const runner = run.plan.runners[run.index];
   const startedAt = Date.now();
   const sources = { ...sourcesOf(run), base: run.processOptions.base };
-  const approved = await withApprovedPrompt(action, run.plan, run.engine);
+  const approved = await withApprovedPrompt(action, run);
   const { prompt, withheld } = await preparePrompt(approved, runner, sources);
-  await sendPrompt(prompt, runner, {
-    ...run,
-    preview: new Preview(run.startPrompt(prompt, withheld)),
-    access: action.access,
-    hasOwnCwd: hook.cwd !== undefined,
-    hookFiles,
-    proxy,
-    startedAt,
-  });
+  const preview = new Preview(run.startPrompt(prompt, withheld));
+  await sendPrompt(prompt, runner, { ...run, preview, access: action.access, startedAt });
   return {};
 }
 

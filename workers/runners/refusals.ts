@@ -4,12 +4,9 @@ const MAX_NAMED = 3;
 
 /** A refusal fails the run if nothing got done, and is otherwise only worth a warning. */
 export function reportRefusals(
-  {
-    refusals,
-    remedy,
-    hasChangedFiles,
-  }: { refusals: string[]; remedy: string; hasChangedFiles: boolean },
+  { refusals, hasChangedFiles }: { refusals: string[]; hasChangedFiles: boolean },
   { engine }: PromptRun,
+  remedy = '',
 ): void {
   const distinct = [...new Set(refusals)];
   if (distinct.length === 0) return;

@@ -64,9 +64,9 @@ export class FileTools {
   }
 
   private async execute(name: string, input: Record<string, unknown>): Promise<string> {
-    const { event, hookFiles } = this.run;
+    const { event, plan } = this.run;
     this.files ??= new ProjectFiles(
-      await Boundary.of(event.context.workspaceFolder, hookFiles),
+      await Boundary.of(event.context.workspaceFolder, plan.hookFiles),
       this.run,
     );
     const text = (key: string, fallback?: string): string => {

@@ -1,9 +1,9 @@
 import { findProgram } from '../../../src/base/find-program';
 import { AGENTS, type AgentName } from '../../../src/model/hooks/agent-runners';
 import type { AgentRunner } from '../../../src/model/hooks/hook';
-import { brief, type OutputCollector } from '../../output';
+import { brief } from '../../output';
 import type { ProcessOptions } from '../../process/process-options';
-import { requireSuccess, runProcess, type Exit } from '../../process/run-process';
+import { requireSuccess, runProcess } from '../../process/run-process';
 import { sweeping } from '../../process/sweeper';
 import { StepFailure, type PromptRun } from '../../step';
 import { Meter } from '../meter';
@@ -13,8 +13,7 @@ import { claude } from './claude';
 import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
-import { Turn } from './turn';
-import { UnnamedWrites } from './unnamed-writes';
+import { Turn, type EndedTurn } from './turn';
 import { withUsageFile } from './usage-file';
 
 /** An agent's .cmd file starts `node` by its bare name, which cmd.exe would take from the workspace. */
@@ -27,26 +26,35 @@ export async function askAgent(runner: AgentRunner, prompt: string, run: PromptR
   const cli = CLIS[runner.type];
   const { title } = AGENTS[runner.type];
   // Its permissions start from its working folder, which for a global hook would be all of home.
-  const cwd = run.hasOwnCwd ? run.processOptions.cwd : event.context.workspaceFolder;
+  const cwd =
+    run.plan.hook.cwd === undefined ? event.context.workspaceFolder : run.processOptions.cwd;
   const extra = [...(runner.model === undefined ? [] : ['--model', runner.model]), ...runner.args];
   const program = requireAgent(runner, run.processOptions);
   const meter = new Meter(engine);
-  const { turn, errors, exit } = await withUsageFile(cli, extra, meter, (flags) =>
-    takeTurn(
-      cli,
-      [program, ...cli.arguments(access, [...flags, ...extra])],
-      { prompt, cwd, meter },
-      run,
-    ),
-  );
-  for (const tool of cli.refusedIn?.(errors.text()) ?? []) turn.refusedTools.add(tool);
+  const takeTurn = async (flags: string[]): Promise<EndedTurn> => {
+    const line = [program, ...cli.arguments(access, [...flags, ...extra])];
+    const turn = new Turn(cli, cwd, meter, run);
+    const exit = await sweeping((mark) => {
+      const env = { ...run.processOptions.env, ...mark, ...NOT_FROM_CWD };
+      return runProcess(line, {
+        processOptions: { ...run.processOptions, cwd, env },
+        input: prompt,
+        stdout: turn,
+        stderr: turn.errors.open(),
+        signal: AbortSignal.any([run.signal, turn.hopeless]),
+      });
+    }).finally(() => turn.unnamed.close());
+    return { turn, exit };
+  };
+  const { turn, exit } = await withUsageFile(cli, extra, meter, takeTurn);
+  for (const tool of cli.refusedIn?.(turn.errors.text()) ?? []) turn.refusedTools.add(tool);
 
   output.add(turn.answer ?? '');
   const { refusedTools, hasChangedFiles } = turn;
   const didNothing = !turn.answer?.trim() && !hasChangedFiles && refusedTools.size === 0;
   if (exit.code !== 0 || (turn.error ?? turn.loginError) !== undefined || didNothing) {
-    output.append(errors);
-    fail({ title, cli, turn, exit, stderr: errors.text() }, run);
+    output.append(turn.errors);
+    fail(runner.type, { turn, exit }, run);
   }
   const remedy =
     access === 'read'
@@ -54,42 +62,7 @@ export async function askAgent(runner: AgentRunner, prompt: string, run: PromptR
       : `To allow more, give the runner "args", such as ${cli.remedies.allow}.`;
   const names = brief([...refusedTools].join(', '), run.redactor);
   const refusals = names ? [`${title} was not allowed to use ${names}.`] : [];
-  reportRefusals({ refusals, remedy, hasChangedFiles }, run);
-}
-
-async function takeTurn(
-  cli: AgentCli,
-  line: string[],
-  { prompt, cwd, meter }: { prompt: string; cwd: string; meter: Meter },
-  run: PromptRun,
-): Promise<{ turn: Turn; errors: OutputCollector; exit: Exit }> {
-  const errors = run.output.sibling();
-  const unnamed = new UnnamedWrites(run.mayWrite);
-  const turn = new Turn(
-    cli,
-    cwd,
-    meter,
-    {
-      editing: (file, state) => run.engine.tell('editing', file, state),
-      unnamed,
-      other: errors.open(),
-    },
-    run.preview,
-  );
-  const exit = await sweeping((mark) =>
-    runProcess(line, {
-      processOptions: {
-        ...run.processOptions,
-        cwd,
-        env: { ...run.processOptions.env, ...mark, ...NOT_FROM_CWD },
-      },
-      input: prompt,
-      stdout: turn,
-      stderr: errors.open(),
-      signal: AbortSignal.any([run.signal, turn.hopeless]),
-    }),
-  ).finally(() => unnamed.close());
-  return { turn, errors, exit };
+  reportRefusals({ refusals, hasChangedFiles }, run, remedy);
 }
 
 export function requireAgent({ type, path }: AgentRunner, { base, env }: ProcessOptions): string {
@@ -103,17 +76,11 @@ export function requireAgent({ type, path }: AgentRunner, { base, env }: Process
   throw new StepFailure(message, { code: 'RUNNER_UNAVAILABLE', isPermanent: true });
 }
 
-function fail(
-  {
-    title,
-    cli,
-    turn,
-    exit,
-    stderr,
-  }: { title: string; cli: AgentCli; turn: Turn; exit: Exit; stderr: string },
-  { redactor }: PromptRun,
-): never {
-  const kind = turn.loginError === undefined ? cli.classify?.(exit.code, stderr) : 'login';
+function fail(agent: AgentName, { turn, exit }: EndedTurn, { redactor }: PromptRun): never {
+  const cli = CLIS[agent];
+  const { title } = AGENTS[agent];
+  const kind =
+    turn.loginError === undefined ? cli.classify?.(exit.code, turn.errors.text()) : 'login';
   if (kind === 'login') {
     const said = turn.loginError ? ` (${brief(turn.loginError, redactor)})` : '';
     const message = `${title} is not logged in, or its key was rejected${said}. ${cli.remedies.login}`;

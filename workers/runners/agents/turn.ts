@@ -2,12 +2,18 @@ import { resolve } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { parseJson } from '../../../src/base/json';
 import { LIMITS } from '../../../src/base/limits';
-import type { EditState } from '../../../src/model/contracts/engine-worker';
-import type { OutputStream } from '../../output';
+import type { OutputCollector, OutputStream } from '../../output';
+import type { Exit } from '../../process/run-process';
+import type { PromptRun } from '../../step';
 import type { Preview } from '../preview';
 import type { Meter } from '../meter';
 import type { AgentCli, Transcript } from './agent-cli';
-import type { UnnamedWrites } from './unnamed-writes';
+import { UnnamedWrites } from './unnamed-writes';
+
+export interface EndedTurn {
+  turn: Turn;
+  exit: Exit;
+}
 
 /** Follows one agent's stdout. Only what the result needs is kept. */
 export class Turn implements Transcript, OutputStream {
@@ -17,6 +23,11 @@ export class Turn implements Transcript, OutputStream {
   hasChangedFiles = false;
   hasEvents = false;
   readonly refusedTools = new Set<string>();
+  readonly preview: Preview;
+  /** The agent's stderr, and the lines of its stdout that are not JSON. */
+  readonly errors: OutputCollector;
+  readonly unnamed: UnnamedWrites;
+  private readonly other: OutputStream;
   private readonly controller = new AbortController();
   /** Aborted when there is no point in letting the agent go on. */
   readonly hopeless = this.controller.signal;
@@ -29,13 +40,13 @@ export class Turn implements Transcript, OutputStream {
     private readonly cli: AgentCli,
     private readonly cwd: string,
     readonly meter: Meter,
-    private readonly ports: {
-      editing(file: string, state: EditState): void;
-      unnamed: UnnamedWrites;
-      other: OutputStream;
-    },
-    readonly preview: Preview,
-  ) {}
+    private readonly run: PromptRun,
+  ) {
+    this.preview = run.preview;
+    this.errors = run.output.sibling();
+    this.other = this.errors.open();
+    this.unnamed = new UnnamedWrites(run.mayWrite);
+  }
 
   write(chunk: string | Uint8Array): void {
     const parts = (typeof chunk === 'string' ? chunk : this.decoder.write(chunk)).split('\n');
@@ -48,7 +59,7 @@ export class Turn implements Transcript, OutputStream {
 
   end(): void {
     this.endLine();
-    this.ports.other.end();
+    this.other.end();
   }
 
   loginFailed(message: string, isFinal = false): void {
@@ -64,21 +75,22 @@ export class Turn implements Transcript, OutputStream {
     const files = editedFiles.flatMap((file) => (file ? resolve(this.cwd, file) : []));
     const earlier = this.open.get(id);
     if (!earlier) this.preview.using(tool);
-    if (!earlier && files.length === 0) this.ports.unnamed.started(id, tool);
+    if (!earlier && files.length === 0) this.unnamed.started(id, tool);
     this.open.set(id, {
       tool: earlier?.tool ?? tool,
       files: [...(earlier?.files ?? []), ...files],
     });
-    for (const file of files) this.ports.editing(file, 'begun');
+    for (const file of files) this.run.engine.tell('editing', file, 'begun');
   }
 
   toolEnded(id: string | undefined, result: 'done' | 'failed' | 'refused'): void {
     const { tool = 'a tool', files = [] } = this.open.get(id) ?? {};
     this.open.delete(id);
-    this.ports.unnamed.ended(id);
+    this.unnamed.ended(id);
     if (result === 'refused') this.refusedTools.add(tool);
     if (result === 'done' && files.length > 0) this.hasChangedFiles = true;
-    for (const file of files) this.ports.editing(file, result === 'done' ? 'changed' : 'failed');
+    for (const file of files)
+      this.run.engine.tell('editing', file, result === 'done' ? 'changed' : 'failed');
   }
 
   private endLine(): void {
@@ -86,7 +98,7 @@ export class Turn implements Transcript, OutputStream {
     this.line = '';
     if (!line) return;
     const event = parseJson(line);
-    if (event === undefined) this.ports.other.write(`${line}\n`);
+    if (event === undefined) this.other.write(`${line}\n`);
     else this.cli.read(event, this);
     this.hasEvents ||= event !== undefined;
     if (this.answer && this.answer.length > LIMITS.eventBytes) {

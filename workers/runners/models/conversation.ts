@@ -42,10 +42,10 @@ export async function converse(
   }
 }
 
-function finish(answer: string, { refusals, hasChangedFiles }: FileTools, run: PromptRun): void {
+function finish(answer: string, files: FileTools, run: PromptRun): void {
   run.output.add(answer);
-  reportRefusals({ refusals, remedy: '', hasChangedFiles }, run);
-  if (answer.trim() !== '' || hasChangedFiles) return;
+  reportRefusals(files, run);
+  if (answer.trim() !== '' || files.hasChangedFiles) return;
   const message = 'The model gave an empty answer. Try another model, or give the hook a "retry".';
   throw new StepFailure(message, { code: 'RUNNER_FAILED' });
 }

@@ -16,7 +16,7 @@ const MAX_WAIT_MS = 30_000;
 const MAX_WAITS = 2;
 
 export function openAiModel(runner: OpenAiRunner, run: PromptRun): Model {
-  const endpoint = new Endpoint(runner, run.processOptions, run.proxy);
+  const endpoint = new Endpoint(runner, run.processOptions, run.plan.proxy);
   const quote = (text: string): string => brief(endpoint.withoutKey(text), run.redactor);
   const meter = new Meter(run.engine);
   let asksForUsage = true;
