@@ -3,10 +3,9 @@ import type { JSX } from 'preact';
 import type { ActivityPage } from '../src/editor/messages';
 import { counted, describeSpan } from '../src/model/stats/words';
 import { AdviceList } from './activity/advice';
-import { ask } from './activity/ask';
 import { HookTable, PoolTable } from './activity/tables';
 import { Timeline } from './activity/timeline';
-import { draw, listen } from './page';
+import { draw, listen, post } from './page';
 import { inOrder } from './run/parts';
 
 const HOUR_MS = 3_600_000;
@@ -26,14 +25,14 @@ function Page({ page }: { page: ActivityPage }): JSX.Element {
         <select
           aria-label="Range"
           onChange={({ currentTarget }) =>
-            ask({ type: 'range', rangeMs: RANGES[currentTarget.selectedIndex]?.[1] })
+            post({ type: 'range', rangeMs: RANGES[currentTarget.selectedIndex]?.[1] })
           }
         >
           {RANGES.map(([label, ms]) => (
             <option selected={ms === page.rangeMs}>{label}</option>
           ))}
         </select>
-        <button class="secondary" onClick={() => ask({ type: 'refresh' })}>
+        <button class="secondary" onClick={() => post({ type: 'refresh' })}>
           Refresh
         </button>
       </header>

@@ -3,10 +3,10 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { at, isObject, textOf } from '../src/base/json';
 import type { Draft } from '../src/editor/messages';
-import { Field, Problems } from './form/field';
+import { fieldOf, Problems } from './form/field';
 import { HookFields } from './form/hook';
 import { handleInput } from './form/input';
-import { FILE_SETTINGS, FormModel } from './form/model';
+import { FILE_SETTINGS, model } from './form/model';
 import { Runners } from './form/runners';
 import { FILE, labelOf } from './form/schema';
 import { draw } from './page';
@@ -16,7 +16,7 @@ const SETTINGS = Object.keys(FILE.properties ?? {}).filter(
   (key) => !['hooks', 'version', '$schema'].includes(key),
 );
 
-function Page({ model }: { model: FormModel }): JSX.Element | null {
+function Page(): JSX.Element | null {
   if (!model.isLoaded) return null;
   const openText = (
     <button class="link" onClick={() => model.ask({ type: 'openText' })}>
@@ -28,7 +28,7 @@ function Page({ model }: { model: FormModel }): JSX.Element | null {
       <main class="run">
         <h1>The form cannot show this file</h1>
         <Problems problems={model.problems} />
-        <Unplaced model={model} drafts={model.drafts} />
+        <Unplaced drafts={model.drafts} />
         {openText}
       </main>
     );
@@ -47,28 +47,21 @@ function Page({ model }: { model: FormModel }): JSX.Element | null {
             {isUnsaved ? 'Save' : 'Saved'}
           </button>
         </div>
-        <HookList model={model} />
-        <Entry
-          model={model}
-          index={FILE_SETTINGS}
-          title="File settings"
-          detail="Runners, secrets, concurrency"
-        />
+        <HookList />
+        <Entry index={FILE_SETTINGS} title="File settings" detail="Runners, secrets, concurrency" />
         <p>{openText}</p>
       </nav>
       <main key={model.visit}>
-        <Unplaced model={model} drafts={model.drafts.filter(({ state }) => state === 'lost')} />
+        <Unplaced drafts={model.drafts.filter(({ state }) => state === 'lost')} />
         <Problems problems={unplaced} />
         {model.selected === FILE_SETTINGS ? (
           <>
             <h1>File settings</h1>
-            {SETTINGS.filter((key) => key !== 'runners').map((key) => (
-              <Field key={key} model={model} path={[key]} schema={FILE.properties?.[key] ?? {}} />
-            ))}
-            <Runners model={model} />
+            {SETTINGS.filter((key) => key !== 'runners').map((key) => fieldOf([], FILE, key))}
+            <Runners />
           </>
         ) : isObject(model.hooks[model.selected]) ? (
-          <HookFields model={model} />
+          <HookFields />
         ) : (
           <>
             <h1>{model.hooks.length === 0 ? 'No hooks yet' : 'This entry is not a hook'}</h1>
@@ -83,7 +76,7 @@ function Page({ model }: { model: FormModel }): JSX.Element | null {
 }
 
 /** Typed text whose field went away under it. */
-function Unplaced({ model, drafts }: { model: FormModel; drafts: Draft[] }): JSX.Element {
+function Unplaced({ drafts }: { drafts: Draft[] }): JSX.Element {
   return (
     <>
       {drafts.map((draft) => (
@@ -100,14 +93,13 @@ function Unplaced({ model, drafts }: { model: FormModel; drafts: Draft[] }): JSX
   );
 }
 
-function HookList({ model }: { model: FormModel }): JSX.Element {
+function HookList(): JSX.Element {
   const [count, setCount] = useState(PAGE);
   const shown = model.hooks.slice(0, Math.max(count, model.selected + 1));
   return (
     <>
       {shown.map((hook, index) => (
         <Entry
-          model={model}
           index={index}
           title={textOf(at(hook, 'id')) || '(no id)'}
           detail={textOf(at(hook, 'trigger'))}
@@ -123,12 +115,10 @@ function HookList({ model }: { model: FormModel }): JSX.Element {
 }
 
 function Entry({
-  model,
   index,
   title,
   detail,
 }: {
-  model: FormModel;
   index: number;
   title: string;
   detail: string;
@@ -157,5 +147,5 @@ function Entry({
   );
 }
 
-const model: FormModel = new FormModel(() => draw(<Page model={model} />));
-handleInput(model);
+model.draw = () => draw(<Page />);
+handleInput();

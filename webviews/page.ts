@@ -1,13 +1,12 @@
 import { render, type ComponentChild } from 'preact';
+import type { ActivityRequest, FormRequest, RunPageRequest } from '../src/editor/messages';
 
 const editor = acquireVsCodeApi<{ selected?: number }>();
 
-export const { getState, setState } = {
-  getState: editor.getState.bind(editor),
-  setState: editor.setState.bind(editor),
-};
+export const getState = editor.getState.bind(editor);
+export const setState = editor.setState.bind(editor);
 
-export function post(request: object): void {
+export function post(request: FormRequest | RunPageRequest | ActivityRequest): void {
   editor.postMessage(request);
 }
 

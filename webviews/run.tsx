@@ -3,10 +3,10 @@ import type { JSX } from 'preact';
 import type { RunPage } from '../src/editor/messages';
 import { describeUsage } from '../src/model/runs/usage';
 import { MAX_MARKDOWN_LENGTH, renderMarkdown } from './markdown';
-import { draw, listen } from './page';
+import { draw, listen, post } from './page';
 import { Call } from './run/call';
 import { Changes } from './run/changes';
-import { ask, Fact, inOrder } from './run/parts';
+import { Fact, inOrder } from './run/parts';
 
 function Page({ page }: { page: RunPage }): JSX.Element {
   if (page.state === 'gone') return <p class="muted">This run is no longer in the history.</p>;
@@ -14,7 +14,7 @@ function Page({ page }: { page: RunPage }): JSX.Element {
   return (
     <>
       <Header hook={page.hook} status={page.state} event={page.event}>
-        <button class="secondary" onClick={() => ask({ type: 'cancel' })}>
+        <button class="secondary" onClick={() => post({ type: 'cancel' })}>
           Cancel
         </button>
       </Header>
@@ -47,7 +47,7 @@ function Ended({
     <>
       <Header hook={hook} status={result} event={event}>
         {!decision && (
-          <button class="secondary" onClick={() => ask({ type: 'runAgain' })}>
+          <button class="secondary" onClick={() => post({ type: 'runAgain' })}>
             Run again
           </button>
         )}
@@ -64,7 +64,7 @@ function Ended({
             <button
               class="link"
               title="Show this session's runs"
-              onClick={() => ask({ type: 'showSession' })}
+              onClick={() => post({ type: 'showSession' })}
             >
               {inOrder(session)}
             </button>

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import type { SettingChange, Stats } from '../../src/model/stats/stats';
 import { describeChange, describeNoAdvice } from '../../src/model/stats/words';
+import { post } from '../page';
 import { inOrder } from '../run/parts';
-import { ask } from './ask';
 
 export function AdviceList(props: { stats: Stats; applied?: SettingChange }): JSX.Element {
   const { stats, applied } = props;
@@ -23,7 +23,7 @@ export function AdviceList(props: { stats: Stats; applied?: SettingChange }): JS
           {change && (
             <button
               title={`Set agentHooks.${change.setting} to ${change.to} in this workspace's settings`}
-              onClick={() => ask({ type: 'apply', setting: change.setting, to: change.to })}
+              onClick={() => post({ type: 'apply', setting: change.setting, to: change.to })}
             >
               Apply
             </button>

@@ -2,9 +2,8 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Bar, Period, PoolTimeline } from '../../src/model/stats/timeline';
 import { counted, describeMs } from '../../src/model/stats/words';
-import { getState, setState } from '../page';
+import { getState, post, setState } from '../page';
 import { inOrder } from '../run/parts';
-import { ask } from './ask';
 
 const POOL_TITLES = { background: 'Background', gates: 'Gates', parallel: 'Parallel gates' };
 /** As many as the style sheet has. */
@@ -121,7 +120,7 @@ function Attempt({
       style={{ left: `${left}%`, width: `${right - left}%` }}
       title={title}
       aria-label={title}
-      onClick={() => ask({ type: 'showRun', id: bar.id })}
+      onClick={() => post({ type: 'showRun', id: bar.id })}
     >
       {hook}
     </button>

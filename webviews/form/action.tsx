@@ -3,9 +3,9 @@ import type { JSX } from 'preact';
 import { listAt } from '../../src/base/json';
 import type { JsonPath } from '../../src/model/hooks/diagnostic';
 import { ACTION_KEYS, isPrompt, KINDS, STOPPING_KEYS } from './action-kinds';
-import { Field, Problems } from './field';
+import { EditButton, Field, fieldOf, Problems } from './field';
 import { Folded } from './folded';
-import type { FormModel } from './model';
+import { model } from './model';
 import type { Schema } from './schema';
 import { chooseAction, chooseGuard } from './switches';
 
@@ -26,15 +26,14 @@ const OF_A_GUARD: Record<string, Schema> = {
 };
 
 interface ActionProps {
-  model: FormModel;
   path: JsonPath;
   schema: Schema;
   hidden: string[];
 }
 
-export function Action({ model, path, schema, hidden }: ActionProps): JSX.Element {
+export function Action({ path, schema, hidden }: ActionProps): JSX.Element {
   const { properties = {} } = schema;
-  const present = ACTION_KEYS.filter((key) => model.valueAt([...path, key]) !== undefined);
+  const present = ACTION_KEYS.filter((key) => model.has([...path, key]));
   const kind = present.find((key) => key in KINDS) ?? 'command';
   const kinds = Object.keys(KINDS).filter(
     (key) => key === kind || (key in properties && !hidden.includes(key)),
@@ -49,11 +48,10 @@ export function Action({ model, path, schema, hidden }: ActionProps): JSX.Elemen
   const field = (key: string): JSX.Element => (
     <Field
       key={key}
-      model={model}
       path={[...path, key]}
       schema={schemaOf(key) ?? {}}
       isRequired={key === kind}
-      onChoose={key === 'guard' ? (next) => chooseGuard(model, path, next) : undefined}
+      onChoose={key === 'guard' ? (next) => chooseGuard(path, next) : undefined}
     />
   );
   const id = `${path.join('.')}-action`;
@@ -64,7 +62,7 @@ export function Action({ model, path, schema, hidden }: ActionProps): JSX.Elemen
         <select
           id={id}
           value={kind}
-          onChange={({ currentTarget }) => chooseAction(model, path, currentTarget.value)}
+          onChange={({ currentTarget }) => chooseAction(path, currentTarget.value)}
         >
           {kinds.map((key) => (
             <option value={key}>{KINDS[key]?.title}</option>
@@ -73,14 +71,9 @@ export function Action({ model, path, schema, hidden }: ActionProps): JSX.Elemen
       </div>
       {[...shown].map((key) =>
         key === 'steps' ? (
-          <Steps
-            model={model}
-            path={[...path, key]}
-            schema={properties.steps?.items ?? {}}
-            hidden={hidden}
-          />
+          <Steps path={[...path, key]} schema={properties.steps?.items ?? {}} hidden={hidden} />
         ) : key === 'windows' ? (
-          <Folded model={model} path={path} title="On Windows" keys={[key]}>
+          <Folded path={path} title="On Windows" keys={[key]}>
             {field(key)}
           </Folded>
         ) : (
@@ -91,7 +84,7 @@ export function Action({ model, path, schema, hidden }: ActionProps): JSX.Elemen
   );
 }
 
-function Steps({ model, path, schema, hidden }: ActionProps): JSX.Element {
+function Steps({ path, schema, hidden }: ActionProps): JSX.Element {
   const steps = listAt(model.valueAt(path));
   const others = Object.keys(schema.properties ?? {}).filter(
     (key) => ![...ACTION_KEYS, 'if', '$schema'].includes(key),
@@ -103,47 +96,21 @@ function Steps({ model, path, schema, hidden }: ActionProps): JSX.Element {
         <fieldset>
           <legend>Step {index + 1}</legend>
           <Problems problems={model.problemsAt([...path, index], 'exactly')} />
-          <Action model={model} path={[...path, index]} schema={schema} hidden={hidden} />
-          {(index > 0 || model.valueAt([...path, index, 'if']) !== undefined) && (
-            <Field
-              model={model}
-              path={[...path, index, 'if']}
-              schema={schema.properties?.if ?? {}}
-            />
-          )}
-          <Folded model={model} path={[...path, index]} title="More about this step" keys={others}>
-            {others.map((key) => (
-              <Field
-                key={key}
-                model={model}
-                path={[...path, index, key]}
-                schema={schema.properties?.[key] ?? {}}
-              />
-            ))}
+          <Action path={[...path, index]} schema={schema} hidden={hidden} />
+          {(index > 0 || model.has([...path, index, 'if'])) &&
+            fieldOf([...path, index], schema, 'if')}
+          <Folded path={[...path, index]} title="More about this step" keys={others}>
+            {others.map((key) => fieldOf([...path, index], schema, key))}
           </Folded>
           <div class="bar">
-            <button
-              class="secondary"
-              disabled={index === 0}
-              onClick={() => model.edit({ type: 'swap', path, index: index - 1 })}
-            >
+            <EditButton disabled={index === 0} edit={{ type: 'swap', path, index: index - 1 }}>
               Move step up
-            </button>
-            <button
-              class="secondary"
-              onClick={() => model.edit({ type: 'delete', path: [...path, index] })}
-            >
-              Remove step
-            </button>
+            </EditButton>
+            <EditButton edit={{ type: 'delete', path: [...path, index] }}>Remove step</EditButton>
           </div>
         </fieldset>
       ))}
-      <button
-        class="secondary"
-        onClick={() => model.edit({ type: 'append', path, value: { command: '' } })}
-      >
-        Add step
-      </button>
+      <EditButton edit={{ type: 'append', path, value: { command: '' } }}>Add step</EditButton>
     </>
   );
 }

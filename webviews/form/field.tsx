@@ -4,11 +4,10 @@ import { isObject, textOf } from '../../src/base/json';
 import type { FormEdit, FormProblem } from '../../src/editor/messages';
 import type { JsonPath } from '../../src/model/hooks/diagnostic';
 import { notationOf } from './notation';
-import type { FormModel } from './model';
+import { model } from './model';
 import { labelOf, NOTES, type Schema } from './schema';
 
-export interface FieldProps {
-  model: FormModel;
+interface FieldProps {
   path: JsonPath;
   schema: Schema;
   /** An empty field then keeps its key. */
@@ -21,9 +20,14 @@ export interface FieldProps {
 }
 
 const LONG = ['prompt', 'additionalContext'];
+const OPTION_NAMES = new Map<unknown, string>([
+  [undefined, 'Default'],
+  [true, 'Yes'],
+  [false, 'No'],
+]);
 
 export function Field(props: FieldProps): JSX.Element {
-  const { schema, model, path } = props;
+  const { schema, path } = props;
   const value = model.valueAt(path);
   if (path.at(-1) === 'output' && schema.properties) return <Output {...props} />;
   if (schema.properties && (value === undefined || isObject(value))) return <Group {...props} />;
@@ -43,6 +47,29 @@ export function Field(props: FieldProps): JSX.Element {
   );
 }
 
+/** The field for one key of the object at `path`, whose schema is `owner`. */
+export function fieldOf(
+  path: JsonPath,
+  owner: Schema,
+  key: string,
+  props?: Partial<FieldProps>,
+): JSX.Element {
+  return (
+    <Field key={key} path={[...path, key]} schema={owner.properties?.[key] ?? {}} {...props} />
+  );
+}
+
+export function EditButton({
+  edit,
+  ...props
+}: {
+  edit: FormEdit;
+  disabled?: boolean;
+  children: string;
+}): JSX.Element {
+  return <button class="secondary" onClick={() => model.edit(edit)} {...props} />;
+}
+
 export function Problems({ problems, id }: { problems: FormProblem[]; id?: string }): JSX.Element {
   return (
     <div id={id} role="alert">
@@ -55,46 +82,29 @@ export function Problems({ problems, id }: { problems: FormProblem[]; id?: strin
   );
 }
 
-function Group({ model, path, schema, hidden = [] }: FieldProps): JSX.Element {
+function Group({ path, schema, hidden = [] }: FieldProps): JSX.Element {
   const keys = Object.keys(schema.properties ?? {}).filter(
-    (key) =>
-      model.valueAt([...path, key]) !== undefined || !(NOTES.includes(key) || hidden.includes(key)),
+    (key) => model.has([...path, key]) || !(NOTES.includes(key) || hidden.includes(key)),
   );
-  const unplaced = model
-    .problemsAt(path, 'within')
-    .filter((problem) => !keys.includes(String(problem.path[path.length])));
+  const isWindows = path.at(-1) === 'windows';
   return (
     <fieldset>
       <legend>{labelOf(String(path.at(-1)))}</legend>
       <p class="help">{schema.description}</p>
-      <Problems problems={unplaced} />
-      {keys.map((key) => (
-        <Field
-          key={key}
-          model={model}
-          path={[...path, key]}
-          schema={schema.properties?.[key] ?? {}}
-          label={path.at(-1) === 'windows' ? `${labelOf(key)} on Windows` : undefined}
-        />
-      ))}
+      <Problems problems={model.problemsBeside(path, keys)} />
+      {keys.map((key) =>
+        fieldOf(path, schema, key, isWindows ? { label: `${labelOf(key)} on Windows` } : {}),
+      )}
     </fieldset>
   );
 }
 
 function Choice(props: FieldProps & { options: (string | boolean)[]; help?: string }): JSX.Element {
-  const { model, path, isRequired, options, help } = props;
+  const { path, isRequired, options, help } = props;
   const { onChoose = (value) => model.edit({ type: 'set', path, value }) } = props;
   const value = model.valueAt(path);
   // A value that is not listed, such as another name for a trigger, is still shown.
   const all = [...new Set([...(isRequired ? [] : [undefined]), ...options, value])];
-  const nameOf = (option: unknown): string =>
-    option === undefined
-      ? 'Default'
-      : option === true
-        ? 'Yes'
-        : option === false
-          ? 'No'
-          : textOf(option);
   return (
     <Labelled {...props} help={help}>
       <select
@@ -103,7 +113,7 @@ function Choice(props: FieldProps & { options: (string | boolean)[]; help?: stri
         onChange={({ currentTarget }) => onChoose(all[Number(currentTarget.value)])}
       >
         {all.map((option, index) => (
-          <option value={index}>{nameOf(option)}</option>
+          <option value={index}>{OPTION_NAMES.get(option) ?? textOf(option)}</option>
         ))}
       </select>
     </Labelled>
@@ -111,7 +121,7 @@ function Choice(props: FieldProps & { options: (string | boolean)[]; help?: stri
 }
 
 function Output(props: FieldProps): JSX.Element {
-  const { model, path, schema } = props;
+  const { path, schema } = props;
   const value = model.valueAt(path);
   const choose = (kind: string): void => {
     const old = model.valueAt(path);
@@ -134,19 +144,14 @@ function Output(props: FieldProps): JSX.Element {
         </select>
       </Labelled>
       {isObject(value) && (
-        <Text
-          model={model}
-          path={[...path, 'file']}
-          schema={schema.properties?.file ?? {}}
-          isRequired
-        />
+        <Text path={[...path, 'file']} schema={schema.properties?.file ?? {}} isRequired />
       )}
     </>
   );
 }
 
 function Text(props: FieldProps): JSX.Element {
-  const { model, path, schema, isRequired } = props;
+  const { path, schema, isRequired } = props;
   const key = String(path.at(-1));
   const { stored, read, hint, isMultiline } = notationOf(key, schema, model.valueAt(path));
   const text = model.draftAt(path)?.text ?? stored;
@@ -156,7 +161,7 @@ function Text(props: FieldProps): JSX.Element {
     return value === undefined ? undefined : { type: 'set', path, value };
   };
   const isBroken = editOf(text) === undefined;
-  const common = { ...attributesOf(props), ...typing(model, path, stored, editOf) };
+  const common = { ...attributesOf(props), ...typing(path, stored, editOf) };
   const rows = Math.min(
     14,
     Math.max(text.split('\n').length + Math.floor(text.length / 90), LONG.includes(key) ? 4 : 1),
@@ -187,7 +192,6 @@ function Text(props: FieldProps): JSX.Element {
 
 /** The attributes of a box whose text is a draft until the user leaves or confirms it. */
 export function typing(
-  model: FormModel,
   path: JsonPath,
   stored: string,
   editOf: (typed: string) => FormEdit | undefined,
@@ -208,8 +212,7 @@ export function typing(
   };
 }
 
-export function Labelled({
-  model,
+function Labelled({
   path,
   schema,
   help,
@@ -230,7 +233,7 @@ export function Labelled({
   );
 }
 
-function attributesOf({ model, path }: FieldProps): {
+function attributesOf({ path }: FieldProps): {
   id: string;
   'aria-invalid': boolean;
   'aria-describedby': string;

@@ -1,9 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { JsonPath } from '../../src/model/hooks/diagnostic';
-import type { FormModel } from './model';
+import { model } from './model';
 
 interface FoldedProps {
-  model: FormModel;
   path: JsonPath;
   title: string;
   keys: string[];
@@ -11,8 +10,8 @@ interface FoldedProps {
 }
 
 /** Fields that most hooks do without. It names those in use, and opens to show a problem or a draft. */
-export function Folded({ model, path, title, keys, children }: FoldedProps): JSX.Element {
-  const used = keys.filter((key) => model.valueAt([...path, key]) !== undefined);
+export function Folded({ path, title, keys, children }: FoldedProps): JSX.Element {
+  const used = keys.filter((key) => model.has([...path, key]));
   const mustOpen = keys.some((key) => model.needsAttention([...path, key]));
   return (
     <details

@@ -6,9 +6,9 @@ import { inapplicableConditions, inapplicableKeys } from '../../src/config/trigg
 import { parseTrigger } from '../../src/model/triggers';
 import { Action } from './action';
 import { ACTION_KEYS, isRuleKind } from './action-kinds';
-import { Field, Problems } from './field';
+import { EditButton, fieldOf, Problems } from './field';
 import { Folded } from './folded';
-import type { FormModel } from './model';
+import { model } from './model';
 import { HOOK } from './schema';
 import { chooseTrigger, keysSetAside } from './switches';
 import { Tests } from './tests';
@@ -18,12 +18,12 @@ const NAMING = ['id', 'description'];
 const FILTERS = ['trigger', 'files', 'allowGit', 'repositoryRoot'];
 const CALL_FILTERS = ['commands', 'reads', 'writes'];
 
-export function HookFields({ model }: { model: FormModel }): JSX.Element {
+export function HookFields(): JSX.Element {
   const { selected, hooks } = model;
   const path = ['hooks', selected];
   const id = textOf(model.valueAt([...path, 'id']));
   const trigger = parseTrigger(textOf(model.valueAt([...path, 'trigger'])));
-  const has = (key: string): boolean => model.valueAt([...path, key]) !== undefined;
+  const has = (key: string): boolean => model.has([...path, key]);
   const hidden: string[] = [
     '$schema',
     ...(trigger ? inapplicableKeys(trigger) : []),
@@ -41,24 +41,18 @@ export function HookFields({ model }: { model: FormModel }): JSX.Element {
       ![...NAMING, ...filters, ...CALL_FILTERS, ...ACTION_KEYS, 'output', 'tests'].includes(key),
   );
   const fields = (keys: string[]): JSX.Element[] =>
-    keys
-      .filter(isShown)
-      .map((key) => (
-        <Field
-          key={key}
-          model={model}
-          path={[...path, key]}
-          schema={HOOK.properties?.[key] ?? {}}
-          isRequired={HOOK.required?.includes(key)}
-          hidden={trigger && inapplicableConditions(trigger)}
-          onChoose={key === 'trigger' ? (next) => chooseTrigger(model, path, next) : undefined}
-        />
-      ));
+    keys.filter(isShown).map((key) =>
+      fieldOf(path, HOOK, key, {
+        isRequired: HOOK.required?.includes(key),
+        hidden: trigger && inapplicableConditions(trigger),
+        onChoose: key === 'trigger' ? (next) => chooseTrigger(path, next) : undefined,
+      }),
+    );
   const move = (to: number): void => {
     model.edit({ type: 'swap', path: ['hooks'], index: Math.min(selected, to) });
     model.select(to);
   };
-  const aside = keysSetAside(model, path);
+  const aside = keysSetAside(path);
   return (
     <>
       <div class="bar">
@@ -67,7 +61,7 @@ export function HookFields({ model }: { model: FormModel }): JSX.Element {
         <button
           disabled={model.trial?.id === id && model.trial.isRunning}
           title="Saves the file, and runs this hook for real"
-          onClick={() => tryIt(model, trigger)}
+          onClick={() => tryIt(trigger)}
         >
           Try it
         </button>
@@ -81,23 +75,17 @@ export function HookFields({ model }: { model: FormModel }): JSX.Element {
         >
           Move down
         </button>
-        <button class="secondary" onClick={() => model.edit({ type: 'delete', path })}>
-          Delete
-        </button>
+        <EditButton edit={{ type: 'delete', path }}>Delete</EditButton>
       </div>
-      <TrialPanel model={model} trigger={trigger} />
-      <Problems
-        problems={model
-          .problemsAt(path, 'within')
-          .filter((problem) => !all.includes(String(problem.path[2])))}
-      />
+      <TrialPanel trigger={trigger} />
+      <Problems problems={model.problemsBeside(path, all)} />
       {fields(NAMING)}
       <h2>When</h2>
       {has('guard') ? (
         <>
           {fields(['trigger'])}
           {/* A guard knows which calls concern it, and a filter only makes it miss some. */}
-          <Folded model={model} path={path} title="Only some calls" keys={narrowing}>
+          <Folded path={path} title="Only some calls" keys={narrowing}>
             {fields(narrowing)}
           </Folded>
         </>
@@ -111,10 +99,10 @@ export function HookFields({ model }: { model: FormModel }): JSX.Element {
         </p>
       )}
       <h2>Do</h2>
-      <Action model={model} path={path} schema={HOOK} hidden={hidden} />
+      <Action path={path} schema={HOOK} hidden={hidden} />
       {fields(['output'])}
-      {isShown('tests') && <Tests model={model} path={[...path, 'tests']} trigger={trigger} />}
-      <Folded model={model} path={path} title="More options" keys={others}>
+      {isShown('tests') && <Tests path={[...path, 'tests']} trigger={trigger} />}
+      <Folded path={path} title="More options" keys={others}>
         {fields(others)}
       </Folded>
     </>

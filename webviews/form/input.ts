@@ -1,13 +1,13 @@
 // What keys, clicks and the focus mean, for every control at once.
 import type { FormUpdate } from '../../src/editor/messages';
 import { listen, post } from '../page';
-import type { FormModel } from './model';
+import { model } from './model';
 
 /** A menu that opens under the pointer keeps its release from the page. */
 const PRESS_MS = 500;
 
-export function handleInput(model: FormModel): void {
-  addEventListener('keydown', keyHandler(model), true);
+export function handleInput(): void {
+  addEventListener('keydown', keyHandler(), true);
   // After the first click another button may lie under the pointer, so no button takes the second.
   addEventListener(
     'click',
@@ -28,7 +28,7 @@ export function handleInput(model: FormModel): void {
   });
 }
 
-function keyHandler(model: FormModel): (event: KeyboardEvent) => void {
+function keyHandler(): (event: KeyboardEvent) => void {
   let undone = 0;
   addEventListener('focusout', () => (undone = 0));
   return (event) => {

@@ -1,4 +1,5 @@
 import { at, listAt, textAt } from '../../src/base/json';
+import { uniqueName } from '../../src/base/unique-name';
 import { notInUse } from '../../src/editor/form/drafts';
 import { applyEdits } from '../../src/editor/form/form-edits';
 import type {
@@ -20,7 +21,7 @@ export const FILE_SETTINGS = -1;
  * What the form shows. An edit is made here at once, so that the next builds on it, and in the
  * document, which has the last word. Typing is a draft, since auto-save would run half a command.
  */
-export class FormModel {
+class FormModel {
   /** The last version that parsed. */
   json: unknown = undefined;
   problems: FormProblem[] = [];
@@ -39,10 +40,10 @@ export class FormModel {
   /** Whether Try it shows its questions, and what was typed there. */
   isAsking = false;
   readonly answers: Record<string, string> = {};
+  /** Set by the page. */
+  draw = (): void => undefined;
   private wanted: string | undefined;
   private sent = 0;
-
-  constructor(private readonly draw: () => void) {}
 
   get hooks(): unknown[] {
     return listAt(this.json, 'hooks');
@@ -56,10 +57,21 @@ export class FormModel {
     return at(this.json, ...path);
   }
 
+  has(path: JsonPath): boolean {
+    return this.valueAt(path) !== undefined;
+  }
+
   problemsAt(path: JsonPath, depth: 'exactly' | 'within'): FormProblem[] {
     return this.problems.filter(
       (problem) =>
         (depth === 'within' || problem.path.length === path.length) && isWithin(problem.path, path),
+    );
+  }
+
+  /** Those at this path that none of the fields for these keys shows. */
+  problemsBeside(path: JsonPath, keys: string[]): FormProblem[] {
+    return this.problemsAt(path, 'within').filter(
+      (problem) => !keys.includes(String(problem.path[path.length])),
     );
   }
 
@@ -105,7 +117,7 @@ export class FormModel {
 
   type(path: JsonPath, text: string, edit: FormEdit | undefined): void {
     const others = this.drafts.filter((draft) => draft !== this.draftAt(path));
-    const wasSet = this.valueAt(path) !== undefined;
+    const wasSet = this.has(path);
     const draft: Draft = { path, hookId: this.hookIdAt(path), text, wasSet, edit, state: 'typing' };
     this.setDrafts([...others.map(notInUse), draft]);
     this.redraw();
@@ -145,7 +157,7 @@ export class FormModel {
 
   save(): void {
     this.commitPage();
-    post({ type: 'save' } satisfies FormRequest);
+    post({ type: 'save' });
   }
 
   try(given: Record<string, unknown>): void {
@@ -155,7 +167,7 @@ export class FormModel {
       return;
     }
     this.showTrial({ isRunning: true, status: 'Running…' });
-    post({ type: 'try', id: this.trial?.id ?? '', given } satisfies FormRequest);
+    post({ type: 'try', id: this.trial?.id ?? '', given });
   }
 
   refuseTrial(status: string): void {
@@ -174,8 +186,7 @@ export class FormModel {
 
   addHook(): void {
     this.commit();
-    let id = 'new-hook';
-    for (let number = 2; this.indexOf(id) >= 0; number++) id = `new-hook-${number}`;
+    const id = uniqueName('new-hook', new Set(this.hooks.map((hook) => textAt(hook, 'id'))));
     this.edit({
       type: 'append',
       path: ['hooks'],
@@ -202,11 +213,7 @@ export class FormModel {
 
   private send(edits: FormEdit[], drafts: Draft[]): void {
     this.sent++;
-    post({
-      type: 'edit',
-      edits,
-      hookId: this.hookIdAt(edits[0]?.path ?? []),
-    } satisfies FormRequest);
+    post({ type: 'edit', edits, hookId: this.hookIdAt(edits[0]?.path ?? []) });
     this.isDirty = true;
     const json: unknown = JSON.parse(applyEdits(JSON.stringify(this.json), edits));
     this.adopt(
@@ -253,7 +260,7 @@ export class FormModel {
 
   /** The extension has them all, as the page may be closed without notice. */
   private setDrafts(drafts: Draft[]): void {
-    if (!isSame(drafts, this.drafts)) post({ type: 'drafts', drafts } satisfies FormRequest);
+    if (!isSame(drafts, this.drafts)) post({ type: 'drafts', drafts });
     this.drafts = drafts;
   }
 
@@ -283,6 +290,9 @@ export class FormModel {
     }
   }
 }
+
+/** A page shows one file. */
+export const model = new FormModel();
 
 function pageOf([key, index]: JsonPath): number {
   return key === 'hooks' && typeof index === 'number' ? index : FILE_SETTINGS;

@@ -8,13 +8,13 @@ import { GUARD_NAMES, GUARDS } from '../../src/model/hooks/guards';
 import { parseTrigger, type Trigger } from '../../src/model/triggers';
 import { ACTION_KEYS, isPrompt, isRuleKind, KINDS, STOPPING_KEYS } from './action-kinds';
 import { isSame, isWithin } from './follow';
-import type { FormModel } from './model';
+import { model } from './model';
 import { NOTES, RUNNERS } from './schema';
 
-export function chooseAction(model: FormModel, path: JsonPath, next: string): void {
+export function chooseAction(path: JsonPath, next: string): void {
   model.commit();
   const { shelf } = model;
-  const own = valuesAt(model, path, ACTION_KEYS);
+  const own = valuesAt(path, ACTION_KEYS);
   const kind = Object.keys(own).find((key) => key in KINDS) ?? 'command';
   // `access` lets a model write, so a prompt never inherits it from a command.
   // Nor does a guard inherit a rule's `decision`, which may be `allow`.
@@ -28,38 +28,34 @@ export function chooseAction(model: FormModel, path: JsonPath, next: string): vo
   const wanted: Record<string, unknown> = {};
   for (const key of [next, ...(KINDS[next]?.extras ?? [])])
     wanted[key] = shelf.take([...path, key], slotOf(key, next)) ?? at(step, key);
-  wanted[next] ??= firstValue(
-    next,
-    isRuleKind(kind) ? { command: '' } : own,
-    triggerAt(model, path),
-  );
+  wanted[next] ??= firstValue(next, isRuleKind(kind) ? { command: '' } : own, triggerAt(path));
   // The new key takes the old one's line, and so the comments on it.
   const takesPlace = kind in own && !(next in own) && !(kind in wanted);
   const rename: FormEdit = { type: 'rename', path: [...path, kind], name: next };
   model.edit(
     ...(takesPlace ? [rename] : []),
     ...changes(path, own, wanted),
-    ...setAsideWhile(isRuleKind(next), model, path, NOT_FOR_RULES),
+    ...setAsideWhile(isRuleKind(next), path, NOT_FOR_RULES),
   );
 }
 
 /** Each guard has its own triggers, so the hook follows it there. */
-export function chooseGuard(model: FormModel, path: JsonPath, value: unknown): void {
+export function chooseGuard(path: JsonPath, value: unknown): void {
   model.commit();
   const guard = GUARD_NAMES.find((name) => name === value);
   const triggers = guard ? GUARDS[guard].triggers : [];
-  const fits = !guard || triggers.some((other) => other === triggerAt(model, path));
+  const fits = !guard || triggers.some((other) => other === triggerAt(path));
   model.edit(
     { type: 'set', path: [...path, 'guard'], value },
-    ...setAsideWhile(guard === 'secret-output', model, path, STOPPING_KEYS),
-    ...(fits ? [] : triggerEdits(model, path, triggers[0])),
+    ...setAsideWhile(guard === 'secret-output', path, STOPPING_KEYS),
+    ...(fits ? [] : triggerEdits(path, triggers[0])),
   );
 }
 
 /** A test's call is a `command`, or a `tool` and its `input`. */
-export function chooseCall(model: FormModel, path: JsonPath, next: string): void {
+export function chooseCall(path: JsonPath, next: string): void {
   model.commit();
-  const own = valuesAt(model, path, ['command', 'tool', 'input']);
+  const own = valuesAt(path, ['command', 'tool', 'input']);
   model.shelf.put(path, 'tool' in own && !('command' in own) ? 'tool' : 'command', own);
   const kept = model.shelf.take(path, next) as Record<string, unknown> | undefined;
   const fresh =
@@ -67,12 +63,12 @@ export function chooseCall(model: FormModel, path: JsonPath, next: string): void
   model.edit(...changes(path, own, kept ?? fresh));
 }
 
-export function chooseTrigger(model: FormModel, path: JsonPath, value: unknown): void {
+export function chooseTrigger(path: JsonPath, value: unknown): void {
   model.commit();
-  model.edit(...triggerEdits(model, path, value));
+  model.edit(...triggerEdits(path, value));
 }
 
-function triggerEdits(model: FormModel, path: JsonPath, value: unknown): FormEdit[] {
+function triggerEdits(path: JsonPath, value: unknown): FormEdit[] {
   const trigger = parseTrigger(textOf(value));
   const useless = trigger
     ? [
@@ -82,35 +78,35 @@ function triggerEdits(model: FormModel, path: JsonPath, value: unknown): FormEdi
       ]
     : [];
   const edits: FormEdit[] = [{ type: 'set', path: [...path, 'trigger'], value }];
-  for (const place of pathsSetAside(model, path)) {
+  for (const place of pathsSetAside(path)) {
     if (useless.some((other) => isSame(other, place))) continue;
     edits.push({ type: 'set', path: place, value: model.shelf.take(place, 'trigger') });
   }
-  for (const place of useless.filter((it) => model.valueAt(it) !== undefined)) {
+  for (const place of useless.filter((it) => model.has(it))) {
     model.shelf.put(place, 'trigger', model.valueAt(place));
     edits.push({ type: 'set', path: place });
   }
   return edits;
 }
 
-export function keysSetAside(model: FormModel, path: JsonPath): string[] {
-  return pathsSetAside(model, path).map((place) => place.slice(path.length).join('.'));
+export function keysSetAside(path: JsonPath): string[] {
+  return pathsSetAside(path).map((place) => place.slice(path.length).join('.'));
 }
 
 /** Nothing carries over: one type's model or flags mean nothing to another. */
-export function chooseRunnerType(model: FormModel, path: JsonPath, type: string): void {
+export function chooseRunnerType(path: JsonPath, type: string): void {
   model.commit();
   const keys = Object.keys(model.valueAt(path) ?? {}).filter(
     (key) => !NOTES.includes(key) && !key.startsWith('_'),
   );
-  const own = valuesAt(model, path, keys);
+  const own = valuesAt(path, keys);
   model.shelf.put(path, textOf(own.type), own);
   const kept = model.shelf.take(path, type) as Record<string, unknown> | undefined;
   const required = (RUNNERS.get(type)?.required ?? []).map((key) => [key, ''] as const);
   model.edit(...changes(path, own, kept ?? { ...Object.fromEntries(required), type }));
 }
 
-function triggerAt(model: FormModel, path: JsonPath): Trigger | undefined {
+function triggerAt(path: JsonPath): Trigger | undefined {
   return parseTrigger(textOf(model.valueAt([...path, 'trigger'])));
 }
 
@@ -122,12 +118,7 @@ function firstValue(kind: string, firstStep: object, trigger: Trigger | undefine
 }
 
 /** Takes these keys out of the file, or brings back those that it took. */
-function setAsideWhile(
-  isUseless: boolean,
-  model: FormModel,
-  path: JsonPath,
-  keys: readonly string[],
-): FormEdit[] {
+function setAsideWhile(isUseless: boolean, path: JsonPath, keys: readonly string[]): FormEdit[] {
   return keys.flatMap((key): FormEdit[] => {
     const place = [...path, key];
     const present = model.valueAt(place);
@@ -144,13 +135,13 @@ function setAsideWhile(
 }
 
 /** A key that has come back by an undo is no longer aside. */
-function pathsSetAside(model: FormModel, path: JsonPath): JsonPath[] {
+function pathsSetAside(path: JsonPath): JsonPath[] {
   return model.shelf
     .pathsIn('trigger')
-    .filter((place) => isWithin(place, path) && model.valueAt(place) === undefined);
+    .filter((place) => isWithin(place, path) && !model.has(place));
 }
 
-function valuesAt(model: FormModel, path: JsonPath, keys: string[]): Record<string, unknown> {
+function valuesAt(path: JsonPath, keys: string[]): Record<string, unknown> {
   const entries = keys.map((key) => [key, model.valueAt([...path, key])] as const);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }

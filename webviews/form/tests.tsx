@@ -3,8 +3,8 @@ import type { JSX } from 'preact';
 import { listAt } from '../../src/base/json';
 import type { JsonPath } from '../../src/model/hooks/diagnostic';
 import type { Trigger } from '../../src/model/triggers';
-import { Field, Problems } from './field';
-import type { FormModel } from './model';
+import { EditButton, fieldOf, Problems } from './field';
+import { model } from './model';
 import { HOOK } from './schema';
 import { chooseCall } from './switches';
 
@@ -12,12 +12,11 @@ const TESTS = HOOK.properties?.tests ?? {};
 const LABELS: Record<string, string> = { command: 'Shell line', output: 'Result' };
 
 interface TestProps {
-  model: FormModel;
   path: JsonPath;
   trigger: Trigger | undefined;
 }
 
-export function Tests({ model, path, trigger }: TestProps): JSX.Element {
+export function Tests({ path, trigger }: TestProps): JSX.Element {
   const tests = listAt(model.valueAt(path));
   const expect = trigger === 'PostToolUse' ? 'pass' : 'block';
   return (
@@ -28,29 +27,21 @@ export function Tests({ model, path, trigger }: TestProps): JSX.Element {
       {tests.map((_test, index) => (
         <fieldset>
           <legend>Test {index + 1}</legend>
-          <Test model={model} path={[...path, index]} trigger={trigger} />
+          <Test path={[...path, index]} trigger={trigger} />
           <div class="bar">
-            <button
-              class="secondary"
-              onClick={() => model.edit({ type: 'delete', path: [...path, index] })}
-            >
-              Remove test
-            </button>
+            <EditButton edit={{ type: 'delete', path: [...path, index] }}>Remove test</EditButton>
           </div>
         </fieldset>
       ))}
-      <button
-        class="secondary"
-        onClick={() => model.edit({ type: 'append', path, value: { command: '', expect } })}
-      >
+      <EditButton edit={{ type: 'append', path, value: { command: '', expect } }}>
         Add test
-      </button>
+      </EditButton>
     </>
   );
 }
 
-function Test({ model, path, trigger }: TestProps): JSX.Element {
-  const has = (key: string): boolean => model.valueAt([...path, key]) !== undefined;
+function Test({ path, trigger }: TestProps): JSX.Element {
+  const has = (key: string): boolean => model.has([...path, key]);
   const kind = has('tool') && !has('command') ? 'tool' : 'command';
   const wanted = [
     ...(kind === 'tool' ? ['tool', 'input'] : ['command']),
@@ -60,34 +51,27 @@ function Test({ model, path, trigger }: TestProps): JSX.Element {
   const keys = ['name', 'command', 'tool', 'input', 'output', 'expect'].filter(
     (key) => wanted.includes(key) || has(key),
   );
-  const unplaced = model
-    .problemsAt(path, 'within')
-    .filter((problem) => !keys.includes(String(problem.path[path.length])));
   const id = `${path.join('.')}-call`;
   return (
     <>
-      <Problems problems={unplaced} />
+      <Problems problems={model.problemsBeside(path, keys)} />
       <div class="field">
         <label for={id}>Call</label>
         <select
           id={id}
           value={kind}
-          onChange={({ currentTarget }) => chooseCall(model, path, currentTarget.value)}
+          onChange={({ currentTarget }) => chooseCall(path, currentTarget.value)}
         >
           <option value="command">A shell line</option>
           <option value="tool">Another tool</option>
         </select>
       </div>
-      {keys.map((key) => (
-        <Field
-          key={key}
-          model={model}
-          path={[...path, key]}
-          schema={TESTS.items?.properties?.[key] ?? {}}
-          isRequired={key === kind || key === 'expect'}
-          label={LABELS[key]}
-        />
-      ))}
+      {keys.map((key) =>
+        fieldOf(path, TESTS.items ?? {}, key, {
+          isRequired: key === kind || key === 'expect',
+          label: LABELS[key],
+        }),
+      )}
     </>
   );
 }

@@ -2,7 +2,7 @@
 import type { JSX } from 'preact';
 import { isObject, parseJson, textAt } from '../../src/base/json';
 import { traitsOf, type Trigger } from '../../src/model/triggers';
-import type { FormModel } from './model';
+import { model } from './model';
 import { labelOf } from './schema';
 
 interface Question {
@@ -41,7 +41,7 @@ const QUESTIONS: Record<string, Omit<Question, 'key'>> = {
 };
 
 /** Where the event needs words from the user, the first press only asks for them. */
-export function tryIt(model: FormModel, trigger: Trigger | undefined): void {
+export function tryIt(trigger: Trigger | undefined): void {
   const questions = questionsFor(trigger, model.answers);
   if (questions.length > 0 && !model.isAsking) {
     model.startAsking();
@@ -59,13 +59,7 @@ export function tryIt(model: FormModel, trigger: Trigger | undefined): void {
   model.try({ ...rest, tool_input, ...(error && { error }) });
 }
 
-export function TrialPanel({
-  model,
-  trigger,
-}: {
-  model: FormModel;
-  trigger?: Trigger;
-}): JSX.Element {
+export function TrialPanel({ trigger }: { trigger?: Trigger }): JSX.Element {
   const trial =
     model.trial?.id === textAt(model.hooks[model.selected], 'id') ? model.trial : undefined;
   const questions = model.isAsking ? questionsFor(trigger, model.answers) : [];
@@ -91,7 +85,7 @@ export function TrialPanel({
               </div>
             );
           })}
-          <button disabled={trial?.isRunning} onClick={() => tryIt(model, trigger)}>
+          <button disabled={trial?.isRunning} onClick={() => tryIt(trigger)}>
             Run the hook
           </button>
         </fieldset>

@@ -1,7 +1,8 @@
 // The files that a run changed, each with its diff and its Undo.
 import type { JSX } from 'preact';
 import type { PageChanges } from '../../src/editor/messages';
-import { ask, inOrder } from './parts';
+import { post } from '../page';
+import { inOrder } from './parts';
 
 export function Changes({ id, changes }: { id: string; changes: PageChanges }): JSX.Element {
   const { files, unlisted, canUndo, canRedo, cannotUndo } = changes;
@@ -34,7 +35,7 @@ function File({ id, file }: { id: string; file: PageChanges['files'][number] }):
   return (
     <li>
       <div class="bar">
-        <button class="link" onClick={() => ask({ type: 'openFile', path })}>
+        <button class="link" onClick={() => post({ type: 'openFile', path })}>
           {inOrder(name)}
         </button>
         <span class="muted">{isUndone ? `${kind ?? ''}, undone` : kind}</span>
@@ -65,7 +66,7 @@ function Action({
 }): JSX.Element {
   // The second click of a double click could land on the Redo that has taken this button's place.
   return (
-    <button class="secondary" onClick={({ detail }) => detail < 2 && ask(request)}>
+    <button class="secondary" onClick={({ detail }) => detail < 2 && post(request)}>
       {label}
     </button>
   );

@@ -1,8 +1,4 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { RunPageRequest } from '../../src/editor/messages';
-import { post } from '../page';
-
-export const ask: (request: RunPageRequest) => void = post;
 
 export function Fact({
   name,
