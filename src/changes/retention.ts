@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { statOf } from '../base/file-stats';
+import { pacer } from '../base/pace';
 import { KEPT } from './limits';
-import { pacer } from './pace';
 import { namesIn, remove } from './private-files';
 import { CHANGES_FOLDER, Store } from './store';
 

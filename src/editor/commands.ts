@@ -44,11 +44,12 @@ interface Parts {
 /** A command from a view gets that row, whose `id` is a hook's key, a file's path or a run's id. */
 export function registerCommands(
   host: LoadedHooks & RunFeed & RunControl & EngineQuestions & HostControl,
-  { extensionUri, workspaceState }: vscode.ExtensionContext,
+  context: vscode.ExtensionContext,
   { log, store, states, held, search, review, consent }: Parts,
 ): vscode.Disposable {
-  const recent = new RecentFiles();
-  const form = new HookForm({ host, recent, memory: workspaceState }, extensionUri);
+  const { extensionUri, workspaceState } = context;
+  const recent = new RecentFiles(context);
+  const form = new HookForm({ host, recent, memory: workspaceState }, context);
   const panel = new RunPanel({ host, store, review }, extensionUri);
   const activity = new ActivityPanel(host, extensionUri);
   const idOf = (row: unknown): string | undefined => textAt(row, 'id');
@@ -130,7 +131,7 @@ export function registerCommands(
       }
     }),
   );
-  return vscode.Disposable.from(recent, form, panel, activity, ...registrations);
+  return vscode.Disposable.from(panel, activity, ...registrations);
 }
 
 /** VS Code gives a command no row if the view's list changes as it is clicked. */

@@ -51,12 +51,11 @@ export function startEditorHost(context: vscode.ExtensionContext): EditorHost {
     editor: createBridge(consent),
     startedAt,
   });
-  const held = new HeldHooks(host);
+  const held = new HeldHooks(host, context);
   const update = (): void => void host.update(readSettings(log));
   const { workspace } = vscode;
   context.subscriptions.push(
     log,
-    held,
     host.onDidLog((entry) => log.write(entry)),
     // It listens before any trigger does, so that a save is told before the runs that it causes begin.
     reportPersonWrites(host),
@@ -90,14 +89,11 @@ function createViews(
   { log, held, consent }: { log: LogPane; held: HeldHooks; consent: Consent },
 ): void {
   const store = new RunStore(host);
-  const states = new HookStates(host, store);
+  const states = new HookStates(host, store, context);
   const search = new RunSearch(host, store);
-  const review = new Review(host);
+  const review = new Review(host, context);
   context.subscriptions.push(
     store,
-    states,
-    search,
-    review,
     showProblems(host),
     showOutputProblems(host, log),
     showNotices(host),

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { formatLogEntry, type LogEntry } from '../model/runs/log';
+import { throttled } from './throttle';
 
 const FLUSH_MS = 25;
 /** Past this the pane starts afresh. The history keeps the runs. */
@@ -10,11 +11,11 @@ export class LogPane implements vscode.Disposable {
   private readonly channel = vscode.window.createOutputChannel('Agent Hooks', 'log');
   private pending = '';
   private written = 0;
-  private timer: NodeJS.Timeout | undefined;
+  private readonly soon = throttled(FLUSH_MS, () => this.flush());
 
   write(entry: LogEntry): void {
     this.pending += `${formatLogEntry(entry)}\n`;
-    this.timer ??= setTimeout(() => this.flush(), FLUSH_MS);
+    this.soon.request();
   }
 
   show(): void {
@@ -22,7 +23,7 @@ export class LogPane implements vscode.Disposable {
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
+    this.soon.dispose();
     this.channel.dispose();
   }
 
@@ -35,6 +36,5 @@ export class LogPane implements vscode.Disposable {
       this.channel.append(this.pending);
     }
     this.pending = '';
-    this.timer = undefined;
   }
 }

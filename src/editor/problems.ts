@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import type { LoadedHooks } from '../host/roles';
-import type { Diagnostic } from '../model/hooks/diagnostic';
+import type { EditorProblem } from '../model/contracts/editor-bridge';
 
 export const OWN_SOURCE = 'Agent Hooks';
+
+type Problem = Omit<EditorProblem, 'file'> & { length?: number; code?: string };
 
 /** Mirrors the hook files' errors and warnings in the Problems view. */
 export function showProblems(host: LoadedHooks): vscode.Disposable {
@@ -10,22 +12,17 @@ export function showProblems(host: LoadedHooks): vscode.Disposable {
   const subscription = host.onDidLoad(() => {
     collection.clear();
     for (const [path, diagnostics] of host.diagnostics) {
-      collection.set(vscode.Uri.file(path), diagnostics.map(toProblem));
+      const problems = diagnostics.map((each) => toDiagnostic(each, OWN_SOURCE));
+      collection.set(vscode.Uri.file(path), problems);
     }
   });
   return vscode.Disposable.from(collection, subscription);
 }
 
-function toProblem({
-  line,
-  column,
-  length,
-  severity,
-  code,
-  message,
-}: Diagnostic): vscode.Diagnostic {
-  const { Error, Warning } = vscode.DiagnosticSeverity;
+export function toDiagnostic(problem: Problem, source: string): vscode.Diagnostic {
+  const { line, column, length = 0, severity, code, message } = problem;
+  const { Error, Warning, Information } = vscode.DiagnosticSeverity;
+  const level = { error: Error, warning: Warning, information: Information }[severity];
   const range = new vscode.Range(line - 1, column - 1, line - 1, column - 1 + length);
-  const problem = new vscode.Diagnostic(range, message, severity === 'error' ? Error : Warning);
-  return Object.assign(problem, { source: OWN_SOURCE, code });
+  return Object.assign(new vscode.Diagnostic(range, message, level), { source, code });
 }

@@ -43,6 +43,7 @@ import { Loops } from './scheduling/loops';
 import { OwnEdits } from './scheduling/own-edits';
 import { RateLimit } from './scheduling/rate-limit';
 import { Scheduler, type SchedulerPorts } from './scheduling/scheduler';
+import { recordOwnWrites } from './watch/own-writes';
 import { Watches } from './watch/watches';
 
 const PAYLOAD_LOST: Outcome = {
@@ -170,7 +171,7 @@ export class Engine {
       config: () => this.config,
       ownWrites: (paths, work) => {
         surroundings.beforeMoving?.();
-        return this.watches.ownWrites(paths, work);
+        return recordOwnWrites(paths, work);
       },
       warn,
     });

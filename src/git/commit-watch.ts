@@ -4,9 +4,9 @@ import { serialTask } from '../base/serial-task';
 import { watchFile, type Disposable } from '../base/watch-file';
 import type { EventFields } from '../model/events/event';
 import type { Trigger } from '../model/triggers';
+import { askGit } from './answers';
 import { describeCheckouts } from './checkouts';
 import { describeCommit } from './commit';
-import { git } from './git';
 import { readHead } from './head';
 import { describePull, findPulls, type HeadState } from './pulls';
 import { isRebasing } from './rebase-state';
@@ -92,11 +92,9 @@ export async function watchCommits(
 /** The file that changes with each entry. Worktrees and submodules have git folders of their own. */
 export async function findReflogFile(root: string): Promise<string> {
   const gitFolder = await requireRepositoryRoot(root);
-  const setting = async (name: string): Promise<string> =>
-    (await git(root, ['config', '--get', name], { accept: [1] })).trim();
   const [logging, storage] = await Promise.all([
-    setting('core.logAllRefUpdates'),
-    setting('extensions.refStorage'),
+    askGit(root, 'config', '--get', 'core.logAllRefUpdates'),
+    askGit(root, 'config', '--get', 'extensions.refStorage'),
   ]);
   if (/^(?:false|no|off|0)$/i.test(logging)) {
     throw new Error(

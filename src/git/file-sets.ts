@@ -1,7 +1,7 @@
 // The files that `check` judges in place of the staged ones.
-import { join } from 'node:path';
 import { CodedError } from '../base/codes';
-import { git, gitNames } from './git';
+import { askGit, pathsIn } from './answers';
+import { gitNames } from './git';
 
 export interface FileSet {
   files: string[];
@@ -14,10 +14,15 @@ export async function trackedFiles(root: string): Promise<FileSet> {
 
 /** The tracked files that differ from where this branch left `ref`, committed or not. */
 export async function filesChangedFrom(root: string, ref: string): Promise<FileSet> {
-  const ask = async (...args: string[]): Promise<string> =>
-    (await git(root, args, { accept: [1] })).trim();
-  const hash = await ask('rev-parse', '--quiet', '--verify', '--end-of-options', `${ref}^{commit}`);
-  const base = /^[\da-f]+$/.test(hash) && (await ask('merge-base', hash, 'HEAD'));
+  const hash = await askGit(
+    root,
+    'rev-parse',
+    '--quiet',
+    '--verify',
+    '--end-of-options',
+    `${ref}^{commit}`,
+  );
+  const base = /^[\da-f]+$/.test(hash) && (await askGit(root, 'merge-base', hash, 'HEAD'));
   if (base) {
     const diff = ['diff', '-z', '--name-only', '--no-renames', '--no-ext-diff'];
     const list = async (filter: string): Promise<string[]> =>
@@ -30,13 +35,8 @@ export async function filesChangedFrom(root: string, ref: string): Promise<FileS
       ? `--from names no commit in ${root}: ${JSON.stringify(ref)}.`
       : `${JSON.stringify(ref)} and HEAD have no commit in common in ${root}.`;
   const remedy =
-    (await ask('rev-parse', '--is-shallow-repository')) === 'true'
+    (await askGit(root, 'rev-parse', '--is-shallow-repository')) === 'true'
       ? 'This clone is shallow: fetch that ref and the history, as with "git fetch --unshallow", or use --all-files.'
       : 'Check its spelling and fetch it, or use --all-files.';
   throw new CodedError('USAGE', `${cause} ${remedy}`);
-}
-
-/** A file in conflict is listed once for each side. */
-function pathsIn(root: string, names: string): string[] {
-  return [...new Set(names.split('\0'))].flatMap((name) => (name ? join(root, name) : []));
 }

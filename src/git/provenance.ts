@@ -2,7 +2,8 @@
 // same in the middle of a checkout and a week after it.
 import { realpath, stat } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
-import { git, gitBytes, type GitOptions } from './git';
+import { readBlobs } from './answers';
+import { git, type GitOptions } from './git';
 import { readReflog } from './reflog';
 import { findGitFolder } from './repository';
 
@@ -55,11 +56,12 @@ export async function partsFromGit(inquiry: Inquiry): Promise<string[]> {
   ]);
   const blobAt = new Map(revisions.map((revision, index) => [revision, found[index]?.id]));
   const versions = new Map<string | undefined, Set<string>>([[own, new Set(parts)]]);
-  const others = found.flatMap((blob) => (blob && blob.id !== own ? blob : []));
+  const others = withinLimit(found.flatMap((blob) => (blob && blob.id !== own ? blob : [])));
   const unconverted = withoutConversions(bytes);
-  for (const [id, content] of await readBlobs(folder, others)) {
+  for (const [at, content] of (await readBlobs(folder, others, Infinity)).entries()) {
+    if (!content) continue;
     const isSame = withoutConversions(content) === unconverted;
-    versions.set(id, new Set(isSame ? parts : partsOf?.(content)));
+    versions.set(others[at], new Set(isSame ? parts : partsOf?.(content)));
   }
   const isWrittenByGit =
     stored !== undefined && (await wasStoredFirst(path, own, blobAt.get(STAGED) === own));
@@ -121,23 +123,11 @@ async function lookUp(folder: string, names: string[]): Promise<(Blob | undefine
   });
 }
 
-/** The first ones, as far as the limit allows. */
-async function readBlobs(folder: string, blobs: Blob[]): Promise<Map<string, Buffer>> {
+/** The ids of the first ones, as far as the limit allows. */
+function withinLimit(blobs: Blob[]): string[] {
   let total = 0;
-  const wanted = [...new Map(blobs.map((blob) => [blob.id, blob])).values()].filter(
-    ({ size }) => (total += size) <= MAX_READ_BYTES,
-  );
-  if (wanted.length === 0) return new Map();
-  const input = wanted.map(({ id }) => `${id}\n`).join('');
-  const output = await gitBytes(folder, ['cat-file', '--batch'], { input, maxBytes: Infinity });
-  let next = 0;
-  return new Map(
-    wanted.map(({ id, size }) => {
-      const start = output.indexOf('\n', next) + 1;
-      next = start + size + 1;
-      return [id, output.subarray(start, start + size)];
-    }),
-  );
+  const sizes = new Map(blobs.map(({ id, size }) => [id, size]));
+  return [...sizes].flatMap(([id, size]) => ((total += size) <= MAX_READ_BYTES ? id : []));
 }
 
 /** git stores content before it writes it to a file, as from a stash. A person's is stored afterwards. */

@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import type { EventFields } from '../model/events/event';
+import { pathsIn } from './answers';
 import { git, gitNames } from './git';
 import { branchUnderRebase, isRebasing } from './rebase-state';
 import { checkoutOf, DEEP_LOOK, readReflog, rebaseStepOf, type ReflogEntry } from './reflog';
@@ -66,7 +66,7 @@ export async function describePull(root: string, { from, to, branch }: Pull): Pr
     repository_root: root,
     commit_hash: to,
     branch,
-    files: names.split('\0').flatMap((name) => (name ? [join(root, name)] : [])),
+    files: pathsIn(root, names),
   };
 }
 

@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import type { GitPrePushHookInput } from '../model/events/workspace-inputs';
+import { askGit, pathsIn } from './answers';
 import { patch } from './diff';
 import { git, gitNames, GitOutputTooLarge, type GitOptions } from './git';
 import { currentBranch } from './repository';
@@ -24,10 +24,7 @@ export async function pushedFiles(root: string, push: Push): Promise<string[]> {
       gitNames(root, ['ls-tree', '-r', '-z', '--name-only', tip]);
     names = (await Promise.all(tipsOf(push).map(list))).join('');
   }
-  return [...new Set(names.split('\0'))]
-    .filter(Boolean)
-    .sort()
-    .map((name) => join(root, name));
+  return pathsIn(root, names).sort();
 }
 
 /** The patch of each pushed commit, oldest first. */
@@ -39,7 +36,7 @@ export async function pushedDiff(root: string, push: Push, options: GitOptions):
 /** What a push of the current branch to its namesake would be, going by the last fetch. */
 export async function likelyPush(root: string): Promise<Push> {
   const ask = async (...args: string[]): Promise<string | undefined> =>
-    (await git(root, args, { accept: [1] })).trim() || undefined;
+    (await askGit(root, ...args)) || undefined;
   const hashOf = async (name: string): Promise<string | null> =>
     (await ask('rev-parse', '--quiet', '--verify', name)) ?? null;
   const branch = await currentBranch(root);

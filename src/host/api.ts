@@ -4,7 +4,7 @@ import type { HookAnswer } from '../model/answers/answer';
 import type { EventFields } from '../model/events/event';
 import type { Hook } from '../model/hooks/hook';
 import type { RunRecord } from '../model/runs/record';
-import type { ListenerTarget } from './listening/listener-registry';
+import type { ListenerTarget } from './listening/listener';
 
 type GitGateKey = 'stageFixes' | 'parallel';
 

@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { entriesOf } from '../base/file-stats';
 import { decodeLoosely } from '../base/text';
 import { kindOfName } from './built-in/names';
 import { passwordInUrl } from './built-in/url-passwords';
@@ -53,10 +54,10 @@ export class KnownValues {
   private envFilesBelow(top: string): string[] {
     const last = this.searched.get(top);
     if (last && performance.now() - last.at < SEARCH_AGAIN_MS) return last.files;
-    const folders = attempt(foldersIn, top);
+    const folders = foldersIn(top);
     for (const folder of folders)
-      if (folders.length < MAX_FOLDERS) folders.push(...attempt(foldersIn, folder));
-    const files = folders.slice(0, MAX_FOLDERS).flatMap((folder) => attempt(envFilesIn, folder));
+      if (folders.length < MAX_FOLDERS) folders.push(...foldersIn(folder));
+    const files = folders.slice(0, MAX_FOLDERS).flatMap(envFilesIn);
     if (this.searched.size >= MAX_REMEMBERED) this.searched.clear();
     this.searched.set(top, { at: performance.now(), files });
     return files;
@@ -73,7 +74,7 @@ export class KnownValues {
   }
 
   private cached(path: string, load: (path: string) => string[]): string[] {
-    return attempt(() => {
+    try {
       const { ino, size, ctimeMs, mtimeMs } = statSync(path);
       const stamp = [ino, size, ctimeMs, mtimeMs].join();
       const known = this.read.get(path);
@@ -83,28 +84,22 @@ export class KnownValues {
       // A second change within the clock's tick would leave the same stamp.
       if (Date.now() - ctimeMs > 50) this.read.set(path, { stamp, items });
       return items;
-    }, path);
-  }
-}
-
-/** What we cannot read, a hook with the same rights cannot print. */
-function attempt(load: (path: string) => string[], path: string): string[] {
-  try {
-    return load(path);
-  } catch {
-    return [];
+    } catch {
+      // What we cannot read, a hook with the same rights cannot print.
+      return [];
+    }
   }
 }
 
 function foldersIn(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true })
+  return entriesOf(folder)
     .filter((entry) => entry.isDirectory() && !NOT_SEARCHED.test(entry.name))
     .slice(0, MAX_FOLDERS)
     .map(({ name }) => join(folder, name));
 }
 
 function envFilesIn(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true })
+  return entriesOf(folder)
     .filter(
       (entry) => ENV_FILE.test(entry.name) && !TEMPLATE.test(entry.name) && !entry.isDirectory(),
     )

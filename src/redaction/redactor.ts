@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { parseJson } from '../base/json';
 import { shortened } from '../base/text';
 import type { Secrets } from '../model/hooks/hook';
 import { BUILT_IN_PATTERNS } from './built-in-patterns';
@@ -139,12 +140,8 @@ function withMarkers(text: string, spans: Span[]): string {
 /** Only such text is sure to come back the same from being parsed and written. */
 function parseCompactJson(text: string): object | undefined {
   if (!/^[[{]/.test(text)) return undefined;
-  try {
-    const parsed = JSON.parse(text) as object;
-    return JSON.stringify(parsed) === text ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
+  const parsed = parseJson(text) as object | undefined;
+  return JSON.stringify(parsed) === text ? parsed : undefined;
 }
 
 /** In order, with those that overlap made one. */

@@ -1,6 +1,7 @@
 // The files that a path of a call stands for, which only the disk can tell.
-import { readdirSync, type Dirent } from 'node:fs';
+import type { Dirent } from 'node:fs';
 import { join, parse, sep } from 'node:path';
+import { entriesOf } from '../base/file-stats';
 import { compileName } from '../base/glob';
 import { realPath } from '../base/paths';
 import { isComputed } from './computed';
@@ -76,12 +77,7 @@ export class DiskPaths {
       this.isCutShort = true;
       return [];
     }
-    let entries = this.listings.get(folder);
-    try {
-      entries ??= readdirSync(folder, { withFileTypes: true });
-    } catch {
-      entries = [];
-    }
+    const entries = this.listings.get(folder) ?? entriesOf(folder);
     this.listings.set(folder, entries);
     this.left -= entries.length + 1;
     return entries;

@@ -1,4 +1,5 @@
 // What a shell remembers from one command to the next, as far as the line itself tells.
+import { setBounded } from '../base/bounded-map';
 import { COMPUTED } from './computed';
 
 const MAX_FOLDERS = 4;
@@ -20,12 +21,8 @@ export function scopeAt(folder: string): Scope {
 
 export function withVariable(scope: Scope, name: string, value: string): Scope {
   const variables = new Map(scope.variables);
-  variables.delete(name);
-  variables.set(name, value);
   // One that is forgotten counts as computed.
-  for (const oldest of variables.keys())
-    if (variables.size > MAX_VARIABLES) variables.delete(oldest);
-    else break;
+  setBounded(variables, name, value, MAX_VARIABLES);
   return { ...scope, variables };
 }
 

@@ -96,6 +96,11 @@ function assign(scope: Scope, words: string[]): Scope {
   }, scope);
 }
 
+function withEach(scope: Scope, names: string[], value: string): Scope {
+  const words = names.map((name) => `${name}=${value}`);
+  return assign(scope, words);
+}
+
 function builtIn(command: Command, scope: Scope, findings: Findings): Outcome | undefined {
   const { program, operands, args, cwd, input } = command;
   if (program === 'mkdir')
@@ -120,21 +125,9 @@ function builtIn(command: Command, scope: Scope, findings: Findings): Outcome | 
     const line = /^[^\n]+(?=\n?$)/.exec(input ?? '')?.[0];
     const names = operands.filter((name) => /^\w+$/.test(name));
     const value = (names.length === 1 ? line : undefined) ?? COMPUTED;
-    return settled(
-      assign(
-        scope,
-        names.map((name) => `${name}=${value}`),
-      ),
-      '',
-    );
+    return settled(withEach(scope, names, value), '');
   }
   if (FORGETS.has(program) || (program === 'printf' && has(command, 'v')))
-    return settled(
-      assign(
-        scope,
-        operands.map((name) => `${name}=${COMPUTED}`),
-      ),
-      '',
-    );
+    return settled(withEach(scope, operands, COMPUTED), '');
   return undefined;
 }

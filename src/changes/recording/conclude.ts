@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { waitForLock } from '../../base/lock';
+import { pacer } from '../../base/pace';
 import { KEPT } from '../limits';
-import { pacer } from '../pace';
 import { namesIn, remove } from '../private-files';
 import { prune } from '../retention';
 import { earlierContents } from '../snapshot/earlier-content';

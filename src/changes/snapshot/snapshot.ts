@@ -1,10 +1,10 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../base/codes';
+import { pacer } from '../../base/pace';
 import { shortHash } from '../../base/paths';
 import { statOfFile } from '../content';
 import { KEPT, MB } from '../limits';
-import { pacer } from '../pace';
 import { makeFolder, namesIn } from '../private-files';
 import { blindSpots } from './blind-spots';
 import { copyIndex } from './index-copy';

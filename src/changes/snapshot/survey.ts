@@ -2,8 +2,8 @@ import { readdirSync, type Dirent } from 'node:fs';
 import { basename, join, sep } from 'node:path';
 import { decodeNames, nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
+import { pacer } from '../../base/pace';
 import { KEPT } from '../limits';
-import { pacer } from '../pace';
 import { ignoredAmong, touchedNames, untrackedNames, type IndexCopy } from './index-copy';
 
 /** Nobody writes by hand in these, and they can be huge. */

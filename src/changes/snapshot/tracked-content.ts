@@ -1,4 +1,5 @@
 import { encodeNames } from '../../base/file-names';
+import { readBlobs } from '../../git/answers';
 import { gitBytes, gitNames } from '../../git/git';
 import { isExecutable, isLink, type Content } from '../content';
 import { KEPT, MB } from '../limits';
@@ -7,7 +8,6 @@ import { indexEntries, type IndexEntry } from './index-entries';
 import { TOO_LARGE, TOO_MUCH } from './sighting';
 
 const SUBMODULE = 0o160000;
-const LINE_FEED = 0x0a;
 const NOT_EXACT = 'git does not have its exact bytes. "git show" has the committed text.';
 
 /**
@@ -30,11 +30,9 @@ export async function trackedContents(
     else wanted.push([name, entry]);
   }
   if (wanted.length === 0) return contents;
+  const ids = wanted.map(([, entry]) => entry.object);
   const [objects, filtered] = await Promise.all([
-    readObjects(
-      index,
-      wanted.map(([, entry]) => entry.object),
-    ),
+    readBlobs(index.folder, ids, 2 * KEPT.runBytes),
     filteredAmong(
       index,
       wanted.map(([name]) => name),
@@ -73,19 +71,6 @@ async function asOnDisk(
   if (smudged?.length === size) return smudged;
   // git notes the size as 0 for a file that changed in the instant in which it was added.
   return size === 0 ? (smudged ?? stored) : undefined;
-}
-
-async function readObjects({ folder }: IndexCopy, ids: string[]): Promise<(Buffer | undefined)[]> {
-  const input = `${ids.join('\n')}\n`;
-  const maxBytes = 2 * KEPT.runBytes;
-  const output = await gitBytes(folder, ['cat-file', '--batch'], { input, maxBytes });
-  let at = 0;
-  return ids.map(() => {
-    const start = output.indexOf(LINE_FEED, at) + 1;
-    const size = / blob (\d+)\n/.exec(output.toString('latin1', at, start))?.[1];
-    at = size === undefined ? start : start + Number(size) + 1;
-    return size === undefined ? undefined : output.subarray(start, at - 1);
-  });
 }
 
 /** Those that pass through a program of the user's, as with Git LFS. */

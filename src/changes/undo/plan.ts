@@ -3,10 +3,10 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '../../base/codes';
 import { nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
+import { pacer } from '../../base/pace';
 import type { FileNote, UndoRequest } from '../../model/runs/changes';
 import { isBehindLink, isSame, markOf, readContent, statOfFile, type Content } from '../content';
 import { KEPT } from '../limits';
-import { pacer } from '../pace';
 import type { Edit, KeptFile, RunFolder, Version } from '../store';
 import { merge } from './merge';
 

@@ -72,8 +72,7 @@ export class FormSession implements vscode.Disposable {
     this.inTurn(async () => {
       const draft = this.drafts.find(({ state }) => state === 'typing');
       if (!draft?.edit) return;
-      const document = await vscode.workspace.openTextDocument(this.document.uri);
-      await edit(document, [draft.edit], draft.hookId);
+      await edit(this.document.uri, [draft.edit], draft.hookId);
       this.keep(this.drafts.filter((other) => other !== draft));
     });
   }
@@ -104,11 +103,7 @@ export class FormSession implements vscode.Disposable {
         return this.sendDocument();
       case 'edit':
         try {
-          await edit(
-            await vscode.workspace.openTextDocument(document.uri),
-            request.edits,
-            request.hookId,
-          );
+          await edit(document.uri, request.edits, request.hookId);
         } finally {
           this.applied++;
           this.refresh.request();
@@ -180,11 +175,9 @@ export class FormSession implements vscode.Disposable {
   }
 }
 
-async function edit(
-  document: vscode.TextDocument,
-  edits: FormEdit[],
-  hookId?: string,
-): Promise<void> {
+/** The document is opened anew, as it may have been closed along with the form. */
+async function edit(uri: vscode.Uri, edits: FormEdit[], hookId?: string): Promise<void> {
+  const document = await vscode.workspace.openTextDocument(uri);
   const text = document.getText();
   const parsed = new JsonDocument(document.fileName, text).parse();
   if ('error' in parsed) throw new Error(`Fix this first: ${formatDiagnostic(parsed.error)}`);

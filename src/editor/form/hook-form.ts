@@ -6,13 +6,12 @@ import { FormSession, type FormServices } from './form-session';
 const VIEW_TYPE = 'agentHooks.form';
 
 /** The graphical editor for `.kiro/hooks.json`. */
-export class HookForm implements vscode.Disposable {
+export class HookForm {
   private readonly sessions = new Map<string, FormSession>();
   private readonly wanted = new Map<string, string | undefined>();
-  private readonly registration: vscode.Disposable;
 
-  constructor(services: FormServices, extension: vscode.Uri) {
-    this.registration = vscode.window.registerCustomEditorProvider(
+  constructor(services: FormServices, { extensionUri, subscriptions }: vscode.ExtensionContext) {
+    const registration = vscode.window.registerCustomEditorProvider(
       VIEW_TYPE,
       {
         resolveCustomTextEditor: (document, panel) => {
@@ -25,11 +24,12 @@ export class HookForm implements vscode.Disposable {
             if (this.sessions.get(document.fileName) === session)
               this.sessions.delete(document.fileName);
           });
-          loadPage(panel.webview, extension, 'form');
+          loadPage(panel.webview, extensionUri, 'form');
         },
       },
       { webviewOptions: { retainContextWhenHidden: true } },
     );
+    subscriptions.push(registration);
   }
 
   async open(path: string, hookId?: string): Promise<void> {
@@ -38,9 +38,5 @@ export class HookForm implements vscode.Disposable {
     if (session) session.select(hookId);
     else this.wanted.set(path, hookId);
     await vscode.commands.executeCommand('vscode.openWith', uri, VIEW_TYPE, { preview: false });
-  }
-
-  dispose(): void {
-    this.registration.dispose();
   }
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { setBounded } from '../../base/bounded-map';
 import { shortHash } from '../../base/paths';
 import type { Arrival } from '../../host/holding/arrival';
 import { plain } from '../plain';
@@ -12,13 +13,14 @@ const UNSEEN = /[^\P{Cc}\t\n]|[\p{Bidi_Control}\u2028\u2029]/gu;
 /** Compares hooks with what was last approved. A comparison never changes, so it is what gets approved. */
 export class ArrivalDocuments implements vscode.TextDocumentContentProvider {
   private readonly shown = new Map<string, Arrival[]>();
-  private readonly provider = vscode.workspace.registerTextDocumentContentProvider(SCHEME, this);
+
+  constructor({ subscriptions }: vscode.ExtensionContext) {
+    subscriptions.push(vscode.workspace.registerTextDocumentContentProvider(SCHEME, this));
+  }
 
   async show(arrivals: Arrival[]): Promise<void> {
     const query = shortHash(JSON.stringify(arrivals.map(({ id, changes }) => [id, changes])));
-    this.shown.delete(query);
-    this.shown.set(query, arrivals);
-    for (const old of [...this.shown.keys()].slice(0, -MAX_KEPT)) this.shown.delete(old);
+    setBounded(this.shown, query, arrivals, MAX_KEPT);
     const sides = [BEFORE, AFTER].map((path) => vscode.Uri.from({ scheme: SCHEME, path, query }));
     const what = arrivals.length > 1 ? `${arrivals.length} hooks` : (arrivals[0]?.hook.id ?? '');
     const title = `${plain(what, 60)} (approved ↔ from git)`;
@@ -51,9 +53,5 @@ export class ArrivalDocuments implements vscode.TextDocumentContentProvider {
     return sections
       .join('\n')
       .replace(UNSEEN, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  }
-
-  dispose(): void {
-    this.provider.dispose();
   }
 }

@@ -17,12 +17,15 @@ const GATHER_MS = 500;
 
 /** Tells the user what git has brought, shows it, and takes their approval. */
 export class HeldHooks {
-  private readonly documents = new ArrivalDocuments();
+  private readonly documents: ArrivalDocuments;
   private readonly untold = new Set<string>();
   private readonly lost = new Map<string, Hook>();
-  private readonly subscriptions: vscode.Disposable;
 
-  constructor(private readonly host: LoadedHooks & ArrivedHooks) {
+  constructor(
+    private readonly host: LoadedHooks & ArrivedHooks,
+    context: vscode.ExtensionContext,
+  ) {
+    this.documents = new ArrivalDocuments(context);
     const tell = throttled(GATHER_MS, () => void this.tell());
     const news = host.holds.onDidArrive((arrivals) => {
       for (const { hook } of arrivals) this.untold.add(hook.key);
@@ -32,7 +35,7 @@ export class HeldHooks {
       for (const gate of gates) this.lost.set(gate.key, gate);
       tell.request();
     });
-    this.subscriptions = vscode.Disposable.from(this.documents, tell, news, losses);
+    context.subscriptions.push(tell, news, losses);
   }
 
   /** Without anything given, it shows all that waits. */
@@ -46,10 +49,6 @@ export class HeldHooks {
     if (!arrivals) throw new Error('This comparison is out of date. Review the hooks again.');
     await this.approveExactly(arrivals);
     if (isReview) await this.documents.close(given);
-  }
-
-  dispose(): void {
-    this.subscriptions.dispose();
   }
 
   private all(): Arrival[] {

@@ -17,7 +17,7 @@ export type UndoState = 'kept' | 'partly undone' | 'undone';
 export type Direction = UndoRequest['direction'];
 
 /** Shows a run's changes, and has the engine take them back. The host reads and writes no file for it. */
-export class Review implements vscode.Disposable {
+export class Review {
   private readonly changes = new Emitter<string>();
   /** With the id of a run whose changes were undone or redone. */
   readonly onDidChange = this.changes.event;
@@ -29,11 +29,15 @@ export class Review implements vscode.Disposable {
   private readonly undone = new Map<string, UndoState>();
   /** The runs for which an undo or a redo is under way, so that a double click is one. */
   private readonly busy = new Set<string>();
-  private readonly provider: vscode.Disposable;
 
-  constructor(private readonly host: EngineQuestions) {
+  constructor(
+    private readonly host: EngineQuestions,
+    { subscriptions }: vscode.ExtensionContext,
+  ) {
     this.documents = new ChangeDocuments(host);
-    this.provider = vscode.workspace.registerTextDocumentContentProvider(SCHEME, this.documents);
+    subscriptions.push(
+      vscode.workspace.registerTextDocumentContentProvider(SCHEME, this.documents),
+    );
   }
 
   stateOf(id: string): UndoState {
@@ -74,10 +78,6 @@ export class Review implements vscode.Disposable {
     } finally {
       this.busy.delete(run.id);
     }
-  }
-
-  dispose(): void {
-    this.provider.dispose();
   }
 
   /** If there are none, the person is told. */

@@ -1,4 +1,5 @@
 import { access } from 'node:fs/promises';
+import { setBounded } from '../../base/bounded-map';
 import { isFailure, type RunSummary } from '../../model/runs/record';
 import { isRoutine } from '../../model/runs/row';
 import { traitsOf } from '../../model/triggers';
@@ -60,7 +61,7 @@ export class Failures {
   private pass(run: RunSummary): void {
     const { failed, passed } = this.resultsOf(run);
     for (const file of [WHOLE, ...filesOf(run)]) {
-      if (run.endedAt > (passed.get(file) ?? '')) setBounded(passed, file, run.endedAt);
+      if (run.endedAt > (passed.get(file) ?? '')) setBounded(passed, file, run.endedAt, MAX_FILES);
       if (run.endedAt >= (failed.get(file)?.endedAt ?? '')) failed.delete(file);
     }
   }
@@ -70,7 +71,7 @@ export class Failures {
     const files = filesOf(run);
     for (const file of files.length > 0 ? files : [WHOLE]) {
       const known = [passed.get(file), failed.get(file)?.endedAt];
-      if (known.every((time = '') => run.endedAt >= time)) setBounded(failed, file, run);
+      if (known.every((time = '') => run.endedAt >= time)) setBounded(failed, file, run, MAX_FILES);
     }
   }
 
@@ -89,10 +90,4 @@ function filesOf({ trigger, decision, files }: RunSummary): string[] {
   const isOneOff =
     traitsOf(trigger).source === 'git' || decision !== undefined || trigger === 'FileDelete';
   return isOneOff ? [] : files;
-}
-
-function setBounded<Value>(map: Map<string, Value>, key: string, value: Value): void {
-  map.delete(key);
-  map.set(key, value);
-  for (const oldest of map.keys()) if (map.size <= MAX_FILES || !map.delete(oldest)) return;
 }

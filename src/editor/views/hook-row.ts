@@ -11,11 +11,9 @@ import { plain } from '../plain';
 import { ago, localTime, withLocalTimes } from '../times';
 import type { Failure } from './failures';
 import type { HookStates } from './hook-states';
-import { icon, outcomeOf } from './icons';
+import { icon, outcomeOf, WARNING } from './icons';
 import type { Row } from './paged-tree';
 import type { RunStore } from './run-store';
-
-export const WARNING = 'list.warningForeground';
 
 interface RowStyle {
   state: string;

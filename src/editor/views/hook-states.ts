@@ -27,14 +27,14 @@ export class HookStates {
   private readonly checkFiles = throttled(CHECK_FILES_MS, () => {
     void this.failures.forgetMissingFiles().then((isAny) => isAny && this.changes.fire());
   });
-  private readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly host: LoadedHooks & EngineQuestions,
     store: RunStore,
+    { subscriptions }: vscode.ExtensionContext,
   ) {
     const { workspace } = vscode;
-    this.subscriptions = vscode.Disposable.from(
+    subscriptions.push(
       this.checkFiles,
       store.onDidChange(() => this.changes.fire()),
       store.onDidAdd((runs) => {
@@ -65,10 +65,6 @@ export class HookStates {
     this.checkFiles.request();
     void this.checkConnections();
   };
-
-  dispose(): void {
-    this.subscriptions.dispose();
-  }
 
   private active(): Hook[] {
     const { switchedOff } = this.host.config;

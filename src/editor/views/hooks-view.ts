@@ -1,12 +1,13 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { RunFeed } from '../../host/roles';
+import type { Diagnostic } from '../../model/hooks/diagnostic';
 import type { HookSource } from '../../model/hooks/hook';
 import { ALL_HELD } from '../held/held-hooks';
 import { plain } from '../plain';
 import { CLOCK_MS } from '../times';
-import { hookRow, WARNING, type RowSources } from './hook-row';
-import { icon } from './icons';
+import { hookRow, type RowSources } from './hook-row';
+import { icon, WARNING } from './icons';
 import { PagedTree, type Row } from './paged-tree';
 
 /** The hooks by their files. With none, the view shows its welcome text. */
@@ -21,32 +22,8 @@ export function createHooksView(sources: RowSources & { host: RunFeed }): vscode
       const hooks = host.config.files.find((file) => file.source.path === source.path)?.hooks ?? [];
       const error = host.diagnostics.get(source.path)?.find(({ severity }) => severity === 'error');
       if (hooks.length === 0 && !error) return [];
-      const notice: Row[] = error
-        ? [
-            {
-              label: `Line ${error.line}: ${plain(error.message)}`,
-              tooltip: `${error.message}\n${hooks.length > 0 ? 'The last valid version stays in force.' : 'No hook of this file runs.'}`,
-              iconPath: icon('error', 'list.errorForeground'),
-              command: {
-                command: 'vscode.open',
-                title: 'Open',
-                arguments: [
-                  vscode.Uri.file(source.path),
-                  {
-                    selection: new vscode.Range(
-                      error.line - 1,
-                      error.column - 1,
-                      error.line - 1,
-                      error.column - 1,
-                    ),
-                  },
-                ],
-              },
-            },
-          ]
-        : [];
       const children = (): Row[] => [
-        ...notice,
+        ...(error ? [errorRow(source.path, error, hooks.length > 0)] : []),
         ...tree.page(source.path, hooks, (hook) => hookRow(hook, running.has(hook.key), sources)),
       ];
       return [{ ...sourceRow(source), children }];
@@ -63,6 +40,17 @@ export function createHooksView(sources: RowSources & { host: RunFeed }): vscode
     }),
     states.onDidChange(tree.refresh),
   );
+}
+
+function errorRow(path: string, { line, column, message }: Diagnostic, hasHooks: boolean): Row {
+  const selection = new vscode.Range(line - 1, column - 1, line - 1, column - 1);
+  const place = [vscode.Uri.file(path), { selection }];
+  return {
+    label: `Line ${line}: ${plain(message)}`,
+    tooltip: `${message}\n${hasHooks ? 'The last valid version stays in force.' : 'No hook of this file runs.'}`,
+    iconPath: icon('error', 'list.errorForeground'),
+    command: { command: 'vscode.open', title: 'Open', arguments: place },
+  };
 }
 
 function heldRow(count: number): Row {

@@ -3,7 +3,8 @@ import type { RunSummary } from '../../model/runs/record';
 import { resultOf, type RunResult } from '../../model/runs/row';
 
 const [GOOD, BAD, IDLE] = ['testing.iconPassed', 'testing.iconFailed', 'testing.iconSkipped'];
-const [WARNING, NOTE] = ['list.warningForeground', 'charts.blue'];
+export const WARNING = 'list.warningForeground';
+const NOTE = 'charts.blue';
 
 const ICONS: Record<RunResult, [name: string, colour: string]> = {
   succeeded: ['pass', GOOD],

@@ -6,10 +6,10 @@ import type { LoadedHooks, RunFeed } from '../../host/roles';
 import type { Hook } from '../../model/hooks/hook';
 import { logEntry } from '../../model/runs/log';
 import type { LogPane } from '../log-pane';
-import { OWN_SOURCE } from '../problems';
+import { OWN_SOURCE, toDiagnostic } from '../problems';
 import { followFiles } from '../reported/follow-files';
 import { ReportFile } from '../reported/report-file';
-import { Reports, type Report } from '../reported/reports';
+import { Reports } from '../reported/reports';
 
 /** Shows the problems of the hooks whose `output` asks for it, for as long as they hold. */
 export function showOutputProblems(host: LoadedHooks & RunFeed, log: LogPane): vscode.Disposable {
@@ -84,14 +84,4 @@ export function showOutputProblems(host: LoadedHooks & RunFeed, log: LogPane): v
       for (const collection of collections.values()) collection.dispose();
     },
   });
-}
-
-function toDiagnostic(
-  { line, column, severity, message }: Report['problems'][number],
-  source: string,
-): vscode.Diagnostic {
-  const { Error, Warning, Information } = vscode.DiagnosticSeverity;
-  const level = { error: Error, warning: Warning, information: Information }[severity];
-  const range = new vscode.Range(line - 1, column - 1, line - 1, column - 1);
-  return Object.assign(new vscode.Diagnostic(range, message, level), { source });
 }

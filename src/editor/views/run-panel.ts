@@ -16,16 +16,12 @@ export class RunPanel implements vscode.Disposable {
   /** Only the last update that began may draw. */
   private updates = 0;
   private readonly soon = throttled(LIVE_MS, () => void this.update().catch(() => undefined));
-  private readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly sources: PageSources,
     private readonly extension: vscode.Uri,
   ) {
-    this.subscriptions = vscode.Disposable.from(
-      this.soon,
-      sources.review.onDidChange((id) => id === this.id && this.soon.request()),
-    );
+    sources.review.onDidChange((id) => id === this.id && this.soon.request());
   }
 
   async show(id: string): Promise<void> {
@@ -36,7 +32,7 @@ export class RunPanel implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.subscriptions.dispose();
+    this.soon.dispose();
     this.panel?.dispose();
   }
 

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import { Emitter } from '../../base/emitter';
-import type { Disposable } from '../../base/watch-file';
 import type { EngineQuestions, LoadedHooks } from '../../host/roles';
 import { matchesFilter, type RunFilter } from '../../model/runs/filter';
 import { wasMerged, type RunSummary } from '../../model/runs/record';
@@ -16,19 +15,18 @@ export interface Condition {
 }
 
 /** The Runs view's filter. The engine searches the whole history, and later runs join by their summaries. */
-export class RunSearch implements Disposable {
+export class RunSearch {
   private readonly changes = new Emitter<void>();
   readonly onDidChange = this.changes.event;
   private conditions: Condition[] = [];
   private filter: RunFilter = {};
   private searching: Promise<unknown> = Promise.resolve();
-  private readonly subscription: Disposable;
 
   constructor(
     private readonly host: LoadedHooks & EngineQuestions,
     private readonly store: RunStore,
   ) {
-    this.subscription = store.onDidAdd((runs) => {
+    store.onDidAdd((runs) => {
       if (this.conditions.length > 0)
         this.join(runs.filter((run) => matchesFilter(run, this.filter)));
     });
@@ -70,10 +68,6 @@ export class RunSearch implements Disposable {
   clear(): void {
     this.set([]);
     this.changes.fire();
-  }
-
-  dispose(): void {
-    this.subscription.dispose();
   }
 
   private set(conditions: Condition[]): RunFilter {

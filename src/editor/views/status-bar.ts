@@ -4,6 +4,9 @@ import type { LoadedHooks } from '../../host/roles';
 import { UNTRUSTED } from '../trust';
 import type { HookStates } from './hook-states';
 
+const HELD = 'Hooks that git brought do not run until you approve them. Click to see them.';
+const NO_RUNNER = 'Prompts that have no runner are skipped. Click to choose one.';
+
 interface StatusText {
   text: string;
   tooltip: string;
@@ -70,38 +73,17 @@ function statusOf(
     failing > 0 && `${failing} failed`,
   ].filter(Boolean);
   const label = parts.length > 0 ? `Hooks: ${parts.join(', ')}` : 'Hooks';
-  if (invalidFiles.length > 0) {
-    return {
-      text: `$(warning) ${label}`,
-      tooltip: `Rejected ${invalidFiles.join(', ')}`,
-      command: 'agentHooks.hooks.focus',
-      isWarning: true,
-    };
-  }
-  if (isPaused)
-    return {
-      text: `$(debug-pause) ${label}`,
-      tooltip: 'Only gates run. Click to resume.',
-      command: 'agentHooks.resume',
-    };
-  if (held > 0)
-    return {
-      text: `$(lock) ${label}`,
-      tooltip: 'Hooks that git brought do not run until you approve them. Click to see them.',
-      command: 'agentHooks.hooks.focus',
-      isWarning: true,
-    };
-  if (runnerless > 0)
-    return {
-      text: `$(warning) ${label}`,
-      tooltip: 'Prompts that have no runner are skipped. Click to choose one.',
-      command: 'agentHooks.chooseRunner',
-      isWarning: true,
-    };
-  const symbol = running > 0 ? 'sync~spin' : failing > 0 ? 'error' : 'zap';
-  return {
+  const shown = (symbol: string, command: string, tooltip: string): StatusText => ({
     text: `$(${symbol}) ${label}`,
-    tooltip: `Agent Hooks: ${hooks} loaded. Click to see the runs.`,
-    command: 'agentHooks.runs.focus',
-  };
+    tooltip,
+    command: `agentHooks.${command}`,
+    isWarning: symbol === 'warning' || symbol === 'lock',
+  });
+  if (invalidFiles.length > 0)
+    return shown('warning', 'hooks.focus', `Rejected ${invalidFiles.join(', ')}`);
+  if (isPaused) return shown('debug-pause', 'resume', 'Only gates run. Click to resume.');
+  if (held > 0) return shown('lock', 'hooks.focus', HELD);
+  if (runnerless > 0) return shown('warning', 'chooseRunner', NO_RUNNER);
+  const symbol = running > 0 ? 'sync~spin' : failing > 0 ? 'error' : 'zap';
+  return shown(symbol, 'runs.focus', `Agent Hooks: ${hooks} loaded. Click to see the runs.`);
 }

@@ -1,6 +1,7 @@
 // Gemini CLI tells a hook the name that the model gave, and only then works out which file it means.
-import { existsSync, readdirSync, readFileSync, statSync, type Dirent } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve } from 'node:path';
+import { entriesOf } from '../../base/file-stats';
 import { compileGlobs } from '../../base/glob';
 import { posixPath, relativePosix } from '../../base/paths';
 
@@ -59,14 +60,6 @@ function search(root: string, name: string): string[] {
     }
   }
   return found;
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 function ignoreRules(root: string): string[] {

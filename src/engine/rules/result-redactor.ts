@@ -1,12 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
 import { at, parseJson } from '../../base/json';
+import { pacer } from '../../base/pace';
 import type { Redactor } from '../../redaction/redactor';
 import { REDACTED } from '../../redaction/stream';
 import { mayHaveCodes, unfinishedCode, withoutCodes } from '../../redaction/terminal-codes';
 
 const PIECE = 16 * 1024;
-/** How long the engine's other work may have to wait. */
-const TURN_MS = 10;
 /** A longer value is a document, which its name does not make a secret. */
 const MAX_NAMED_VALUE = 4096;
 const MEDIA = /^(?:image|audio|video|pdf|application\/pdf)\b/;
@@ -15,12 +13,14 @@ const MEDIA_KEYS = ['base64', 'data', 'blob'];
 
 /** Redacts a result of any size in short turns. What holds no secret comes back as the same value. */
 export class ResultRedactor {
-  private turnEndsAt = performance.now() + TURN_MS;
+  private readonly giveWay: ReturnType<typeof pacer>;
 
   constructor(
     private readonly redactor: Redactor,
-    private readonly signal: AbortSignal,
-  ) {}
+    signal: AbortSignal,
+  ) {
+    this.giveWay = pacer(signal);
+  }
 
   async text(text: string): Promise<string> {
     await this.giveWay();
@@ -94,13 +94,6 @@ export class ResultRedactor {
       await this.giveWay();
     }
     return plain + held;
-  }
-
-  private async giveWay(): Promise<void> {
-    if (performance.now() < this.turnEndsAt) return;
-    await setImmediate();
-    this.signal.throwIfAborted();
-    this.turnEndsAt = performance.now() + TURN_MS;
   }
 }
 

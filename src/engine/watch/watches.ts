@@ -6,7 +6,6 @@ import type { EventSource } from '../../model/events/base';
 import type { EventFields } from '../../model/events/event';
 import type { Trigger } from '../../model/triggers';
 import { DiskWatcher } from './disk-watch';
-import { recordOwnWrites } from './own-writes';
 
 export interface WatchPorts {
   /** `at` is when it happened, which tells which runs could have caused it. */
@@ -42,14 +41,6 @@ export class Watches {
       controller.abort();
       this.active.delete(name);
     }
-  }
-
-  /**
-   * What `work` writes to these absolute paths in a repository, or removes, fires no file event, in
-   * this process or another. A later edit does.
-   */
-  ownWrites<T>(paths: string[], work: () => Promise<T>): Promise<T> {
-    return recordOwnWrites(paths, work);
   }
 
   /** Whether a pull at this time is one that a watch here reports. */

@@ -82,8 +82,7 @@ export class WorkTrees {
     const rules = new IgnoreRules(folder, location);
     const tree = { identity: identityOfRepository(location), foundAt: Date.now(), rules };
     if (!location) return tree;
-    // A clone may have written its files by the time that it is found.
-    const activity = new GitActivity(location.gitFolder, this.notifications, 0);
+    const activity = new GitActivity(location.gitFolder, this.notifications);
     void activity.sync();
     return { ...tree, repository: { location, activity, ownWrites: new OwnWrites(location) } };
   }

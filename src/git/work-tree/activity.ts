@@ -29,8 +29,11 @@ export class GitActivity {
   /** Grows whenever a lock is taken or released. */
   lockEvents = 0;
   private held = new Set<string>();
-  /** Set while `held` cannot be relied on: events may have been missed from this time on. */
-  private doubtSince: number | undefined;
+  /**
+   * Set while `held` cannot be relied on: events may have been missed from this time on. At first that is
+   * all of the past, as a clone may have written its files by the time that it is found.
+   */
+  private doubtSince: number | undefined = 0;
   private stashAt = 0;
   private holder: { at: number; isAbandoned: Promise<boolean> } | undefined;
   private watcher: Disposable | undefined;
@@ -39,10 +42,7 @@ export class GitActivity {
   constructor(
     private readonly gitFolder: string,
     private readonly notifications: Notifications,
-    since: number,
-  ) {
-    this.doubtSince = since;
-  }
+  ) {}
 
   dispose(): void {
     this.isDisposed = true;

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { hasErrno } from '../../base/codes';
 import { YIELDING_DISK, type Disk } from '../../base/disk';
-import { isObject } from '../../base/json';
+import { isObject, parseJson } from '../../base/json';
 
 const VERSION = 1;
 const LISTS = ['approved', 'arrived', 'announced'] as const;
@@ -50,7 +50,8 @@ export class Approvals {
     // Else two windows would keep handing each other what the other has just trimmed.
     for (const list of LISTS.map((name) => this[name]))
       for (const hash of list) if (!this.inUse.has(hash)) list.delete(hash);
-    const json = parseObject(text);
+    const parsed = parseJson(text);
+    const json = isObject(parsed) ? parsed : {};
     this.isOfLaterVersion = Number(json.v) > VERSION;
     const record = json.v === VERSION ? json : {};
     const seenAt = typeof record.seenAt === 'number' ? record.seenAt : Date.now();
@@ -104,15 +105,6 @@ export class Approvals {
     return disk
       .readFile(this.path)
       .then(String, (error: unknown) => (hasErrno(error, 'ENOENT', 'ENOTDIR') ? undefined : ''));
-  }
-}
-
-function parseObject(text: string): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : {};
-  } catch {
-    return {};
   }
 }
 

@@ -3,7 +3,7 @@ import type { EventFields } from '../../model/events/event';
 import type { Hook } from '../../model/hooks/hook';
 import { foldersOf, lacksGitPermission, repositoryOf } from '../../model/hooks/scope';
 import type { Trigger } from '../../model/triggers';
-import { listenerKey, type Listener, type ListenerTarget } from './listener-registry';
+import { listenerKey, type Listener, type ListenerTarget } from './listener';
 
 export interface ListenerTools {
   /** Returns at once: matching and everything after it happen in the engine. */

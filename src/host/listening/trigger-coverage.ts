@@ -4,13 +4,8 @@ import type { EventFields } from '../../model/events/event';
 import type { Hook } from '../../model/hooks/hook';
 import { logEntry, type LogEntry } from '../../model/runs/log';
 import type { Trigger } from '../../model/triggers';
-import {
-  haveSameTargets,
-  NOTHING_TO_RELEASE,
-  targetsOf,
-  type ListenerFactories,
-} from './listener-factories';
-import { ListenerRegistry, type Listener, type ListenerTarget } from './listener-registry';
+import { haveSameTargets, targetsOf, type ListenerFactories } from './listener-factories';
+import { listenerKey, type Listener, type ListenerTarget } from './listener';
 
 const NO_LISTENER: Cause = {
   code: 'LISTENER_FAILED',
@@ -23,61 +18,97 @@ export interface CoveragePorts {
   failed(entry: LogEntry): void;
 }
 
-/** Listens for a set of hooks, and knows which of them are left without a listener. */
-export class TriggerCoverage {
-  private readonly registry: ListenerRegistry | undefined;
-  private folders: readonly string[] = [];
-  private opening: readonly string[] = [];
+interface Entry {
+  target: ListenerTarget;
+  listener?: Listener;
+  settled?: Promise<void>;
+}
 
-  constructor(table: ListenerFactories | undefined, ports: CoveragePorts) {
-    this.registry =
-      table &&
-      new ListenerRegistry(
-        (target) =>
-          table[target.trigger]?.(target, {
-            emit: (fields) => ports.emit(fields, target.folder),
-            watch: ports.watch,
-            isOpening: this.opening.includes(target.folder),
-          }) ?? NOTHING_TO_RELEASE,
-        ({ trigger, folder }, error) => {
-          const message = `Cannot listen for ${trigger} in ${folder}, so its hooks are off until a hook file changes. ${messageOf(error)}`;
-          ports.failed(logEntry('error', message, { code: 'LISTENER_FAILED' }));
-        },
-      );
-  }
+/**
+ * Holds exactly one listener for each target in use, however often the hooks are reloaded, and knows
+ * which hooks are left without one.
+ */
+export class TriggerCoverage {
+  /** By listener key. */
+  private readonly entries = new Map<string, Entry>();
+  /** The keys of the entries that could not be registered. */
+  private readonly failed = new Set<string>();
+  private folders: readonly string[] = [];
+
+  constructor(
+    private readonly factories: ListenerFactories | undefined,
+    private readonly ports: CoveragePorts,
+  ) {}
 
   get active(): ListenerTarget[] {
-    return this.registry?.active ?? [];
+    return [...this.entries].flatMap(([key, { target }]) => (this.failed.has(key) ? [] : target));
   }
 
+  /** Listeners that are still wanted are left untouched, so that they miss nothing. */
   sync(
     hooks: Hook[],
     folders: readonly string[],
     isOurs: (target: ListenerTarget) => boolean = () => true,
   ): void {
-    this.opening = folders.filter((folder) => !this.folders.includes(folder));
+    if (!this.factories) return;
+    const before = this.folders;
     this.folders = folders;
-    const targets = withoutAlike(hooks).flatMap((hook) => targetsOf(hook, folders));
-    this.registry?.sync(
-      targets.filter((target) => folders.includes(target.folder) && isOurs(target)),
-    );
+    const targets = withoutAlike(hooks)
+      .flatMap((hook) => targetsOf(hook, folders))
+      .filter((target) => folders.includes(target.folder) && isOurs(target));
+    const wanted = new Map(targets.map((target) => [listenerKey(target), target]));
+    for (const key of this.entries.keys()) if (!wanted.has(key)) this.remove(key);
+    for (const [key, target] of wanted)
+      if (!this.entries.has(key)) this.register(key, target, !before.includes(target.folder));
   }
 
   /** A global hook stays on while it has a listener in any folder. */
   faultOf(hook: Hook): Cause | undefined {
-    if (!this.registry?.hasFailures) return undefined;
-    const targets = targetsOf(hook, this.folders);
-    const isDeaf =
-      targets.length > 0 && targets.every((target) => this.registry?.hasFailed(target));
-    return isDeaf ? NO_LISTENER : undefined;
+    if (this.failed.size === 0) return undefined;
+    const keys = targetsOf(hook, this.folders).map(listenerKey);
+    return keys.length > 0 && keys.every((key) => this.failed.has(key)) ? NO_LISTENER : undefined;
   }
 
+  /** Lets the next `sync` try again. */
   forgetFailures(): void {
-    this.registry?.forgetFailures();
+    for (const key of this.failed) this.remove(key);
   }
 
+  /** Resolves when every listener has registered or failed. */
   async settled(): Promise<void> {
-    await this.registry?.settled();
+    for (const entry of [...this.entries.values()]) await entry.settled;
+  }
+
+  private register(key: string, target: ListenerTarget, isOpening: boolean): void {
+    const { trigger, folder } = target;
+    const entry: Entry = { target };
+    this.entries.set(key, entry);
+    const fail = (error: unknown): void => {
+      if (this.entries.get(key) !== entry) return;
+      this.failed.add(key);
+      entry.listener?.dispose();
+      entry.listener = undefined;
+      const message = `Cannot listen for ${trigger} in ${folder}, so its hooks are off until a hook file changes. ${messageOf(error)}`;
+      this.ports.failed(logEntry('error', message, { code: 'LISTENER_FAILED' }));
+    };
+    const emit = (fields: EventFields): void => this.ports.emit(fields, folder);
+    try {
+      entry.listener = this.factories?.[trigger]?.(target, {
+        emit,
+        watch: this.ports.watch,
+        isOpening,
+      });
+      entry.settled = entry.listener?.ready?.catch(fail);
+    } catch (error) {
+      fail(error);
+    }
+  }
+
+  private remove(key: string): void {
+    const listener = this.entries.get(key)?.listener;
+    this.entries.delete(key);
+    this.failed.delete(key);
+    listener?.dispose();
   }
 }
 

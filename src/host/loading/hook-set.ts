@@ -15,7 +15,7 @@ import { traitsOf } from '../../model/triggers';
 import type { HostStatus } from '../api';
 import { Holds } from '../holding/holds';
 import type { HostIdentity } from '../identity';
-import type { ListenerTarget } from '../listening/listener-registry';
+import type { ListenerTarget } from '../listening/listener';
 import { TriggerCoverage } from '../listening/trigger-coverage';
 import type { EventFields } from '../../model/events/event';
 import type { HostOptions } from '../options';

@@ -16,7 +16,7 @@ import type { LiveRun } from '../../model/runs/live-run';
 import { logEntry, type LogEntry } from '../../model/runs/log';
 import type { RunRecord } from '../../model/runs/record';
 import { SessionTable } from '../../model/runs/session-table';
-import type { Listener } from '../listening/listener-registry';
+import type { Listener } from '../listening/listener';
 import { Backlog } from './backlog';
 import { Blame, MAX_FALSE_STARTS } from './blame';
 import { Burst } from './burst';

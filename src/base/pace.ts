@@ -3,8 +3,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 const SLICE_MS = 8;
 
 /**
- * Our I/O is synchronous, because a module can starve the process's thread pool. A long loop awaits
- * the result at each step, so that gates are still answered meanwhile.
+ * For a long loop of synchronous work, which awaits the result at each step, so that gates are still
+ * answered meanwhile. Our I/O is synchronous, because a module can starve the process's thread pool.
  */
 export function pacer(signal?: AbortSignal): () => Promise<void> | undefined {
   let until = performance.now() + SLICE_MS;
