@@ -11,6 +11,7 @@ import { COMPUTED, pathAt, shown } from './computed';
 import { Findings } from './findings';
 import { either, withVariable, type Scope } from './scope';
 import { runCommand, settled, type Outcome } from './simple-command';
+import { withinTimeLimit } from './time-limit';
 import { fieldsOf, textOf, type Expander } from './words';
 
 const MAX_LOOP_WORDS = 32;
@@ -21,7 +22,7 @@ export class LineReader {
 
   read(text: string, scope: Scope, input?: string): Outcome {
     this.findings.spend(text.length);
-    return this.visit(parse(text), scope, input);
+    return withinTimeLimit(text, () => this.visit(parse(text), scope, input));
   }
 
   private visit(node: SyntaxNode, scope: Scope, input: string | undefined): Outcome {

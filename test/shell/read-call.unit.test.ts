@@ -87,6 +87,19 @@ describe('the commands of a line', () => {
     expect(read(line).unreadable).toMatch(/\.$/);
   });
 
+  test.each([
+    ['written out', '"$('.repeat(200_000)],
+    ['put together for eval', `a='${'"$('.repeat(1000)}'; eval "$a$a$a$a$a$a$a$a"`],
+  ])('nesting that would hold the parser for minutes is given up on: %s', (_how, line) => {
+    expect(read(line).unreadable).toBeDefined();
+    expect(read('echo "$(date)"').unreadable).toBeUndefined();
+  });
+
+  test('a long line with many substitutions side by side is read', () => {
+    const { commands, unreadable } = read('echo "$(date)"\n'.repeat(200));
+    expect([commands.length, unreadable]).toEqual([400, undefined]);
+  });
+
   test('PowerShell is understood only while it is plain', () => {
     expect(read('git status; npm test', 'PowerShell').unreadable).toBeUndefined();
     for (const line of ['Remove-Item src', 'del src', 'git $x', 'type a\\b'])
