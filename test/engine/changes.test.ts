@@ -84,8 +84,8 @@ test('nor while it only prints, even if it then rewrites that file', async () =>
       () =>
         new Set(
           trailOf(subject)
-            .looks.filter((look) => look.sighting?.stamp)
-            .map((look) => look.path),
+            .observations.filter((seen) => seen.sighting?.stamp)
+            .map((seen) => seen.path),
         ).size,
     )
     .toBeGreaterThan(1);
