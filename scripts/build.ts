@@ -31,7 +31,6 @@ async function main(): Promise<void> {
       index: 'src/index.ts',
       cli: 'src/cli/bin.ts',
       ...startEntries,
-      dispatch: 'src/connect/client/main.ts',
       sh: 'workers/shell/main.ts',
       yaml: require.resolve('yaml'),
       // Piscina starts each thread from a file of this name beside the bundle that holds it.

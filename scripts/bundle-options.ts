@@ -20,6 +20,7 @@ export const bundleOptions: BuildOptions = {
 
 const CACHED = {
   commands: 'src/cli/main.ts',
+  dispatch: 'src/connect/client/main.ts',
   'git-gates': 'src/cli/git-gates/main.ts',
   engine: 'src/engine/main.ts',
   'run-attempt': 'workers/run-attempt.ts',

@@ -81,7 +81,10 @@ function measureModules({ workers }: BenchOptions): Promise<Measure[]> {
 
 function measureGuards({ workers }: BenchOptions): Promise<Measure[]> {
   return inScratch((scratch) => {
-    scratch.writeHooks({ hooks: GUARD_NAMES.map((guard) => ({ id: guard, guard })) });
+    const triggerOf = (guard: string): string =>
+      guard === 'secret-output' ? 'PostToolUse' : 'PreToolUse';
+    const hooks = GUARD_NAMES.map((guard) => ({ id: guard, trigger: triggerOf(guard), guard }));
+    scratch.writeHooks({ hooks });
     const installed = install(scratch);
     const content = 'export const ordinary = "line of source";\n'.repeat(2400);
     const tool_input = { file_path: join(scratch.folder, 'large.ts'), content };

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 /** All that `dispatch` and a headless host need. */
 export const RUNTIME_FILES = [
   'dispatch.js',
+  'dispatch.code.js',
   'commands.js',
   'commands.code.js',
   'git-gates.js',

@@ -1,4 +1,4 @@
-// Built as `engine.js`, `commands.js` and `run-attempt.js`. It runs the bundle of the same name that
+// Built under the name of each program whose start a caller waits for. It runs the bundle whose name
 // ends in `.code.js`, from what V8 compiled of it the last time, which is kept beside it.
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';

@@ -1,5 +1,5 @@
 import type { MessagePort } from 'node:worker_threads';
-import { expose, wrap, type Endpoint } from 'comlink';
+import { messageOf } from './codes';
 
 /** A two-way pipe for structured-clone messages. */
 export interface Channel {
@@ -11,7 +11,7 @@ export interface Channel {
 type Methods<Api> = { [Name in keyof Api]: (...args: never[]) => unknown };
 
 export interface Link<Api extends Methods<Api>> {
-  /** Rejects with `LinkClosed` if the other side goes away, where Comlink alone would hang. */
+  /** Rejects with `LinkClosed` if the other side goes away. Of any other error, only the message arrives. */
   call<Name extends keyof Api>(
     name: Name,
     ...args: Parameters<Api[Name]>
@@ -22,57 +22,58 @@ export interface Link<Api extends Methods<Api>> {
   settled(): Promise<void>;
 }
 
-const SETTLED = '$settled';
-
 export class LinkClosed extends Error {}
+
+/** A request without an `id` gets no answer. One without a `name` does nothing else. */
+interface Request {
+  id?: number;
+  name?: PropertyKey;
+  args: unknown[];
+}
+interface Answer {
+  id: number;
+  value?: unknown;
+  error?: string;
+}
 
 /** Offers `local` to the other side and links to what it offers. Messages arrive in order. */
 export function connect<Api extends Methods<Api>>(channel: Channel, local: object): Link<Api> {
-  type Remote = Record<keyof Api, (...args: unknown[]) => Promise<never>>;
-  const answers = endpoint(channel, 'call');
-  const calls = endpoint(channel, 'answer');
-  let remote: Remote | undefined;
-  let hasTold = false;
-  expose({ ...local, [SETTLED]: () => undefined }, calls);
-  channel.onMessage((message) => {
-    const { kind, data } = message as { kind: Kind; data: unknown };
-    if (kind !== 'tell') {
-      (kind === 'call' ? calls : answers).deliver?.({ data });
-      return;
-    }
-    const [name, ...args] = data as [string, ...unknown[]];
-    (local as Record<string, ((...given: unknown[]) => void) | undefined>)[name]?.(...args);
+  const pending = new Map<number, (answer?: Answer) => void>();
+  const state = { lastId: 0, hasTold: false, isClosed: false };
+  const methods = local as Record<PropertyKey, ((...args: unknown[]) => unknown) | undefined>;
+  channel.onMessage((given) => {
+    const message = given as Request | Answer;
+    if (!('args' in message)) return pending.get(message.id)?.(message);
+    const { id, name = '', args } = message;
+    if (id === undefined) return methods[name]?.(...args);
+    return new Promise((resolve) => resolve(methods[name]?.(...args)))
+      .then((value) => channel.send({ id, value }))
+      .catch((error: unknown) => channel.send({ id, error: messageOf(error) }));
   });
-
-  const pending = new Set<(error: Error) => void>();
-  let isClosed = false;
   channel.onClose(() => {
-    isClosed = true;
-    for (const reject of pending) reject(new LinkClosed('The other side has gone'));
+    state.isClosed = true;
+    for (const settle of pending.values()) settle();
   });
-
-  const call: Link<Api>['call'] = (name, ...args) =>
+  const call = (name?: PropertyKey, ...args: unknown[]): Promise<never> =>
     new Promise((resolve, reject) => {
-      if (isClosed) throw new LinkClosed('The other side has gone');
-      pending.add(reject);
-      remote ??= wrap(answers) as unknown as Remote;
-      remote[name](...args)
-        .then(resolve, reject)
-        .finally(() => pending.delete(reject));
+      const id = ++state.lastId;
+      const settle = (answer?: Answer): void => {
+        pending.delete(id);
+        if (!answer) reject(new LinkClosed('The other side has gone'));
+        else if (answer.error === undefined) resolve(answer.value as never);
+        else reject(new Error(answer.error));
+      };
+      if (state.isClosed) settle();
+      else channel.send({ id, name, args });
+      if (!state.isClosed) pending.set(id, settle);
     });
   return {
     call,
-    // Comlink answers every call, which would double the messages of each run.
     tell(name, ...args) {
-      hasTold = true;
-      if (!isClosed) channel.send({ kind: 'tell', data: [name, ...args] });
+      state.hasTold = true;
+      if (!state.isClosed) channel.send({ name, args });
     },
-    async settled() {
-      if (hasTold)
-        await (call as unknown as (name: PropertyKey) => Promise<unknown>)(SETTLED).catch(
-          () => undefined,
-        );
-    },
+    settled: async () => (state.hasTold ? call().catch(() => undefined) : undefined),
   };
 }
 
@@ -82,16 +83,4 @@ export function portChannel(port: MessagePort): Channel {
     onMessage: (listener) => port.on('message', listener),
     onClose: (listener) => port.once('close', listener),
   };
-}
-
-type Kind = 'call' | 'answer' | 'tell';
-type Deliver = (event: { data: unknown }) => void;
-
-function endpoint(channel: Channel, sends: Kind): Endpoint & { deliver?: Deliver } {
-  const self: ReturnType<typeof endpoint> = {
-    postMessage: (data: unknown) => channel.send({ kind: sends, data }),
-    addEventListener: (_type: string, listener: unknown) => (self.deliver = listener as Deliver),
-    removeEventListener: () => (self.deliver = undefined),
-  };
-  return self;
 }

@@ -42,11 +42,13 @@ function pathToGit(from: number | undefined): number[] {
 /** Also fires on Ctrl+C and its like, which then no longer end this process. */
 export function orInterrupt(callerLeft: AbortSignal): AbortSignal {
   const controller = new AbortController();
-  const stop = (): void => controller.abort(CALLER_LEFT);
+  const stop = (): void => {
+    // The terminal may be gone, and writing to it must not cut the wait short.
+    process.stderr.on('error', () => undefined);
+    controller.abort(CALLER_LEFT);
+  };
   if (callerLeft.aborted) stop();
   callerLeft.addEventListener('abort', stop);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
-  // The terminal may be gone, and writing to it must not cut the wait short.
-  process.stderr.on('error', () => undefined);
   return controller.signal;
 }

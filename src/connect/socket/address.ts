@@ -1,4 +1,4 @@
-import { accessSync, constants, lstatSync, mkdirSync } from 'node:fs';
+import { accessSync, constants, existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { createConnection, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { hasErrno } from '../../base/codes';
@@ -36,8 +36,9 @@ export function engineAddress(hostAddress: string): string {
 export async function connectToOwner(place: HostPlace): Promise<Socket | undefined> {
   if (process.platform === 'win32') return tryConnect(socketAddress(place));
   const name = nameOf(place);
-  for (const parent of parentsOf(place.stateRoot).filter((candidate) => isPrivate(candidate))) {
-    const socket = await tryConnect(join(parent, name));
+  for (const parent of parentsOf(place.stateRoot)) {
+    const address = join(parent, name);
+    const socket = existsSync(address) && isPrivate(parent) && (await tryConnect(address));
     if (socket) return socket;
   }
   return undefined;

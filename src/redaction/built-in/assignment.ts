@@ -29,7 +29,7 @@ const OPENING = new RegExp(`^[bru@]?(${QUOTE})`);
 const SCHEME = /^(?:bearer|basic|token|bot|api-?key|key|ssws|oauth|negotiate|ntlm|splunk) +(?=\S)/i;
 /** What may precede a setting on its line: indentation, a comment, a diff's mark, grep's prefix. */
 const LINE_START =
-  /(?:^|\n|\\n)(?:\S*[:-]\d+[:-]|\S+\.\w+:)?[\s\d#+>→-]*(?:(?:export|set|ENV|ARG) )?$/;
+  /(?:^|\n|\\n)(?:\S*[:-]\d+[:-]|\S+\.\w+:)?[\s\d#+>\u2192-]*(?:(?:export|set|ENV|ARG) )?$/;
 
 export function hasSeparator(afterName: string): boolean {
   return SEPARATOR.test(afterName);

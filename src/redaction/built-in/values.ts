@@ -6,14 +6,14 @@ const REFERENCE = new RegExp(
     String.raw`[$#]\{|\{\{|\{%|<%|^\$\(|^\$[A-Z_][A-Z_\d]*(?:$|[/:.\\])|^\$[a-z_]+(?:[A-Z][a-z]+)*\d?(?:$|[-.:[])|^\$\d$`,
     String.raw`^%(?:\w+%|[sdvq]|\(\w+\)s)$|^@\w+@$|^__\w+__$|^\{[\w.[\]'"()]*\}$|^<[\w .:/|*-]+(?:>|$)|^\[[A-Za-z =_-]+\]$`,
     // Masks, our own among them
-    String.raw`\[REDACTED|^[*•.#_?-]+$|^[xX]{3,}$`,
+    String.raw`\[REDACTED|^[*\u2022.#_?-]+$|^[xX]{3,}$`,
   ].join('|'),
 );
 
 const PLACEHOLDER = new RegExp(
   [
     String.raw`(?:^|[\W_])(?:your|insert|replace|enter|placeholder|example|sample|dummy|fake|redacted|todo|tbd|x{4,})(?:$|[\W_])`,
-    String.raw`^your|[_ -]here$|change[_ -]?(?:me|this|it)$|^replaceme$|\*{3}|\.{3}|…`,
+    String.raw`^your|[_ -]here$|change[_ -]?(?:me|this|it)$|^replaceme$|\*{3}|\.{3}|\u2026`,
     String.raw`^(?:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|required|optional|enabled|disabled|hidden|masked|filtered|default|auto|include|omit|same-origin|inherit|read|write|n/a)$`,
     String.raw`^(?:password|passwd|pass|pwd|secret|token|key|value|string|str|text)$`,
   ].join('|'),
