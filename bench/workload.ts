@@ -25,7 +25,7 @@ const TARGETS: Targets = {
 
 /**
  * All but three match every save. Each has globs of its own. One in ten has a matcher, and every fifth
- * of those needs RE2.
+ * of those has a class of characters.
  */
 export function standardHooks(count: number): object {
   const saves = Array.from({ length: count - 3 }, (_unset, n) => ({

@@ -10,7 +10,16 @@ const joined = (pieces, maxLength) =>
 test('a matcher is accepted and matched as an independent engine does it', () => {
   const re2 = new Re2();
   const source = joined(
-    ['a', 'b', '.', '.*', '|', '(a|b.)', '(?:|a)', '\\.', '(', ')', '*', '$', '\\'],
+    ['a', 'b', '.', '.*', '|', '(a|b.)', '(?:|a)', '\\.', '(', ')', '*', '$', '\\'].concat([
+      '+',
+      '?',
+      '[a-b]',
+      '[^a]',
+      '[b-a]',
+      '[.-]',
+      '\\w',
+      '[\\d-a]',
+    ]),
     6,
   );
   const subjects = fc.array(joined(['a', 'b', '.', '😀', '\n'], 4), {
@@ -32,7 +41,7 @@ test('a matcher is accepted and matched as an independent engine does it', () =>
       expect(texts.filter(compileMatcher(pattern, re2))).toEqual(expected);
       matches += expected.length;
     }),
-    { seed: 1, numRuns: 1000 },
+    { seed: 1, numRuns: 3000 },
   );
   expect(matches).toBeGreaterThan(500);
 });

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, type Stats } from 'node:fs';
-import { mkdir, readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
-import { join } from 'node:path';
+import { copyFile, mkdir, readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { version } from '../../../package.json';
 import { bundlePath, RUNTIME_FILES } from '../../base/bundle-path';
@@ -93,6 +93,10 @@ async function copyRuntime(stateRoot: string): Promise<string> {
     const path = join(copy, 'dist', name);
     if (!existsSync(path)) await writeFileAtomic(path, bytes);
   }
+  // With the code that has been compiled already, the first call is as quick as the later ones.
+  const own = dirname(bundlePath('dispatch.js'));
+  for (const name of (await readdir(own)).filter((each) => each.endsWith('.cache')))
+    await copyFile(join(own, name), join(copy, 'dist', name));
   await utimes(copy, new Date(), new Date());
   const all = await Promise.all(
     (await readdir(parent)).map(async (name) => ({
