@@ -1,32 +1,39 @@
-import { lstatSync, readdirSync, statSync, type Dirent, type Stats } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  type Dirent,
+  type Stats,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { nativePath } from './file-names';
+import { unlessThrown } from './unless-thrown';
 
 /** Of the link itself, if it is one. Undefined for whatever cannot be looked at. */
 export function statOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(nativePath(path), { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return unlessThrown(() => lstatSync(nativePath(path), { throwIfNoEntry: false }));
 }
 
 /** As `statOf`, through links. */
 export function statOfTarget(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return unlessThrown(() => statSync(path, { throwIfNoEntry: false }));
 }
 
 /** Empty for a folder that cannot be read. */
 export function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  return unlessThrown(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+export function namesIn(folder: string): string[] {
+  // An error costs more than a look, and many of these folders seldom exist.
+  return (existsSync(folder) ? unlessThrown(() => readdirSync(folder)) : undefined) ?? [];
+}
+
+/** Undefined for a file that cannot be read. */
+export function textOfFile(path: string): string | undefined {
+  return unlessThrown(() => readFileSync(path, 'utf8'));
 }
 
 /** Differs after any write to the file, and is empty while there is none. */

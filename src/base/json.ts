@@ -1,3 +1,5 @@
+import { unlessThrown } from './unless-thrown';
+
 /** Looks into JSON from another program, whose shape nothing guarantees. */
 export function at(value: unknown, ...path: (string | number)[]): unknown {
   return path.reduce((parent, key) => (Object(parent) as Record<string, unknown>)[key], value);
@@ -14,11 +16,7 @@ export function listAt(value: unknown, ...path: (string | number)[]): unknown[] 
 }
 
 export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return unlessThrown<unknown>(() => JSON.parse(text));
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {

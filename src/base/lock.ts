@@ -1,4 +1,5 @@
 import { hasErrno } from './codes';
+import { unlessThrown } from './unless-thrown';
 
 /** A holder renews its lock each second. One that is not renewed for this long is taken over. */
 const STALE_MS = 4000;
@@ -15,13 +16,8 @@ export async function tryLock(path: string): Promise<(() => void) | undefined> {
   try {
     const options = { realpath: false, stale: STALE_MS, update: 1000, onCompromised: ignore };
     const release = lockSync(path, options);
-    return () => {
-      try {
-        release();
-      } catch {
-        // It was taken over while this process was stalled.
-      }
-    };
+    // It may have been taken over while this process was stalled.
+    return () => unlessThrown(release);
   } catch (error) {
     return hasErrno(error, 'ELOCKED') ? undefined : ignore;
   }

@@ -1,6 +1,7 @@
-import { readFileSync, watch } from 'node:fs';
+import { watch } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { Emitter } from './emitter';
+import { textOfFile } from './file-stats';
 import type { Disposable } from './watch-file';
 
 export interface FolderListener {
@@ -15,6 +16,7 @@ export interface FolderListener {
 export const EVENT_LAG_MS = process.platform === 'darwin' ? 60 : 0;
 /** Others in this process use the queue too, and their events are not counted here. */
 const FULL_SHARE = 0.75;
+const QUEUE_LENGTH_FILE = '/proc/sys/fs/inotify/max_queued_events';
 
 /**
  * The system's notifications of changes in folders, with word of when some may be lost. On Linux all
@@ -58,17 +60,9 @@ export class Notifications {
   }
 
   private count(): void {
-    this.limit ??= Math.ceil(queueLength() * FULL_SHARE);
+    this.limit ??= Math.ceil(Number(textOfFile(QUEUE_LENGTH_FILE) ?? Infinity) * FULL_SHARE);
     if (this.countThisTurn++ === 0) void this.delivered();
     if (this.countThisTurn === 1) setImmediate(() => (this.countThisTurn = 0));
     if (this.countThisTurn === this.limit) this.losses.fire(this.completeAt);
-  }
-}
-
-function queueLength(): number {
-  try {
-    return Number(readFileSync('/proc/sys/fs/inotify/max_queued_events', 'utf8'));
-  } catch {
-    return Infinity;
   }
 }

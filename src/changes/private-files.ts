@@ -22,14 +22,6 @@ export function readJson(path: string): unknown {
   }
 }
 
-export function namesIn(folder: string): string[] {
-  try {
-    return fs.existsSync(folder) ? fs.readdirSync(folder) : [];
-  } catch {
-    return [];
-  }
-}
-
 export function remove(path: string): void {
   fs.rmSync(path, { recursive: true, force: true });
 }

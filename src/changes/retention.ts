@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { statOf } from '../base/file-stats';
+import { namesIn, statOf } from '../base/file-stats';
 import { pacer } from '../base/pace';
 import { KEPT } from './limits';
-import { namesIn, remove } from './private-files';
+import { remove } from './private-files';
 import { CHANGES_FOLDER, Store } from './store';
 
 const MAX_AGE_MS = KEPT.days * 86_400_000;

@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import { parse } from 'jsonc-parser';
 import { isObject } from '../base/json';
 import { decodeText } from '../base/text';
+import { unlessThrown } from '../base/unless-thrown';
 import { ACTION_CHOICES } from '../model/hooks/actions';
 import type { HookSource } from '../model/hooks/hook';
 import { JsonDocument } from './json-document';
@@ -83,11 +84,7 @@ function writtenHook(json: Record<string, unknown>, runners: object): WrittenHoo
 
 function parseLeniently(text: string): unknown {
   const parsed = new JsonDocument('', text).parse();
-  try {
-    return 'error' in parsed ? parse(text) : parsed.value;
-  } catch {
-    return undefined;
-  }
+  return 'error' in parsed ? unlessThrown<unknown>(() => parse(text)) : parsed.value;
 }
 
 function hashOf(...values: unknown[]): string {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { EventFields } from '../model/events/event';
 import { type Trigger, isGateTrigger } from '../model/triggers';
+import { pathsIn } from './answers';
 import { git, gitNames } from './git';
 import { describeLastPull } from './pulls';
 import { branchNow, currentBranch, requireRepositoryRoot } from './repository';
@@ -82,8 +83,4 @@ export async function filesBetween(root: string, from: string, to: string): Prom
         root,
         await gitNames(root, ['diff-tree', '-r', '-z', '--name-only', '--relative', from, to]),
       );
-}
-
-function pathsIn(root: string, names: string): string[] {
-  return names.split('\0').flatMap((name) => (name ? [join(root, name)] : []));
 }

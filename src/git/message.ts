@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { CodedError, messageOf } from '../base/codes';
+import { unlessThrown } from '../base/unless-thrown';
 import { git } from './git';
 
 /** In the git folder: the message of an event that git did not send, for gates that want a file. */
@@ -63,9 +64,5 @@ async function settingsOf(root: string): Promise<Map<string, string>> {
 }
 
 function decode(bytes: Buffer, encoding = 'utf-8'): string {
-  try {
-    return new TextDecoder(encoding).decode(bytes);
-  } catch {
-    return bytes.toString();
-  }
+  return unlessThrown(() => new TextDecoder(encoding).decode(bytes)) ?? bytes.toString();
 }

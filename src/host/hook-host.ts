@@ -9,6 +9,7 @@ import { createEvent, type EventFields } from '../model/events/event';
 import type { Diagnostic } from '../model/hooks/diagnostic';
 import { heldKeys } from '../model/hooks/held';
 import type { Hook, HookSource } from '../model/hooks/hook';
+import type { GateReport } from '../model/runs/gate-report';
 import type { LiveRun } from '../model/runs/live-run';
 import { logEntry, type LogEntry } from '../model/runs/log';
 import type { RunRecord } from '../model/runs/record';
@@ -31,6 +32,9 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
   private readonly finishedRuns = new Emitter<FinishedRun>();
   private readonly runChanges = new Emitter<void>();
   private readonly served = new Emitter<string>();
+  private readonly gates = new Emitter<GateReport>();
+  /** When each gate of a call through `fire` begins, and when it ends. */
+  readonly onDidReportGate = this.gates.event;
   readonly onDidLog = this.logs.event;
   readonly onDidEnd = this.finishedRuns.event;
   readonly onDidFinishRun: Subscribe<RunRecord> = (listener) =>
@@ -62,9 +66,10 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
       log,
       ended: (finished) => this.finishedRuns.fire(finished),
       changed: () => this.runChanges.fire(),
-      called: (update) => {
+      heard: (update) => {
         if (update.type === 'called') this.served.fire(update.version);
-        else this.enqueueMs = update.ms;
+        if (update.type === 'enqueued') this.enqueueMs = update.ms;
+        if (update.type === 'gate') this.gates.fire(update.gate);
       },
       isApproved: (path, hash) => this.holds.isApproved(path, hash),
       killer: (hook) => this.set.switchOffKiller(hook),

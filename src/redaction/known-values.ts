@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf } from '../base/file-stats';
 import { decodeLoosely } from '../base/text';
+import { unlessThrown } from '../base/unless-thrown';
 import { kindOfName } from './built-in/names';
 import { passwordInUrl } from './built-in/url-passwords';
 import { isPlaceholder, isRandom, isWordy } from './built-in/values';
@@ -141,9 +142,5 @@ function isWorthHiding(value: string): boolean {
 }
 
 function decoded(password: string): string {
-  try {
-    return decodeURIComponent(password);
-  } catch {
-    return password;
-  }
+  return unlessThrown(() => decodeURIComponent(password)) ?? password;
 }

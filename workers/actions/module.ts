@@ -20,22 +20,19 @@ export async function runModule(
   const { plan, event, processOptions } = run;
   if ('repository_root' in event) requireUtf8(plan.files);
   const path = resolve(processOptions.base, module);
-  const { hook } = plan;
-  if (!hook.background) return askModule(path, run);
+  if (!plan.hook.background) return askModule(path, run);
   await requireApproved(path, run);
   const [stdout, stderr] = [consoleOf(run), consoleOf(run)];
-  requireSuccess(await run.modules().run(path, { ...run, hook, stdout, stderr }));
+  requireSuccess(await run.modules().run(path, { ...run, stdout, stderr }));
   return {};
 }
 
 /** A module may also answer as a script does: by what it prints, and by its exit code. */
 async function askModule(path: string, step: ActionRun): Promise<HookAnswer> {
-  const { hook } = step.plan;
   const printed = new AnswerReader(step.event, 'log');
   const errors = step.output.sibling();
   const end = await step.modules().run(path, {
     ...step,
-    hook,
     stdout: both(consoleOf(step), printed),
     stderr: both(consoleOf(step), openOnWrite(errors)),
   });

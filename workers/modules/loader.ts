@@ -1,8 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { bundlePath } from '../../src/base/bundle-path';
+import { statOfTarget, versionOf } from '../../src/base/file-stats';
 import type { Span } from '../../src/redaction/re2';
 import { StepFailure } from '../step';
 import type { ImportModule } from './import-module';
@@ -57,12 +58,7 @@ function importModule(url: string): Promise<unknown> {
 }
 
 function stampOf(path: string): string {
-  try {
-    const { mtimeMs, ctimeMs, size, ino } = statSync(path);
-    return [mtimeMs, ctimeMs, size, ino].join();
-  } catch {
-    return '';
-  }
+  return versionOf(statOfTarget(path));
 }
 
 /** The user's own files that this thread has loaded. Only the inspector can list ES modules. */

@@ -6,7 +6,6 @@ import { parentPort } from 'node:worker_threads';
 import type { AttemptPlan, LateError } from '../../src/model/contracts/engine-worker';
 import type { Hook } from '../../src/model/hooks/hook';
 import type { Span } from '../../src/redaction/re2';
-import type { Redactor } from '../../src/redaction/redactor';
 import { StepFailure, type StepRun } from '../step';
 import { wrapBuiltin, type Builtin } from './builtins';
 import { adoptChildren, type ChildOwner } from './children';
@@ -27,10 +26,7 @@ interface ModuleScope extends ChildOwner {
   exit(code: number): void;
 }
 
-export interface ModuleRun extends StepRun, Streams {
-  hook: Hook;
-  redactor: Redactor;
-}
+export type ModuleRun = StepRun & Streams;
 
 export interface ModuleEnd {
   /** What the module returned. */
@@ -92,7 +88,8 @@ export class ModuleHost {
 
   async run(path: string, run: ModuleRun): Promise<ModuleEnd> {
     const atEnd = new Set<() => void>();
-    const { hook, processOptions, signal, stdout, stderr } = run;
+    const { processOptions, signal, stdout, stderr } = run;
+    const { hook } = run.plan;
     const { env } = process;
     process.env = run.processOptions.env;
     process.exitCode = undefined;

@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
 import { systemProgram } from '../../src/base/find-program';
+import { unlessThrown } from '../../src/base/unless-thrown';
 import type { CommandLine } from './command-line';
 import { OFFER_PIPES, TAKE_PIPES } from './pipes';
 import {
@@ -55,11 +56,8 @@ export function killTree(child: ChildProcess, signal: 'SIGTERM' | 'SIGKILL'): vo
       .on('exit', end);
     return;
   }
-  try {
-    process.kill(-pid, signal);
-  } catch {
-    // The group is gone already.
-  }
+  // The group may be gone already.
+  unlessThrown(() => process.kill(-pid, signal));
 }
 
 function callOnWindows(line: CommandLine, place: Place): WindowsCall {

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { namesIn } from '../../base/file-stats';
 import { waitForLock } from '../../base/lock';
 import { pacer } from '../../base/pace';
 import { KEPT } from '../limits';
-import { namesIn, remove } from '../private-files';
+import { remove } from '../private-files';
 import { prune } from '../retention';
 import { earlierContents } from '../snapshot/earlier-content';
 import { touchedSince, type Snapshot } from '../snapshot/snapshot';

@@ -3,10 +3,10 @@
 import { randomUUID } from 'node:crypto';
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../../base/file-stats';
+import { namesIn, statOf } from '../../base/file-stats';
 import { hasEnded, processTag } from '../../base/process-tag';
 import type { Secrets } from '../../model/hooks/hook';
-import { makeFolder, namesIn, readJson, remove, writePrivate } from '../private-files';
+import { makeFolder, readJson, remove, writePrivate } from '../private-files';
 import type { Snapshot } from '../snapshot/snapshot';
 import type { Store } from '../store';
 

@@ -1,11 +1,12 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../base/codes';
+import { namesIn } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import { shortHash } from '../../base/paths';
 import { statOfFile } from '../content';
 import { KEPT, MB } from '../limits';
-import { makeFolder, namesIn } from '../private-files';
+import { makeFolder } from '../private-files';
 import { blindSpots } from './blind-spots';
 import { copyIndex } from './index-copy';
 import { copyFile, stampOf, TOO_LARGE, type Sighting } from './sighting';

@@ -2,6 +2,7 @@
 // It may be in another process, so what an undo wrote is noted in the state folder.
 import { join } from 'node:path';
 import { statOf } from '../../base/file-stats';
+import { unlessThrown } from '../../base/unless-thrown';
 import { markOf } from '../content';
 import { readJson, writePrivate } from '../private-files';
 import type { Store } from '../store';
@@ -43,9 +44,5 @@ export function wereRestored(store: Store, hookKey: string, paths: string[]): bo
 }
 
 function read(store: Store): Restored {
-  try {
-    return (readJson(join(store.folder, FILE)) as Restored | undefined) ?? [];
-  } catch {
-    return [];
-  }
+  return (unlessThrown(() => readJson(join(store.folder, FILE))) as Restored | undefined) ?? [];
 }

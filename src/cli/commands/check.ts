@@ -10,7 +10,6 @@ import type { RunRecord } from '../../model/runs/record';
 import { callsFor, commitGatesOf, type FileChoice } from '../check-calls';
 import { EXIT } from '../exit';
 import { withWorkerFlags } from '../flags';
-import { followGates } from '../follow-gates';
 import { printJson } from '../print';
 import { withValidHooks, type Session } from '../session';
 import { onInterrupt } from '../signals';
@@ -37,7 +36,7 @@ async function check(session: Session, choice: FileChoice): Promise<void> {
   const records: RunRecord[] = [];
   const display = new GateDisplay();
   host.onDidFinishRun((record) => records.push(record));
-  followGates(host, (gate) => display.show(gate));
+  host.onDidReportGate((gate) => display.show(gate));
   const answers = await askGates(session, calls).finally(() => display.stop());
   if (!answers) {
     process.exitCode = EXIT.interrupted;

@@ -6,7 +6,6 @@ import { forkEngine } from '../../host/supervision/fork-engine';
 import type { HookAnswer } from '../../model/answers/answer';
 import type { Hook } from '../../model/hooks/hook';
 import { printable } from '../../model/runs/log';
-import { followGates } from '../follow-gates';
 import { createHeadlessHost } from '../headless-host';
 import { Keeper } from './keeper';
 import { startOwnEngine } from './own-engine';
@@ -30,7 +29,7 @@ const askHere: AskHere = async (target, call, { signal, onGate, waitsForRuns }) 
     await host.load();
     if (!waitsForRuns && host.loadedHooks.some((hook) => isOurs(hook) && hook.background))
       return undefined;
-    if (onGate) followGates(host, onGate);
+    if (onGate) host.onDidReportGate(onGate);
     ({ answer } = await host.fire(call, target.workspace, undefined, signal));
     const interrupted = new Promise((resolve) => signal.addEventListener('abort', resolve));
     await Promise.race([host.idle(), interrupted]);

@@ -11,8 +11,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { textOfFile } from '../../base/file-stats';
 import { at, parseJson } from '../../base/json';
 import { shortHash } from '../../base/paths';
+import { unlessThrown } from '../../base/unless-thrown';
 import { AGENT_TIMEOUT_MS } from '../socket/protocol';
 
 /** An entry may have to wait for two others, each of which takes all of its time. */
@@ -38,7 +40,7 @@ export interface Arrival {
  */
 export function arrive(stateRoot: string, call: string, own: Arrival): Arrival[] {
   const line = JSON.stringify(own);
-  const lines = attempt(() => {
+  const lines = unlessThrown(() => {
     sweep(stateRoot);
     // Appending puts entries that come together in one order, with no lock to be left behind.
     appendFileSync(fileOf(stateRoot, 'call', call), `${line}\n`);
@@ -58,18 +60,19 @@ export function arrive(stateRoot: string, call: string, own: Arrival): Arrival[]
 
 /** Says that the entries which follow will find the call changed by our own hooks. */
 export function noteRewrite(stateRoot: string, call: string): void {
-  attempt(() => appendFileSync(fileOf(stateRoot, 'call', call), `${REWRITTEN}\n`));
+  unlessThrown(() => appendFileSync(fileOf(stateRoot, 'call', call), `${REWRITTEN}\n`));
 }
 
 /** Keeps a text for a session, or drops it. */
 export function keepForSession(stateRoot: string, session: string, text: string | undefined): void {
   const file = fileOf(stateRoot, 'session', session);
-  if (text === undefined) attempt(() => rmSync(file));
-  else if (keptForSession(stateRoot, session) !== text) attempt(() => writeFileSync(file, text));
+  if (text === undefined) unlessThrown(() => rmSync(file));
+  else if (keptForSession(stateRoot, session) !== text)
+    unlessThrown(() => writeFileSync(file, text));
 }
 
 export function keptForSession(stateRoot: string, session: string): string | undefined {
-  return attempt(() => readFileSync(fileOf(stateRoot, 'session', session), 'utf8'));
+  return textOfFile(fileOf(stateRoot, 'session', session));
 }
 
 /** False until there has been a global or a shared install, so that a plain one pays nothing. */
@@ -80,7 +83,7 @@ export function hasLedger(stateRoot: string): boolean {
 /** For when the entries change, since the arrivals of one that is gone must not excuse another. */
 export function resetLedger(stateRoot: string, isNeeded: boolean): void {
   const folder = folderOf(stateRoot);
-  attempt(() => {
+  unlessThrown(() => {
     if (isNeeded) mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const name of readdirSync(folder)) rmSync(join(folder, name), { force: true });
   });
@@ -109,12 +112,4 @@ function folderOf(stateRoot: string): string {
 
 function fileOf(stateRoot: string, kind: keyof typeof KEPT_MS, key: string): string {
   return join(folderOf(stateRoot), `${shortHash(key)}.${kind}`);
-}
-
-function attempt<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

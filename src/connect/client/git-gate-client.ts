@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { bundlePath } from '../../base/bundle-path';
 import type { Verdict } from '../../gates/decide';
@@ -35,7 +36,9 @@ export class GitGateClient extends GateClient {
     waitsForRuns: boolean,
   ): Promise<Verdict<HookAnswer[]> | undefined> {
     const { engine, stopped: signal } = this;
-    if (!call || engine.hasLostCall || signal.aborted) return undefined;
+    // A folder that is gone has no gates to load, and must not pass for one without any.
+    if (!call || engine.hasLostCall || signal.aborted || !existsSync(this.target.workspace))
+      return undefined;
     const bundle = createRequire(__filename)(bundlePath('git-gates.js')) as { default: AskHere };
     const how = { signal, onGate: engine.onGate, waitsForRuns };
     const answer = await bundle.default(this.target, call, how);

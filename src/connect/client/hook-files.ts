@@ -2,8 +2,10 @@
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { hasErrno } from '../../base/codes';
+import { statOfTarget } from '../../base/file-stats';
 import { LIMITS } from '../../base/limits';
 import { lastValidCopy, lostGatesMark } from '../../base/state-folder';
+import { unlessThrown } from '../../base/unless-thrown';
 import { findWorkspace } from '../../config/find-workspace';
 import { sourcesIn } from '../../config/locations';
 import { guessPolicies } from '../../gates/policies';
@@ -89,10 +91,7 @@ function mayExist(path: string): boolean {
 }
 
 function read(path: string): Buffer | undefined {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() && stats.size <= LIMITS.hookFileBytes ? readFileSync(path) : undefined;
-  } catch {
-    return undefined;
-  }
+  const stats = statOfTarget(path);
+  const isReadable = stats?.isFile() && stats.size <= LIMITS.hookFileBytes;
+  return isReadable ? unlessThrown(() => readFileSync(path)) : undefined;
 }

@@ -1,5 +1,6 @@
 import { ownNodeFolder } from '../../base/find-program';
 import { LIMITS } from '../../base/limits';
+import { unlessThrown } from '../../base/unless-thrown';
 import { FALLBACK_VARIABLE, readFallback } from '../socket/piped';
 import type { Caller } from './caller';
 import { EngineClient } from './engine-client';
@@ -19,7 +20,7 @@ export function ownCaller(isGit: boolean): Caller {
   return {
     id: id ?? `${process.pid} ${Math.random()}`,
     env: { ...process.env },
-    cwd: ownFolder(),
+    cwd: unlessThrown(() => process.cwd()),
     nodeFolder: ownNodeFolder(),
     screen: OWN_SCREEN,
     read: () => readStdin(LIMITS.eventBytes),
@@ -32,12 +33,4 @@ export function ownCaller(isGit: boolean): Caller {
         : new GateClient(target, engine, left);
     },
   };
-}
-
-function ownFolder(): string | undefined {
-  try {
-    return process.cwd();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isObject, parseJson } from '../../base/json';
+import { unlessThrown } from '../../base/unless-thrown';
 import type { Argument, Dialect, Json, ToolWords } from '../../model/agents/dialect';
 import { ownArguments } from './own-arguments';
 import { isPatch, joinPatch, splitPatch } from './patch';
@@ -47,11 +48,7 @@ export function readTool(dialect: Dialect, name: string, given: unknown, cwd: st
 }
 
 function pathOfUrl(name: string): string {
-  try {
-    return /^file:/i.test(name) ? fileURLToPath(name) : name;
-  } catch {
-    return name;
-  }
+  return /^file:/i.test(name) ? (unlessThrown(() => fileURLToPath(name)) ?? name) : name;
 }
 
 function inCommonWords(

@@ -1,6 +1,6 @@
 // A GUI client starts git with a bare PATH, so `install` keeps the one that it was given.
-import { readFileSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { textOfFile } from '../../base/file-stats';
 import { workspaceStateFolder } from '../../base/state-folder';
 
 export const TERMINAL_PATH_FILE = 'terminal-path';
@@ -22,17 +22,9 @@ export function withTerminalPath(
 ): NodeJS.ProcessEnv {
   const name = Object.keys(env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
   const own = env[name]?.split(delimiter) ?? [];
-  const kept = read(file).split(delimiter).filter(isAbsolute);
+  const kept = (textOfFile(file) ?? '').split(delimiter).filter(isAbsolute);
   const system = own.findIndex((folder) => SYSTEM_FOLDER.test(folder));
   const chosen = (system < 0 ? own : own.slice(0, system)).filter((it) => !kept.includes(it));
   const folders = new Set([...chosen, ...kept, ...own, ...[nodeFolder].filter(isAbsolute)]);
   return { ...env, [name]: [...folders].join(delimiter) };
-}
-
-function read(file: string): string {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch {
-    return '';
-  }
 }

@@ -11,14 +11,10 @@ import { callerOf, callsList, gitFoldersOf } from './git-callers';
 const REMEDY = 'Run "agent-hooks install git", or "Agent Hooks: Connect Agent".';
 
 /** Which of git's hooks a folder's triggers need, and do not have. */
-export async function gitGaps(
-  folder: string,
-  triggers: Trigger[],
-  hasLauncher: boolean,
-): Promise<Finding[]> {
+export async function gitGaps(folder: string, triggers: Trigger[]): Promise<Finding[]> {
   const needed = GIT_HOOK_NAMES.filter((name) => triggers.includes(GIT_HOOKS[name].trigger));
   if (needed.length === 0) return [];
-  const connected = hasLauncher ? await connectedHooks(realPath(folder)) : [];
+  const connected = await connectedHooks(realPath(folder));
   const missing = needed.filter((name) => !connected.includes(name));
   const essential = missing.filter((name) => GIT_HOOKS[name].onlyFor === undefined);
   if (essential.length === 0) {

@@ -1,4 +1,3 @@
-import { textOrEmpty } from '../../base/disk';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { Finding, IdleHook } from '../../model/contracts/engine-questions';
 import type { Hook } from '../../model/hooks/hook';
@@ -6,7 +5,6 @@ import { foldersOf } from '../../model/hooks/scope';
 import { traitsOf } from '../../model/triggers';
 import { agentGaps, hasAgent } from './agent-gaps';
 import { gitGaps } from './git-gaps';
-import { launcherPath } from './launcher';
 
 /** A message for each folder whose hooks on an agent's trigger, or on a git gate, nothing would call. */
 export async function unconnected(config: EngineConfig): Promise<string[]> {
@@ -16,28 +14,24 @@ export async function unconnected(config: EngineConfig): Promise<string[]> {
 
 /** Those problems, and notes on an install that serves a trigger only in part. */
 export async function connectionGaps(config: EngineConfig): Promise<Finding[]> {
-  const { folders, stateRoot } = config;
+  const { folders } = config;
   const hooks = ownHooks(config);
-  const hasLauncher = (await textOrEmpty(launcherPath(stateRoot))) !== '';
   const gaps: Finding[] = [];
   for (const folder of folders) {
     const here = hooks.filter((hook) => foldersOf(hook, folders).includes(folder));
     const triggers = here.map(({ trigger }) => trigger);
     const sources = here.filter(isAgents).map(({ source }) => source);
-    if (sources.length > 0) gaps.push(...(await agentGaps(folder, sources, hasLauncher)));
-    gaps.push(...(await gitGaps(folder, triggers, hasLauncher)));
+    if (sources.length > 0) gaps.push(...(await agentGaps(folder, sources)));
+    gaps.push(...(await gitGaps(folder, triggers)));
   }
   return gaps;
 }
 
 export async function idleHooks(config: EngineConfig): Promise<Map<string, IdleHook>> {
-  const hasLauncher = (await textOrEmpty(launcherPath(config.stateRoot))) !== '';
   const isIdle = async (folder: string, hook: Hook): Promise<boolean> =>
     isAgents(hook)
-      ? !(await hasAgent(folder, hook.source, hasLauncher))
-      : (await gitGaps(folder, [hook.trigger], hasLauncher)).some(
-          ({ status }) => status === 'problem',
-        );
+      ? !(await hasAgent(folder, hook.source))
+      : (await gitGaps(folder, [hook.trigger])).some(({ status }) => status === 'problem');
   const answers = new Map<string, boolean>();
   const idle = new Map<string, IdleHook>();
   for (const hook of ownHooks(config)) {

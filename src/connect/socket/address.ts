@@ -1,7 +1,8 @@
-import { accessSync, constants, existsSync, lstatSync, mkdirSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
 import { createConnection, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { hasErrno } from '../../base/codes';
+import { statOf } from '../../base/file-stats';
 import { realPath, shortHash } from '../../base/paths';
 import { PROTOCOL } from './protocol';
 
@@ -21,7 +22,7 @@ export function socketAddress(place: HostPlace): string {
   const name = nameOf(place);
   if (process.platform === 'win32') return `\\\\.\\pipe\\agent-hooks-${name}`;
   const parents = parentsOf(place.stateRoot);
-  const parent = parents.find((candidate) => canHold(candidate, name) && isWritable(candidate));
+  const parent = parents.find((candidate) => canHold(candidate, name));
   if (parent !== undefined) return join(parent, name);
   throw new Error(
     `Neither ${parents.join(' nor ')} can hold a private socket. Set XDG_STATE_HOME to a short, writable path.`,
@@ -67,27 +68,16 @@ export function parentsOf(stateRoot: string): string[] {
 
 function canHold(parent: string, name: string): boolean {
   if (Buffer.byteLength(join(parent, name)) > MAX_PATH_BYTES) return false;
-  return succeeds(() => mkdirSync(parent, { recursive: true, mode: 0o700 })) && isPrivate(parent);
-}
-
-function isWritable(folder: string): boolean {
-  return succeeds(() => accessSync(folder, constants.W_OK));
+  try {
+    mkdirSync(parent, { recursive: true, mode: 0o700 });
+    accessSync(parent, constants.W_OK);
+    return isPrivate(parent);
+  } catch {
+    return false;
+  }
 }
 
 function isPrivate(folder: string): boolean {
-  try {
-    const stats = lstatSync(folder);
-    return stats.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0;
-  } catch {
-    return false;
-  }
-}
-
-function succeeds(work: () => unknown): boolean {
-  try {
-    work();
-    return true;
-  } catch {
-    return false;
-  }
+  const stats = statOf(folder);
+  return !!stats?.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0;
 }

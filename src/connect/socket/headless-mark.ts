@@ -1,39 +1,26 @@
 // A headless host has no window or terminal in which a person could end it. So it leaves its name
 // beside its socket, and a client that finds it frozen ends it.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
+import { textOfFile } from '../../base/file-stats';
 import { processTag } from '../../base/process-tag';
+import { unlessThrown } from '../../base/unless-thrown';
 
 const markOf = (address: string): string => `${address}.pid`;
 
 /** Returns what takes the mark away again, unless it is another host's by then. */
 export function markAsHeadless(address: string): () => void {
   const tag = processTag(process.pid) ?? '';
-  try {
-    writeFileSync(markOf(address), tag);
-  } catch {
-    // A pipe on Windows has no folder. The client then only names the remedy.
-  }
+  // A pipe on Windows has no folder. The client then only names the remedy.
+  unlessThrown(() => writeFileSync(markOf(address), tag));
   return () => {
-    if (headlessHostAt(address) === tag) rmSync(markOf(address), { force: true });
+    if (textOfFile(markOf(address)) === tag) rmSync(markOf(address), { force: true });
   };
 }
 
 /** Whether there was one. A tag without a start time could name a later process, so it is left alone. */
 export function endHeadlessHost(address: string): boolean {
-  const tag = headlessHostAt(address);
+  const tag = textOfFile(markOf(address)) ?? '';
   const pid = Number.parseInt(tag);
-  try {
-    return tag.includes('.') && processTag(pid) === tag && process.kill(pid, 'SIGKILL');
-  } catch {
-    return false;
-  }
-}
-
-/** Its process tag, or an empty string. */
-export function headlessHostAt(address: string): string {
-  try {
-    return readFileSync(markOf(address), 'utf8');
-  } catch {
-    return '';
-  }
+  const isRunning = tag.includes('.') && processTag(pid) === tag;
+  return isRunning && unlessThrown(() => process.kill(pid, 'SIGKILL')) === true;
 }

@@ -2,9 +2,9 @@ import { access } from 'node:fs/promises';
 import { setBounded } from '../../base/bounded-map';
 import { isFailure, type RunSummary } from '../../model/runs/record';
 import { isRoutine } from '../../model/runs/row';
+import { hookKeyOf } from '../../model/stats/figures';
 import { traitsOf } from '../../model/triggers';
 import { MAX_SUMMARIES } from './run-list';
-import { hookKeyOf } from './run-store';
 
 /** For each hook. */
 const MAX_FILES = 1000;

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { LoadedHooks, RunFeed } from '../../host/roles';
 import { describeEvent, isFailure, type RunRecord } from '../../model/runs/record';
+import { hookKeyOf } from '../../model/stats/figures';
 import { plain } from '../plain';
 import { throttled } from '../throttle';
 import { withLocalTimes } from '../times';
-import { hookKeyOf } from './run-store';
 
 const GATHER_MS = 500;
 const ACTIONS = { Show: 'agentHooks.showRun', 'Run Again': 'agentHooks.runAgain' };

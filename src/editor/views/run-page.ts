@@ -3,11 +3,12 @@ import { messageOf } from '../../base/codes';
 import { relativePosix } from '../../base/paths';
 import type { EngineQuestions, LoadedHooks, RunFeed } from '../../host/roles';
 import { describeEvent, type RunRecord } from '../../model/runs/record';
+import { hookKeyOf } from '../../model/stats/figures';
 import type { PageChanges, RunPage } from '../messages';
 import type { Review } from '../review/review';
 import { withLocalTimes } from '../times';
 import { outcomeOf } from './icons';
-import { hookKeyOf, type RunStore } from './run-store';
+import type { RunStore } from './run-store';
 
 const MAX_LISTED = 500;
 

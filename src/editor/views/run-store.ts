@@ -10,6 +10,7 @@ import {
   type RunRecord,
   type RunSummary,
 } from '../../model/runs/record';
+import { hookKeyOf } from '../../model/stats/figures';
 import { traitsOf } from '../../model/triggers';
 import { throttled } from '../throttle';
 import { RunList } from './run-list';
@@ -18,10 +19,6 @@ import { StoredRuns } from './stored-runs';
 /** Of these the whole record and the event are kept, each of which may be large. */
 const MAX_WHOLE = 20;
 const REFRESH_MS = 200;
-
-export function hookKeyOf({ hookFile, hook }: RunSummary): string {
-  return `${hookFile}#${hook}`;
-}
 
 /** What the views know of runs. It tells them of changes in batches. */
 export class RunStore {

@@ -1,5 +1,5 @@
 import { causeOf, CodedError } from '../../base/codes';
-import type { Call, GateApi } from '../../model/contracts/gate-calls';
+import type { Call, CallResult, GateApi } from '../../model/contracts/gate-calls';
 import type { Engine } from '../engine';
 
 export function gateApi(engine: () => Engine): GateApi {
@@ -14,7 +14,9 @@ export function gateApi(engine: () => Engine): GateApi {
       if (openCalls.isClosed) return undefined;
       try {
         const call = 'sameAs' in given ? keptCall(given.sameAs) : given;
-        return await openCalls.run((signal) => calls.decide(origin, call, signal), origin.uuid);
+        const ask = (signal: AbortSignal): Promise<CallResult> =>
+          calls.decide(origin, call, signal, (gate) => outbox.add({ type: 'gate', gate }));
+        return await openCalls.run(ask, origin.uuid);
       } catch (error) {
         const { code, reason } = causeOf(error, 'EVENT_DROPPED');
         return { code, reason: redact(reason) };

@@ -1,5 +1,6 @@
 import { messageOf } from '../../base/codes';
 import { workspaceStateFolder } from '../../base/state-folder';
+import { unlessThrown } from '../../base/unless-thrown';
 import type { RunFilter } from '../../model/runs/filter';
 import { logEntry, type LogEntry } from '../../model/runs/log';
 import type { RunRecord, RunSummary } from '../../model/runs/record';
@@ -33,11 +34,7 @@ export class Histories {
   }
 
   since(folder: string, time: number, ids?: Pick<Set<string>, 'has'>): RunRecord[] {
-    try {
-      return this.of(folder).read(time, ids).records;
-    } catch {
-      return [];
-    }
+    return unlessThrown(() => this.of(folder).read(time, ids).records) ?? [];
   }
 
   find(folder: string, id: string): RunRecord | undefined {

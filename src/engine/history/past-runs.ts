@@ -1,11 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
 import { CodedError, messageOf } from '../../base/codes';
+import { pacer } from '../../base/pace';
 import { workspaceStateFolder } from '../../base/state-folder';
 import type { PastRuns } from '../../model/stats/compute';
 import { timedRunOf } from '../../model/stats/timed-run';
 import { History } from './history';
 import { parseLine } from './lines';
-import { TURN_MS } from './search';
 
 /**
  * The runs of these folders that ended at `since` or later. What is kept of retired files is left
@@ -29,16 +28,14 @@ export async function readPastRuns(
 async function readInto(past: PastRuns, history: History, since = -Infinity): Promise<void> {
   const { files, isThinned } = history.whole(since);
   past.isThinned ||= isThinned;
-  let turnEnd = performance.now() + TURN_MS;
+  const pace = pacer();
   for (const lines of files) {
     for (const line of lines) {
       const record = parseLine(line);
       const run = record && timedRunOf(record);
       if (!run) past.unreadableLines++;
       else if (run.endedAt >= since) past.runs.push(run);
-      if (performance.now() < turnEnd) continue;
-      await setImmediate();
-      turnEnd = performance.now() + TURN_MS;
+      await pace();
     }
   }
 }

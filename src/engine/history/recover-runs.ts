@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { namesIn } from '../../base/file-stats';
 import { at, isObject, parseJson, textAt } from '../../base/json';
 import { hasEnded, processTag } from '../../base/process-tag';
 import { liveFolders, workspaceStateFolder } from '../../base/state-folder';
 import { hasLeftovers, leftoversOf } from '../../changes/leftovers';
-import { namesIn } from '../../changes/private-files';
 import { redactFileTraces } from '../../model/runs/live-run';
 import type { RunRecord } from '../../model/runs/record';
 import { Re2 } from '../../redaction/re2';

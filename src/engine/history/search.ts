@@ -1,11 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
+import { pacer } from '../../base/pace';
 import { matchesFilter, type RunFilter } from '../../model/runs/filter';
 import { summaryOf, type RunSummary } from '../../model/runs/record';
 import { isRoutine } from '../../model/runs/row';
 import type { History } from './history';
-
-/** The whole history takes long to read, and gates must not wait for it. */
-export const TURN_MS = 5;
 
 /** Newest first: up to `limit` routine runs that the filter lets through, and up to `limit` others. */
 export async function searchHistories(
@@ -16,7 +13,7 @@ export async function searchHistories(
   const routine: RunSummary[] = [];
   const others: RunSummary[] = [];
   const places = new Map<RunSummary, number>();
-  let turnEnd = performance.now() + TURN_MS;
+  const pace = pacer();
   for (const history of histories) {
     const [routineEnd, othersEnd] = [routine.length + limit, others.length + limit];
     try {
@@ -28,9 +25,7 @@ export async function searchHistories(
           places.set(summary, places.size);
         }
         if (routine.length === routineEnd && others.length === othersEnd) break;
-        if (performance.now() < turnEnd) continue;
-        await setImmediate();
-        turnEnd = performance.now() + TURN_MS;
+        await pace();
       }
     } catch {
       // Storing has said, or will say, what is wrong with the history.

@@ -4,6 +4,7 @@ import { basename, isAbsolute, join, resolve } from 'node:path';
 import { entriesOf } from '../../base/file-stats';
 import { compileGlobs } from '../../base/glob';
 import { posixPath, relativePosix } from '../../base/paths';
+import { unlessThrown } from '../../base/unless-thrown';
 
 /** Gemini CLI searches 50 folders, but passes over more ignored ones than we can tell. */
 const MAX_FOLDERS = 500;
@@ -22,11 +23,7 @@ export function geminiFiles(given: string, cwd: string, isSearched: boolean): st
 }
 
 export function decoded(path: string): string {
-  try {
-    return resolve(decodeURIComponent(path));
-  } catch {
-    return path;
-  }
+  return unlessThrown(() => resolve(decodeURIComponent(path))) ?? path;
 }
 
 /** The `@` stays where it starts a real name, such as that of a package's scope. */

@@ -1,3 +1,4 @@
+import { unlessThrown } from '../../base/unless-thrown';
 import { regexProblem } from '../../redaction/pattern';
 import type { Re2 } from '../../redaction/re2';
 import { tokenize, type Token } from '../../redaction/tokens';
@@ -77,13 +78,9 @@ function compileCharacter({ source }: Token, stack: Token[]): Advance | undefine
 function testOf(source: string): ((character: string) => boolean) | undefined {
   if (source === '.') return (character) => character !== '\n';
   if (LITERAL.test(source)) return (character) => character === source.at(-1);
-  try {
-    const members = PLAIN_CLASS.test(source) ? new RegExp(source, 'u') : undefined;
-    return members && ((character) => members.test(character));
-  } catch {
-    // RE2 says what is wrong with the class.
-    return undefined;
-  }
+  // If the class is not valid, RE2 says what is wrong with it.
+  const members = PLAIN_CLASS.test(source) && unlessThrown(() => new RegExp(source, 'u'));
+  return members ? (character) => members.test(character) : undefined;
 }
 
 function either(some: boolean[], others: boolean[]): boolean[] {

@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
 import type { Cause } from '../../base/codes';
+import { statOfTarget } from '../../base/file-stats';
 import { EVENT_LAG_MS } from '../../base/notifications';
 import type { RunRequest, Update } from '../../model/contracts/host-engine';
 import type { HookEvent } from '../../model/events/event';
@@ -127,10 +127,7 @@ function quietPeriod({ debounceMs, steps, batch }: Hook, event: HookEvent): numb
 
 /** A hook that edits a file changes its diagnostics too. */
 function changeTime(event: HookEvent): number | undefined {
-  if (event.hook_event_name !== 'DiagnosticsChange') return undefined;
-  try {
-    return statSync(event.file_path).ctimeMs;
-  } catch {
-    return undefined;
-  }
+  return event.hook_event_name === 'DiagnosticsChange'
+    ? statOfTarget(event.file_path)?.ctimeMs
+    : undefined;
 }

@@ -1,5 +1,6 @@
-import { statSync } from 'node:fs';
+import { setBounded } from '../../base/bounded-map';
 import type { Cause } from '../../base/codes';
+import { statOfTarget } from '../../base/file-stats';
 import { fileOf } from '../../model/events/event';
 import type { LiveRun } from '../../model/runs/live-run';
 
@@ -11,26 +12,15 @@ export class OwnEdits {
   private readonly until = new Map<string, number>();
 
   note(hookKey: string, file: string, isDone: boolean): void {
-    const key = `${hookKey}\0${file}`;
-    this.until.delete(key);
-    this.until.set(key, isDone ? Date.now() + 1 : Infinity);
-    const [oldest = ''] = this.until.keys();
-    if (this.until.size > MAX_REMEMBERED) this.until.delete(oldest);
+    const until = isDone ? Date.now() + 1 : Infinity;
+    setBounded(this.until, `${hookKey}\0${file}`, until, MAX_REMEMBERED);
   }
 
   refusal({ hook, event }: LiveRun): Cause | undefined {
     const file = fileOf(event);
     if (event.context.source !== 'disk' || file === undefined) return undefined;
     const until = this.until.get(`${hook.key}\0${file}`);
-    if (until === undefined || modifiedAt(file) > until) return undefined;
+    if (until === undefined || (statOfTarget(file)?.mtimeMs ?? Infinity) > until) return undefined;
     return { code: 'RUN_RECURSIVE', reason: "The change was this hook's own edit." };
-  }
-}
-
-function modifiedAt(file: string): number {
-  try {
-    return statSync(file).mtimeMs;
-  } catch {
-    return Infinity;
   }
 }

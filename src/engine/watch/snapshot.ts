@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, type Stats } from 'node:fs';
 import { identityOf } from '../../base/file-stats';
+import { unlessThrown } from '../../base/unless-thrown';
 
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
 
@@ -33,9 +34,5 @@ export function isSameContent(one: Snapshot | undefined, other: Snapshot | undef
 }
 
 function hashOf(path: string): string | undefined {
-  try {
-    return createHash('sha256').update(readFileSync(path)).digest('base64');
-  } catch {
-    return undefined;
-  }
+  return unlessThrown(() => createHash('sha256').update(readFileSync(path)).digest('base64'));
 }

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { namesIn } from '../../base/file-stats';
 import { at, listAt, parseJson, textAt } from '../../base/json';
 import { flush, statOf } from './moves';
-import { namesIn } from './store';
 
 /** What is written down before the tree is touched. Names are relative to its root. */
 export interface Manifest {

@@ -1,9 +1,10 @@
 // Where each worktree's unstaged work is kept. That is in the repository's common git folder, since
 // `git worktree remove` deletes a worktree's own.
-import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { namesIn, textOfFile } from '../../base/file-stats';
 import { realPath } from '../../base/paths';
 import { findGitFolder } from '../repository';
+import { locate } from '../work-tree/location';
 
 const STORES = 'agent-hooks-aside';
 const MAIN = 'main';
@@ -25,44 +26,23 @@ export function storeOf(root: string): Required<Store> {
 
 /** The stores that exist, for all worktrees of the repository that holds `folder`. */
 export function storesAround(folder: string): Store[] {
-  const top = topOf(folder);
+  const top = locate(folder)?.top;
   if (top === undefined) return [];
   const stores = dirname(storeOf(top).folder);
   const common = dirname(stores);
   return namesIn(stores).map((name) => {
-    const marker = textOf(join(common, 'worktrees', name.slice(LINKED.length), 'gitdir'));
+    const marker = textOfFile(
+      join(common, 'worktrees', name.slice(LINKED.length), 'gitdir'),
+    )?.trim();
     const root = [top, dirname(marker ? resolve(common, 'worktrees', name, marker) : common)].find(
       (candidate) =>
-        topOf(candidate) === candidate && storeOf(candidate).folder === join(stores, name),
+        locate(candidate)?.prefix === '' && storeOf(candidate).folder === join(stores, name),
     );
     return { folder: join(stores, name), root };
   });
 }
 
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
-function topOf(folder: string): string | undefined {
-  const gitFolder = findGitFolder(folder);
-  if (gitFolder === undefined) return undefined;
-  const parent = dirname(folder);
-  return parent !== folder && findGitFolder(parent) === gitFolder ? topOf(parent) : folder;
-}
-
 function commonFolderOf(gitFolder: string): string {
-  const common = textOf(join(gitFolder, 'commondir'));
+  const common = textOfFile(join(gitFolder, 'commondir'))?.trim();
   return common ? resolve(gitFolder, common) : gitFolder;
-}
-
-function textOf(path: string): string | undefined {
-  try {
-    return readFileSync(path, 'utf8').trim();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
-import { namesIn } from './store';
+import { namesIn } from '../../base/file-stats';
 
 /** Holds the id of the turn, in every process that a commit's gates start. */
 export const TURN_VARIABLE = 'AGENT_HOOKS_TURN';

@@ -15,9 +15,10 @@ import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasErrno } from '../../base/codes';
+import { namesIn } from '../../base/file-stats';
 import { shortHash } from '../../base/paths';
 import { hasEnded, processTag } from '../../base/process-tag';
-import { namesIn } from './store';
+import { unlessThrown } from '../../base/unless-thrown';
 
 const CLAIM = /^claim_(\w+)_([\d.]+)_\w+$/;
 const BEAT_MS = 250;
@@ -90,13 +91,8 @@ export class Turn {
 
 /** Until the result is called, the file's time tells others when this process last lived. */
 export function keepTouching(path: string): () => void {
-  const timer = setInterval(() => {
-    try {
-      utimesSync(path, new Date(), new Date());
-    } catch {
-      // It is gone, and has nothing more to tell.
-    }
-  }, BEAT_MS).unref();
+  const touch = (): void => unlessThrown(() => utimesSync(path, new Date(), new Date()));
+  const timer = setInterval(touch, BEAT_MS).unref();
   return () => clearInterval(timer);
 }
 
@@ -113,9 +109,5 @@ function isAlive(store: string, claim: string): boolean {
 
 /** The same for processes that can see each other's ids. */
 function processSpace(): string {
-  try {
-    return shortHash(hostname() + readlinkSync('/proc/self/ns/pid'));
-  } catch {
-    return shortHash(hostname());
-  }
+  return shortHash(hostname() + (unlessThrown(() => readlinkSync('/proc/self/ns/pid')) ?? ''));
 }

@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process';
 import { parse } from 'node:path';
 import { bundlePath } from '../../base/bundle-path';
+import { unlessThrown } from '../../base/unless-thrown';
 import { GLIBC_TUNABLES } from '../../model/worker-settings';
 import type { StartedEngine } from './watched-engine';
 
@@ -28,12 +29,8 @@ export function forkEngine(): StartedEngine {
   const kill = (): void => {
     // A detached descendant could hold this pipe, and with it the `close` event.
     setTimeout(() => child.stderr?.destroy(), 200).unref();
-    try {
-      if (process.platform === 'win32') child.kill();
-      else if (pid !== undefined) process.kill(-pid, 'SIGKILL');
-    } catch {
-      // Nothing of it is left.
-    }
+    if (process.platform === 'win32') child.kill();
+    else if (pid !== undefined) unlessThrown(() => process.kill(-pid, 'SIGKILL'));
   };
   return {
     pid,

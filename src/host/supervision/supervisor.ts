@@ -42,8 +42,7 @@ export interface SupervisorPorts {
   editor?: EditorBridge;
   log(entry: LogEntry): void;
   ended(finished: FinishedRun): void;
-  /** Hears of each call that an engine takes. */
-  called(update: Extract<Update, { type: 'called' | 'enqueued' }>): void;
+  heard(update: Update): void;
   isApproved: HostApi['isApproved'];
   /** Runs were accepted, began or ended. */
   changed(): void;
@@ -264,7 +263,7 @@ export class Supervisor {
       this.backlog.apply(update);
       if (update.type === 'log') this.ports.log(update.entry);
       if (update.type === 'ended') this.ports.ended({ ...update, run });
-      if (update.type === 'called' || update.type === 'enqueued') this.ports.called(update);
+      this.ports.heard(update);
       if (update.type === 'session') this.sessions.set(update.key, update.state);
       if (update.type === 'cleared') this.blame.suspects.delete(update.hook);
       if (update.type === 'progress') this.blame.noteProgress();

@@ -2,6 +2,7 @@
 import type { Cause } from '../../base/codes';
 import type { HookEvent } from '../events/event';
 import type { HookSource } from '../hooks/hook';
+import type { GateReport } from '../runs/gate-report';
 import type { LiveRun, Outcome, Progress } from '../runs/live-run';
 import type { LogEntry } from '../runs/log';
 import type { RunRecord } from '../runs/record';
@@ -58,6 +59,8 @@ export type Update =
   | { type: 'joined'; id: string; files: string[] }
   | { type: 'ended'; record: RunRecord; problems?: EditorProblem[] }
   | { type: 'log'; entry: LogEntry }
+  /** For a call of the host's own. */
+  | { type: 'gate'; gate: GateReport }
   /** A call came over the socket, from a launcher of this version. */
   | { type: 'called'; version: string }
   /** A call's background runs were in the queue this long after it came. */

@@ -20,11 +20,6 @@ const STATES = {
   interrupted: 'failed',
 } as const;
 
-export function reportOf(record: RunRecord, onlyWarns: boolean): GateReport {
-  const durationMs = Date.parse(record.endedAt) - Date.parse(record.startedAt);
-  return { run: record.id, hook: record.hook, state: stateOf(record, onlyWarns), durationMs };
-}
-
 export function stateOf(
   { status, decision, reason }: Pick<RunRecord, 'status' | 'decision' | 'reason'>,
   onlyWarns: boolean,

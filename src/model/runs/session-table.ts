@@ -1,3 +1,4 @@
+import { setBounded } from '../../base/bounded-map';
 import type { SessionState } from '../contracts/gate-calls';
 
 const MAX_SESSIONS = 200;
@@ -12,10 +13,8 @@ export class SessionTable {
 
   /** Without a state, the session is over. */
   set(key: string, state: SessionState | undefined): void {
-    this.states.delete(key);
-    if (state) this.states.set(key, state);
-    const [oldest = ''] = this.states.keys();
-    if (this.states.size > MAX_SESSIONS) this.states.delete(oldest);
+    if (state) setBounded(this.states, key, state, MAX_SESSIONS);
+    else this.states.delete(key);
   }
 
   entries(): [string, SessionState][] {

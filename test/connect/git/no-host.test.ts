@@ -1,7 +1,7 @@
 // @module-tag posix
 // git's gates while no editor or other host serves the folder.
 import { describe, expect, test } from 'vitest';
-import { startWatch } from '../../support/cli';
+import { cli, startWatch } from '../../support/cli';
 import { enginesOf, headlessHosts } from '../../support/dispatch';
 import { blockedWith, gitGate, installedPlace, PASSED } from '../../support/git-gates';
 import { expectGone, pidsIn } from '../../support/processes';
@@ -32,6 +32,15 @@ test.each([
   expect(await place.commit()).toEqual(blockedWith('Timed out after 500 ms'));
   await expectGone(await pidsIn(place.root, 'pid', 1));
   expect(headlessHosts(place)).toEqual([]);
+});
+
+test('a call for a folder that is gone blocks a commit whose own folder has gates', async () => {
+  const place = await installedPlace([refuses]);
+  const args = ['dispatch', 'git', 'pre-commit', '--workspace', place.root.at('gone')];
+  expect(await cli(place, args)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('gone'),
+  });
 });
 
 test('a background hook gets a host, and the commit does not wait for it', async () => {
