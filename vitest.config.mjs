@@ -16,6 +16,7 @@ const built = {
   name: 'built',
   include: ['test/**/*.test.ts'],
   exclude: [UNIT_FILES, 'test/{agents,browser,package}/**'],
+  globalSetup: 'test/support/warm-code.ts',
   // These tests spend much of their time waiting for processes.
   maxWorkers: 4,
   sequence: { groupOrder: 2 },

@@ -2,6 +2,7 @@
 import { constants, getPriority, setPriority } from 'node:os';
 import { parentPort } from 'node:worker_threads';
 import { connect, portChannel } from '../src/base/rpc';
+import { unlessThrown } from '../src/base/unless-thrown';
 import type {
   Began,
   EngineSide,
@@ -65,9 +66,6 @@ export async function makeAttempt(
 /** On Linux this lowers only this thread, and the programs that it starts. Elsewhere it would slow the gates too. */
 function yieldToEditor(): void {
   const low = constants.priority.PRIORITY_BELOW_NORMAL;
-  try {
-    if (process.platform === 'linux' && getPriority() < low) setPriority(low);
-  } catch {
-    // A sandbox may forbid it, and the hook runs as well without.
-  }
+  // A sandbox may forbid it, and the hook runs as well without.
+  if (process.platform === 'linux') unlessThrown(() => getPriority() < low && setPriority(low));
 }

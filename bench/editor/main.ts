@@ -49,7 +49,11 @@ async function measureBudgets(setup: Setup, options: BenchOptions): Promise<Meas
       pairs.push([await start(), await start()]);
     });
   }
-  return targetedMeasures(pairs, options, { 'first-start': 400, 'later-start': 400 });
+  return targetedMeasures(pairs, options, {
+    'first-start': 400,
+    'later-start': 400,
+    'enqueued-cold': 500,
+  });
 }
 
 async function measureSaves(setup: Setup, { samples }: BenchOptions): Promise<Measure[]> {

@@ -5,6 +5,7 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { cachedDataVersionTag } from 'node:v8';
 import { Script } from 'node:vm';
+import { unlessThrown } from './unless-thrown';
 
 /** By then V8 has also compiled the functions that a start calls. */
 const WARM_MS = 1000;
@@ -47,21 +48,15 @@ function readSource(filename: string): Buffer {
 }
 
 function readCache(path: string, source: Buffer): Buffer | undefined {
-  try {
-    const bytes = readFileSync(path);
-    const code = bytes.subarray(HASH_BYTES);
-    return hashOf(source, code).equals(bytes.subarray(0, HASH_BYTES)) ? code : undefined;
-  } catch {
-    return undefined;
-  }
+  const bytes = unlessThrown(() => readFileSync(path));
+  if (!bytes) return undefined;
+  const code = bytes.subarray(HASH_BYTES);
+  return hashOf(source, code).equals(bytes.subarray(0, HASH_BYTES)) ? code : undefined;
 }
 
+/** In a folder that cannot be written, each start compiles afresh. */
 function writeCache(path: string, source: Buffer, code: Buffer): void {
-  try {
-    writeFileSync(path, Buffer.concat([hashOf(source, code), code]));
-  } catch {
-    // In a folder that cannot be written, each start compiles afresh.
-  }
+  unlessThrown(() => writeFileSync(path, Buffer.concat([hashOf(source, code), code])));
 }
 
 /** V8 compares only the length of the source, and may crash on code that is torn. */

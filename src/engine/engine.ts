@@ -245,7 +245,7 @@ export class Engine {
     });
     void pruneExpired(this.config.stateRoot);
     this.outbox.addToHistory(unstored);
-    for (const [key, state] of sessions) this.calls.sessions.set(key, state);
+    this.calls.sessions = sessions;
     const unfinished = new Map(runs.map((run) => [run.id, run]));
     const since = runs.reduce((earliest, run) => Math.min(earliest, run.queuedAt), Infinity);
     for (const folder of new Set(runs.map((run) => run.event.context.workspaceFolder))) {
@@ -274,7 +274,7 @@ export class Engine {
     this.watches.stop();
     this.scheduler.handOver();
     const stopped = this.recorder.stopAll(cause);
-    await Promise.all([this.openCalls.ended(), this.unstagedWork.settled(), stopped]);
+    await Promise.all([this.openCalls.ended(), this.unstagedWork.recovered, stopped]);
     await this.outbox.flush();
   }
 

@@ -1,6 +1,7 @@
 // What one conversation's events have to know of each other. The state is plain data, so that a host
 // can keep it for the next engine.
 import { createHash, randomUUID } from 'node:crypto';
+import { setBounded } from '../base/bounded-map';
 import { isObject } from '../base/json';
 import type { HookAnswer } from '../model/answers/answer';
 import { joinContext } from '../model/answers/join-context';
@@ -9,6 +10,7 @@ import type { SessionState } from '../model/contracts/gate-calls';
 import type { HookEvent } from '../model/events/event';
 import { gateOf } from '../model/triggers';
 
+const MAX_SESSIONS = 200;
 const MAX_STOP_BLOCKS = 5;
 const MAX_OPEN_CALLS = 50;
 const MAX_HELD_LENGTH = 1024 * 1024;
@@ -20,6 +22,15 @@ export const STOP_LIMIT = `Gates have kept the agent going ${MAX_STOP_BLOCKS} ti
 
 export function sessionKeyOf({ sessionID, context }: HookEvent): string {
   return hashOf([context.workspaceFolder, sessionID]);
+}
+
+/** The sessions that were heard from last. An engine has them, and its host a copy. */
+export type Sessions = Map<string, SessionState>;
+
+/** Without a state, the session is over. */
+export function keepSession(sessions: Sessions, key: string, state?: SessionState): void {
+  if (state) setBounded(sessions, key, state, MAX_SESSIONS);
+  else sessions.delete(key);
 }
 
 export function newSession(): SessionState {

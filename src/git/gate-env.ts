@@ -9,7 +9,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { CodedError } from '../base/codes';
 import { realPath } from '../base/paths';
 import { withoutRedirects } from './inherited-variables';
-import { findGitFolder } from './repository';
+import { findGitFolder } from './work-tree/location';
 
 const WRAPPER = `#!/bin/sh
 # Agent Hooks: runs git, on the index of the commit under way if this call is about its repository.

@@ -5,7 +5,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { readBlobs } from './answers';
 import { git, type GitOptions } from './git';
 import { readReflog } from './reflog';
-import { findGitFolder } from './repository';
+import { findGitFolder } from './work-tree/location';
 
 /** Of the latest commits, of the branches' tips, and of the reflog's entries. */
 const MAX_COMMITS = 500;

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { systemProgram } from '../base/find-program';
 import { relativePosix } from '../base/paths';
 import { git } from './git';
+import { findGitFolder } from './work-tree/location';
 
 /** Throws unless `root` is the very top of a work tree. Returns its git folder. */
 export async function requireRepositoryRoot(root: string): Promise<string> {
@@ -22,17 +23,6 @@ export async function requireRepositoryRoot(root: string): Promise<string> {
 export async function currentBranch(folder: string, signal?: AbortSignal): Promise<string> {
   const ref = await git(folder, ['symbolic-ref', '--quiet', 'HEAD'], { accept: [1], signal });
   return ref.trim().replace(/^refs\/heads\//, '') || 'HEAD';
-}
-
-/** The git folder of the work tree that holds `folder`, found without starting git. */
-export function findGitFolder(folder: string): string | undefined {
-  const marker = join(folder, '.git');
-  try {
-    if (statSync(marker).isDirectory()) return marker;
-    return resolve(folder, readFileSync(marker, 'utf8').replace('gitdir:', '').trim());
-  } catch {
-    return dirname(folder) === folder ? undefined : findGitFolder(dirname(folder));
-  }
 }
 
 /** As `currentBranch`, for matching, which cannot wait. Undefined outside a repository. */

@@ -149,7 +149,7 @@ test('a socket’s folder that others can open is not used, and a cut script pas
   expect(await startEntry().ended).toMatchObject({ code: 2, stdout: '' });
 });
 
-describe('while a gate runs', () => {
+describe('while a gate runs', { tags: 'slow' }, () => {
   const waits = gate('waits', { command: `echo $$ >> pids; ${until('go')}; exit 2` });
   const notes = gate('notes', { command: 'echo x >> ran', background: true });
 
@@ -182,14 +182,21 @@ describe('while a gate runs', () => {
   });
 });
 
-test.each([{}, { PERL5OPT: '' }])('a gate that kills the engine at once is named', async (env) => {
-  const { call, work, history } = await withHost([echoes, gate('killer', { module: 'kill.mjs' })]);
-  work.write('kill.mjs', `export default () => process.kill(process.pid, 'SIGKILL');`);
-  expect(await call({ env })).toEqual(denial('"killer"'));
-  expect(await history()).toContainEqual(
-    expect.objectContaining({ decision: 'block', reason: expect.stringContaining('"killer"') }),
-  );
-});
+test.each([{}, { PERL5OPT: '' }])(
+  'a gate that kills the engine at once is named',
+  { tags: 'slow' },
+  async (env) => {
+    const { call, work, history } = await withHost([
+      echoes,
+      gate('killer', { module: 'kill.mjs' }),
+    ]);
+    work.write('kill.mjs', `export default () => process.kill(process.pid, 'SIGKILL');`);
+    expect(await call({ env })).toEqual(denial('"killer"'));
+    expect(await history()).toContainEqual(
+      expect.objectContaining({ decision: 'block', reason: expect.stringContaining('"killer"') }),
+    );
+  },
+);
 
 test(
   'an engine that freezes under a call is replaced, and the refusal is recorded with the tool',

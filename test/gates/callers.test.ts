@@ -52,7 +52,7 @@ test('gates work in a folder that was deleted and cloned again under a live host
   expect(headlessHosts(place)).toEqual([host]);
 });
 
-describe('a gate is cancelled, and those after it never run, when', () => {
+describe('a gate is cancelled, and those after it never run, when', { tags: 'slow' }, () => {
   test.each([
     ['the agent', ({ agent }) => agent],
     ['the launcher', ({ launcher }) => launcher],

@@ -1,4 +1,5 @@
 // @module-tag posix
+// @module-tag slow
 // What a caller gets when its gates cannot answer: a block with the cause, or a word for the person.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, cpSync } from 'node:fs';
@@ -86,7 +87,7 @@ test('a guard that is added while no engine can start is not off', async () => {
   expect(await place.dispatch('claude', 'PreToolUse')).toEqual(denial('No'));
 });
 
-test('an engine that froze before the call is replaced in time', { tags: 'slow' }, async () => {
+test('an engine that froze before the call is replaced in time', async () => {
   const place = dispatchPlace([guard()]);
   await place.dispatch('claude', 'PreToolUse');
   const pids = enginesOf(place);
@@ -95,7 +96,7 @@ test('an engine that froze before the call is replaced in time', { tags: 'slow' 
   await expectGone(pids);
 });
 
-test('a frozen headless host blocks the call, and is replaced', { tags: 'slow' }, async () => {
+test('a frozen headless host blocks the call, and is replaced', async () => {
   const place = dispatchPlace([guard()]);
   await place.dispatch('claude', 'PreToolUse');
   const pids = [...headlessHosts(place), ...enginesOf(place)];

@@ -118,7 +118,7 @@ test.each([
   `yes 'a line {' | head -c 20000000; echo '${BLOCK}'`,
   `echo '${BLOCK}'; yes '{"a":"result"}' | head -c 20000000`,
   `printf 'a{"a":"'; tr '\\0' x < /dev/zero | head -c 90000000; echo; echo '${BLOCK}'`,
-])('`%s` blocks on a small heap', async (command) => {
+])('`%s` blocks on a small heap', { tags: 'slow' }, async (command) => {
   const hooks = [gate('it', { command, onError: 'continue', timeoutMs: 50_000 })];
   const { emit } = await startHost(hooks, { workers: { memoryMb: 64 } });
   expect(await emit(bash('ls'))).toEqual(blocked);

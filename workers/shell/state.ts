@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { SyntaxNode } from 'unbash';
 import { hasErrno } from '../../src/base/codes';
+import { unlessThrown } from '../../src/base/unless-thrown';
 
 /** All that a subshell gets a copy of. */
 export interface Shell {
@@ -85,11 +86,8 @@ export function throughPipe<T>(
   const writer = openSync(join(folder, 'pipe'), 'w');
   const reader = openSync(join(folder, 'pipe'), 'r');
   const remove = (): void => rmSync(folder, { recursive: true, force: true });
-  try {
-    remove();
-  } catch {
-    // Older Windows keeps the name, and so the folder, until the file is closed.
-  }
+  // Older Windows keeps the name, and so the folder, until the file is closed.
+  unlessThrown(remove);
   try {
     write(writer);
     return read(reader);

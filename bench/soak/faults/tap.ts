@@ -63,7 +63,7 @@ function tap(
 const says = (type: string) => (chunk: unknown) => String(chunk).startsWith(`{"type":"${type}"`);
 
 if (actor === 'client') {
-  tap(fs, 'writeSync', 'before', 'printing', (descriptor) => descriptor === 1);
+  tap(process.stdout, 'write', 'before', 'printing', () => true);
 } else if (actor === 'host') {
   tap(Socket.prototype, 'write', 'before', 'asked', says('alive'));
 } else if (actor === 'engine') {

@@ -1,3 +1,4 @@
+import { unlessThrown } from '../../base/unless-thrown';
 import type { Store } from '../store';
 import { countsOf } from './process-counts';
 import { Recording } from './recording';
@@ -91,11 +92,8 @@ export class Activity {
     for (const { folder } of Recording.allIn(this.store)) {
       const news = this.phases.slice(this.told.get(folder) ?? 0);
       this.told.set(folder, this.phases.length);
-      try {
-        if (news.length > 0) addToTrail(folder, ...news);
-      } catch {
-        // It has just been concluded, or the disk is full, which its own engine will report.
-      }
+      // It may just have been concluded, or the disk is full, which its own engine will report.
+      if (news.length > 0) unlessThrown(() => addToTrail(folder, ...news));
     }
   }
 }

@@ -5,6 +5,7 @@ import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, statOf } from '../../base/file-stats';
 import { hasEnded, processTag } from '../../base/process-tag';
+import { unlessThrown } from '../../base/unless-thrown';
 import type { Secrets } from '../../model/hooks/hook';
 import { makeFolder, readJson, remove, writePrivate } from '../private-files';
 import type { Snapshot } from '../snapshot/snapshot';
@@ -77,11 +78,8 @@ export class Recording {
 
   /** For one that cannot be concluded. */
   abandon(): void {
-    try {
-      this.discard();
-    } catch {
-      // It goes when it has expired.
-    }
+    // If this fails, it goes when it has expired.
+    unlessThrown(() => this.discard());
   }
 }
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { encodeNames } from '../../base/file-names';
 import { versionOf } from '../../base/file-stats';
 import { git, gitNames } from '../../git/git';
-import { findGitFolder } from '../../git/repository';
+import { findGitFolder } from '../../git/work-tree/location';
 import { MB } from '../limits';
 
 export interface IndexCopy {

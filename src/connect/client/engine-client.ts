@@ -25,12 +25,8 @@ export class EngineClient {
     private readonly target: HostTarget,
     readonly onGate?: (gate: GateReport) => void,
     /** Set once an engine has taken the request and given no answer, be it from the pipe. */
-    private failure?: Cause,
+    public failure?: Cause,
   ) {}
-
-  get hasLostCall(): boolean {
-    return this.failure !== undefined;
-  }
 
   /** Rejects with the cause if no answer can be had. */
   async ask(request: EngineRequest, signal: AbortSignal, trigger?: Trigger): Promise<HookAnswer[]> {

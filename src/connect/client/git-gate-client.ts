@@ -37,7 +37,7 @@ export class GitGateClient extends GateClient {
   ): Promise<Verdict<HookAnswer[]> | undefined> {
     const { engine, stopped: signal } = this;
     // A folder that is gone has no gates to load, and must not pass for one without any.
-    if (!call || engine.hasLostCall || signal.aborted || !existsSync(this.target.workspace))
+    if (!call || engine.failure || signal.aborted || !existsSync(this.target.workspace))
       return undefined;
     const bundle = createRequire(__filename)(bundlePath('git-gates.js')) as { default: AskHere };
     const how = { signal, onGate: engine.onGate, waitsForRuns };

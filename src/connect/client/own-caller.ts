@@ -8,7 +8,6 @@ import { GateClient } from './gate-client';
 import { OWN_SCREEN } from './gate-display';
 import { GitGateClient } from './git-gate-client';
 import { undoLauncher } from './invocation';
-import { readStdin, writeStdout } from './stdio';
 import { orInterrupt, watchCaller } from './watch-caller';
 
 /** The caller that started this process. */
@@ -23,8 +22,8 @@ export function ownCaller(isGit: boolean): Caller {
     cwd: unlessThrown(() => process.cwd()),
     nodeFolder: ownNodeFolder(),
     screen: OWN_SCREEN,
-    read: () => readStdin(LIMITS.eventBytes),
-    print: writeStdout,
+    read: readStdin,
+    print: (text) => void process.stdout.write(text),
     tell: (line) => console.error(line),
     gatesOf(target, onGate) {
       const engine = new EngineClient(target, onGate, failure);
@@ -33,4 +32,13 @@ export function ownCaller(isGit: boolean): Caller {
         : new GateClient(target, engine, left);
     },
   };
+}
+
+/** It is read to its end even if it is over the limit, as an agent whose write fails reports an error. */
+async function readStdin(): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>)
+    if ((bytes += chunk.length) <= LIMITS.eventBytes) chunks.push(chunk);
+  return bytes > LIMITS.eventBytes ? undefined : Buffer.concat(chunks).toString();
 }

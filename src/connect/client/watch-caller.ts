@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { textOfFile } from '../../base/file-stats';
 import { hasEnded, processTag } from '../../base/process-tag';
 import { CALLER_LEFT } from '../../gates/decide';
 
@@ -27,14 +27,10 @@ export function watchCaller(launchedBy: string | undefined, isGit = false): Abor
 /** Several shells lie between git and us, and they outlive a git that is killed. Only Linux shows them. */
 function pathToGit(from: number | undefined): number[] {
   const ancestors: number[] = [];
-  try {
-    for (let pid = from; pid && ancestors.length < MAX_SHELLS; ancestors.push(pid)) {
-      const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-      if (stat.includes(' (git) ')) return ancestors;
-      pid = Number(stat.slice(stat.lastIndexOf(')')).split(' ')[2]);
-    }
-  } catch {
-    // Then the nearest shell is all that can be watched.
+  for (let pid = from; pid && ancestors.length < MAX_SHELLS; ancestors.push(pid)) {
+    const stat = textOfFile(`/proc/${pid}/stat`) ?? '';
+    if (stat.includes(' (git) ')) return ancestors;
+    pid = Number(stat.slice(stat.lastIndexOf(')')).split(' ')[2]);
   }
   return [];
 }

@@ -2,10 +2,12 @@ import type { Cause } from '../../base/codes';
 import {
   beginEvent,
   finishEvent,
+  keepSession,
   newSession,
   sessionKeyOf,
   STOP_LIMIT,
   withHeldMessages,
+  type Sessions,
 } from '../../gates/sessions';
 import { withNoteOfUnknownSkips } from '../../gates/skip';
 import { gateEnv } from '../../git/gate-env';
@@ -14,7 +16,6 @@ import type { Call, CallOrigin, CallResult, SessionState } from '../../model/con
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { RunRequest } from '../../model/contracts/host-engine';
 import type { Hook } from '../../model/hooks/hook';
-import { SessionTable } from '../../model/runs/session-table';
 import { gateOf, isGitGateTrigger } from '../../model/triggers';
 import type { Outbox } from '../history/outbox';
 import { completeEvent, noteOfIdleGate, repositoryIn } from './complete-event';
@@ -36,7 +37,7 @@ export interface CallPorts {
 
 /** Takes a call from its fields to the answer that its caller is to get. */
 export class CallHandler {
-  readonly sessions = new SessionTable();
+  sessions: Sessions = new Map();
 
   constructor(private readonly ports: CallPorts) {}
 
@@ -118,7 +119,7 @@ export class CallHandler {
 
   /** The host has a copy, for the next engine. */
   private keep(key: string, state: SessionState | undefined): void {
-    this.sessions.set(key, state);
+    keepSession(this.sessions, key, state);
     this.ports.outbox.add({ type: 'session', key, state });
   }
 }

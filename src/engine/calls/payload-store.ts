@@ -2,6 +2,7 @@ import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import type { Cause } from '../../base/codes';
+import { namesIn, statOf } from '../../base/file-stats';
 import { LIMITS } from '../../base/limits';
 import type { LiveRun } from '../../model/runs/live-run';
 
@@ -80,17 +81,11 @@ export class PayloadStore {
   adopt(uuids: string[]): void {
     const counts = new Map<string, number>();
     for (const uuid of uuids) counts.set(uuid, (counts.get(uuid) ?? 0) + 1);
-    try {
-      for (const uuid of fs.readdirSync(this.folder)) {
-        const entry = {
-          bytes: fs.statSync(join(this.folder, uuid)).size,
-          runs: counts.get(uuid) ?? 0,
-        };
-        if (entry.runs > 0) this.want(uuid, entry);
-        else this.setAside(uuid, entry);
-      }
-    } catch {
-      // There are none. A run that needed one says so when its turn comes.
+    for (const uuid of namesIn(this.folder)) {
+      const bytes = statOf(join(this.folder, uuid))?.size ?? 0;
+      const entry = { bytes, runs: counts.get(uuid) ?? 0 };
+      if (entry.runs > 0) this.want(uuid, entry);
+      else this.setAside(uuid, entry);
     }
   }
 

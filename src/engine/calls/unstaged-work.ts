@@ -34,7 +34,6 @@ export type CommitChain = (env: NodeJS.ProcessEnv, gates?: CommitGates) => Promi
 
 /** Keeps unstaged work out of the way of a commit's gates, and sees that it comes back. */
 export class UnstagedWork {
-  private readonly underWay = new Set<Promise<unknown>>();
   private readonly seen = new Set<string>();
   /** By store: what only the log has said, for the next commit. Nobody reads a headless host's. */
   private readonly untold = new Map<string, string[]>();
@@ -43,29 +42,16 @@ export class UnstagedWork {
 
   constructor(private readonly ports: UnstagedWorkPorts) {}
 
-  get isBusy(): boolean {
-    return this.underWay.size > 0;
-  }
-
-  /** Resolves once this engine has no work aside. */
-  async settled(): Promise<void> {
-    while (this.isBusy) await Promise.allSettled(this.underWay);
-  }
-
   /** Puts back what killed engines left aside, in the repositories that are new to this one. */
   recoverAll(): void {
     const fresh = placesIn(this.ports.config()).filter((folder) => !this.seen.has(folder));
     for (const folder of fresh) this.seen.add(folder);
-    const stores = fresh.flatMap(storesAround).map((store) => this.track(this.recoverIn(store)));
+    const stores = fresh.flatMap(storesAround).map((store) => this.recoverIn(store));
     this.recovered = Promise.all([this.recovered, ...stores]).then(() => undefined);
   }
 
   /** Runs the chain on the staged text. It settles only once the work is back. */
-  around(call: CommitCall, chain: CommitChain): Promise<HookAnswer> {
-    return this.track(this.inTurn(call, chain));
-  }
-
-  private async inTurn(call: CommitCall, chain: CommitChain): Promise<HookAnswer> {
+  async around(call: CommitCall, chain: CommitChain): Promise<HookAnswer> {
     const { root, indexFile, env, signal } = call;
     const store = storeOf(root);
     const turn = new Turn(store.folder);
@@ -160,12 +146,6 @@ export class UnstagedWork {
   private tellLater({ folder }: Store, notes: string[]): void {
     for (const reason of notes) this.ports.warn({ code: 'WORK_PUT_BACK', reason });
     if (notes.length > 0) this.untold.set(folder, notes);
-  }
-
-  private track<T>(work: Promise<T>): Promise<T> {
-    const tracked = work.finally(() => this.underWay.delete(tracked));
-    this.underWay.add(tracked);
-    return tracked;
   }
 }
 

@@ -38,12 +38,8 @@ export class Histories {
   }
 
   find(folder: string, id: string): RunRecord | undefined {
-    try {
-      const [record] = this.of(folder).latest(`"id":${JSON.stringify(id)}`);
-      return record;
-    } catch {
-      return undefined;
-    }
+    const text = `"id":${JSON.stringify(id)}`;
+    return unlessThrown(() => this.of(folder).latest(text).next().value as RunRecord | undefined);
   }
 
   search(folders: string[], limit: number, filter?: RunFilter): Promise<RunSummary[]> {

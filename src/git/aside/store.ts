@@ -3,8 +3,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { namesIn, textOfFile } from '../../base/file-stats';
 import { realPath } from '../../base/paths';
-import { findGitFolder } from '../repository';
-import { locate } from '../work-tree/location';
+import { commonFolderOf, findGitFolder, locate } from '../work-tree/location';
 
 const STORES = 'agent-hooks-aside';
 const MAIN = 'main';
@@ -20,8 +19,8 @@ export function storeOf(root: string): Required<Store> {
   const gitFolder = findGitFolder(root);
   if (gitFolder === undefined) throw new Error(`${root} is not the top of a work tree.`);
   const common = commonFolderOf(gitFolder);
-  const name = common === gitFolder ? MAIN : LINKED + basename(gitFolder);
-  return { folder: join(realPath(common), STORES, name), root };
+  const name = common === realPath(gitFolder) ? MAIN : LINKED + basename(gitFolder);
+  return { folder: join(common, STORES, name), root };
 }
 
 /** The stores that exist, for all worktrees of the repository that holds `folder`. */
@@ -40,9 +39,4 @@ export function storesAround(folder: string): Store[] {
     );
     return { folder: join(stores, name), root };
   });
-}
-
-function commonFolderOf(gitFolder: string): string {
-  const common = textOfFile(join(gitFolder, 'commondir'))?.trim();
-  return common ? resolve(gitFolder, common) : gitFolder;
 }

@@ -1,7 +1,6 @@
-import { dirname, join } from 'node:path';
-import { statOf } from '../../base/file-stats';
+import { dirname, join, resolve } from 'node:path';
+import { statOf, textOfFile, statOfTarget } from '../../base/file-stats';
 import { realPath, relativePosix } from '../../base/paths';
-import { findGitFolder } from '../repository';
 
 /** Where a folder lies in its work tree. */
 export interface Location {
@@ -22,6 +21,20 @@ export function locate(folder: string): Location | undefined {
   const gitFolder = findGitFolder(top);
   const prefix = top === real ? '' : `${relativePosix(top, real)}/`;
   return gitFolder === undefined ? undefined : { folder, top, prefix, gitFolder };
+}
+
+/** The git folder of the work tree that holds `folder`, found without starting git. */
+export function findGitFolder(folder: string): string | undefined {
+  const marker = join(folder, '.git');
+  if (statOfTarget(marker)?.isDirectory()) return marker;
+  const named = textOfFile(marker)?.replace('gitdir:', '').trim();
+  if (named !== undefined) return resolve(folder, named);
+  return dirname(folder) === folder ? undefined : findGitFolder(dirname(folder));
+}
+
+/** The git folder that all worktrees of a repository share. A main worktree's, or a submodule's, is its own. */
+export function commonFolderOf(gitFolder: string): string {
+  return realPath(resolve(gitFolder, textOfFile(join(gitFolder, 'commondir'))?.trim() ?? '.'));
 }
 
 /** What git calls a path below the folder. */

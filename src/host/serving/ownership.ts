@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
-import { setTimeout as delay } from 'node:timers/promises';
-import { tryLock } from '../../base/lock';
+import { waitForLock } from '../../base/lock';
 import { socketAddress, tryConnect, type HostPlace } from '../../connect/socket/address';
 import { addAlias } from '../../connect/socket/alias';
 import { onMessage, send } from '../../connect/socket/messages';
@@ -13,8 +12,6 @@ export const RANKS = { headless: 1, untrustedEditor: 2, watch: 3, editor: 4 } as
 
 /** Lets the host that asked for the folder take it first. */
 const YIELD_MS = 200;
-/** Longer than it takes for a dead holder's lock to go stale. */
-const LOCK_WAIT_MS = 8000;
 /** No request to a host holds anything of a payload. */
 const MAX_REQUEST_BYTES = 1024;
 
@@ -47,7 +44,9 @@ export class Ownership {
   async claim(): Promise<void> {
     try {
       const address = socketAddress(this.place);
-      const taken = await withLock(address, () => this.listen(address));
+      // Without it, two hosts that both find a stale socket could each remove the other's new one.
+      const unlock = process.platform === 'win32' ? undefined : await waitForLock(address);
+      const taken = await this.listen(address).finally(unlock);
       if ('listening' in taken) this.server = taken;
       else if (await this.standBy(taken)) {
         await this.claim();
@@ -135,17 +134,4 @@ export class Ownership {
     this.server = undefined;
     for (const peer of this.peers) peer.destroy();
   }
-}
-
-/** Without it, two hosts that both find a stale socket could each remove the other's new one. */
-async function withLock<T>(address: string, work: () => Promise<T>): Promise<T> {
-  if (process.platform === 'win32') return work();
-  let unlock = await tryLock(address);
-  for (
-    const end = Date.now() + LOCK_WAIT_MS;
-    !unlock && Date.now() < end;
-    unlock = await tryLock(address)
-  )
-    await delay(5);
-  return work().finally(unlock);
 }

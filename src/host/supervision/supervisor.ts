@@ -1,5 +1,6 @@
 import { CodedError, type Cause, errorOf } from '../../base/codes';
 import { LinkClosed, type Link } from '../../base/rpc';
+import { keepSession, type Sessions } from '../../gates/sessions';
 import type { EditorBridge, EditorProblem } from '../../model/contracts/editor-bridge';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { QuestionApi } from '../../model/contracts/engine-questions';
@@ -15,7 +16,6 @@ import { isUndoable } from '../../model/hooks/hook';
 import type { LiveRun } from '../../model/runs/live-run';
 import { logEntry, type LogEntry } from '../../model/runs/log';
 import type { RunRecord } from '../../model/runs/record';
-import { SessionTable } from '../../model/runs/session-table';
 import type { Listener } from '../listening/listener';
 import { Backlog } from './backlog';
 import { Blame, MAX_FALSE_STARTS } from './blame';
@@ -56,7 +56,7 @@ export class Supervisor {
   private readonly backlog = new Backlog();
   private readonly blame = new Blame();
   private readonly engines = new Set<WatchedEngine>();
-  private readonly sessions = new SessionTable();
+  private readonly sessions: Sessions = new Map();
   /** The records of the runs that ended while no engine could start. */
   private readonly unstored: RunRecord[] = [];
   private readonly whenIdle: (() => void)[] = [];
@@ -220,7 +220,7 @@ export class Supervisor {
       const inheritance = {
         runs: this.mirror.all(),
         suspects: [...this.blame.suspects],
-        sessions: this.sessions.entries(),
+        sessions: this.sessions,
         unstored: [...this.unstored],
       };
       link.call('adopt', inheritance).then(
@@ -264,7 +264,7 @@ export class Supervisor {
       if (update.type === 'log') this.ports.log(update.entry);
       if (update.type === 'ended') this.ports.ended({ ...update, run });
       this.ports.heard(update);
-      if (update.type === 'session') this.sessions.set(update.key, update.state);
+      if (update.type === 'session') keepSession(this.sessions, update.key, update.state);
       if (update.type === 'cleared') this.blame.suspects.delete(update.hook);
       if (update.type === 'progress') this.blame.noteProgress();
     }
@@ -285,7 +285,7 @@ export class Supervisor {
       this.giveUp(error);
       return;
     }
-    const [verb, code] = engine.wasFrozen
+    const [verb, code] = engine.frozenMs
       ? (['froze', 'ENGINE_REPLACED'] as const)
       : (['died', 'ENGINE_DIED'] as const);
     const message = `The engine ${verb} (${how}). Starting another; waiting runs go on.`;

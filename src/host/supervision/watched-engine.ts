@@ -18,7 +18,8 @@ export interface StartedEngine extends Omit<Channel, 'onClose'> {
 export class WatchedEngine {
   readonly link: Link<EngineApi>;
   readonly ended: Promise<string>;
-  private frozenMs: number | undefined;
+  /** Set if it was killed for its silence. */
+  frozenMs: number | undefined;
 
   constructor(
     private readonly engine: StartedEngine,
@@ -44,10 +45,6 @@ export class WatchedEngine {
 
   get pid(): number | undefined {
     return this.engine.pid;
-  }
-
-  get wasFrozen(): boolean {
-    return this.frozenMs !== undefined;
   }
 
   /** Kills it once the unstaged work that it has aside, or is recovering, is back. */

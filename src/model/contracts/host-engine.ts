@@ -33,7 +33,7 @@ export interface Inheritance {
   runs: LiveRun[];
   /** The keys of the hooks that are to run alone. */
   suspects: string[];
-  sessions: [key: string, state: SessionState][];
+  sessions: Map<string, SessionState>;
   /** Of the runs that ended while no engine could start. */
   unstored: RunRecord[];
 }

@@ -68,7 +68,7 @@ test('a merge without conflicts meets the commit gates, and never leaves their f
   ]);
 });
 
-describe.each(['client', 'pipe'])('a slow commit through the %s', (way) => {
+describe.each(['client', 'pipe'])('a slow commit through the %s', { tags: 'slow' }, (way) => {
   async function placeWith(hooks) {
     const place = await installedPlace(hooks);
     if (way === 'pipe') await startWatch(place);

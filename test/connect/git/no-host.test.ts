@@ -53,7 +53,7 @@ test('a background hook gets a host, and the commit does not wait for it', async
   await expect.poll(() => root.has('done')).toBe(true);
 });
 
-describe('in a sandbox that refuses sockets', { tags: 'linux' }, () => {
+describe('in a sandbox that refuses sockets', { tags: ['linux', 'slow'] }, () => {
   const [PRCTL, SOCKET] = process.arch === 'arm64' ? [167, 198] : [157, 41];
   /** A seccomp filter: load the call's number, and if it is `socket` fail with EPERM, or else allow. */
   const SANDBOX = `

@@ -1,4 +1,5 @@
 // @module-tag posix
+// @module-tag slow
 import { spawnSync } from 'node:child_process';
 import { chmodSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';

@@ -1,4 +1,5 @@
 // @module-tag posix
+// @module-tag slow
 import { chmodSync, statSync, utimesSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
