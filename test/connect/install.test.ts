@@ -116,7 +116,7 @@ describe('install git', () => {
     },
   };
 
-  test.each(Object.entries(setUps))('lives with %s', (_name, setUp) =>
+  test.each(Object.entries(setUps))('lives with %s', { tags: 'slow' }, (_name, setUp) =>
     expectGitToLiveWith(setUp, resolve('node_modules/.bin')),
   );
 });

@@ -39,7 +39,7 @@ export class Histories {
 
   find(folder: string, id: string): RunRecord | undefined {
     const text = `"id":${JSON.stringify(id)}`;
-    return unlessThrown(() => this.of(folder).latest(text).next().value as RunRecord | undefined);
+    return unlessThrown(() => this.of(folder).latest(text).next().value);
   }
 
   search(folders: string[], limit: number, filter?: RunFilter): Promise<RunSummary[]> {

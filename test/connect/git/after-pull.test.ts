@@ -1,4 +1,5 @@
 // @module-tag posix
+// @module-tag slow
 import { describe, expect, test } from 'vitest';
 import { cli, startWatch } from '../../support/cli';
 import { gitGate, gitPlace } from '../../support/git-gates';
