@@ -96,6 +96,15 @@ test('an engine that froze before the call is replaced in time', async () => {
   await expectGone(pids);
 });
 
+test('engines that freeze as they start end in a block, long before the agent gives up', async () => {
+  const place = dispatchPlace([guard()]);
+  const freeze = `if (process.argv[1].endsWith('engine.js')) process.kill(process.pid, 'SIGSTOP');`;
+  const env = { NODE_OPTIONS: `--require=${place.root.write('freeze.cjs', freeze)}` };
+  expect(await place.dispatch('claude', 'PreToolUse', {}, { env })).toEqual(
+    denial('did not respond'),
+  );
+}, 120_000);
+
 test('a frozen headless host blocks the call, and is replaced', async () => {
   const place = dispatchPlace([guard()]);
   await place.dispatch('claude', 'PreToolUse');

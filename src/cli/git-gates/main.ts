@@ -12,8 +12,8 @@ import { startOwnEngine } from './own-engine';
 import { workersOnOwnThread } from './own-thread';
 
 const askHere: AskHere = async (target, call, { signal, onGate, waitsForRuns }) => {
-  const isOurs = (hook: Hook): boolean =>
-    hook.enabled && hook.trigger === call.fields.hook_event_name;
+  const [folder, trigger] = [target.workspace, call.fields.hook_event_name];
+  const isOurs = (hook: Hook): boolean => hook.enabled && hook.trigger === trigger;
   const keeper = new Keeper(target);
   const host = createHeadlessHost(target, {
     // A module that spins or hangs can be stopped only in a process of its own.
@@ -30,13 +30,12 @@ const askHere: AskHere = async (target, call, { signal, onGate, waitsForRuns }) 
     if (!waitsForRuns && host.loadedHooks.some((hook) => isOurs(hook) && hook.background))
       return undefined;
     if (onGate) host.onDidReportGate(onGate);
-    ({ answer } = await host.fire(call, target.workspace, undefined, signal));
+    ({ answer } = await host.gatekeeper.ask({ folder, trigger }, call, signal));
     const interrupted = new Promise((resolve) => signal.addEventListener('abort', resolve));
     await Promise.race([host.idle(), interrupted]);
     return answer;
   } catch (error) {
-    const trigger = call.fields.hook_event_name;
-    const policies = host.gatekeeper.policiesOn(target.workspace, trigger);
+    const policies = host.gatekeeper.policiesOn(folder, trigger);
     return answerWithoutGates(trigger, policies, causeOf(error, 'ENGINE_UNAVAILABLE'));
   } finally {
     await host.dispose();

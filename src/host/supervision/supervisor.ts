@@ -277,7 +277,8 @@ export class Supervisor {
     this.current = undefined;
     const { canStart, killer } = this.blame.noteDeath(
       this.mirror.interrupt(how),
-      Date.now() - born,
+      // Engines that freeze one after another would keep a caller waiting for minutes.
+      engine.frozenMs ? 0 : Date.now() - born,
     );
     if (!canStart) {
       const error = unavailable(how);

@@ -3,7 +3,13 @@
 import { describe, expect, test } from 'vitest';
 import { cli, startWatch } from '../../support/cli';
 import { enginesOf, headlessHosts } from '../../support/dispatch';
-import { blockedWith, gitGate, installedPlace, PASSED } from '../../support/git-gates';
+import {
+  blockedWith,
+  gitGate,
+  installedPlace,
+  PASSED,
+  recordsEvent,
+} from '../../support/git-gates';
 import { expectGone, pidsIn } from '../../support/processes';
 import { until } from '../../support/scratch';
 
@@ -70,6 +76,23 @@ describe('in a sandbox that refuses sockets', { tags: ['linux', 'slow'] }, () =>
     expect(await commitIn(place)).toEqual(blockedWith('Refused'));
     place.work.writeHooks([{ ...refuses, command: 'true' }]);
     expect(await commitIn(place)).toEqual(PASSED);
+  });
+
+  test('a pull runs its hooks with its files, and a squash runs none', async () => {
+    const place = await installedPlace([recordsEvent('GitPull')]);
+    const { work, run, events } = place;
+    const sandboxed = (...args) => run('perl', ['-e', SANDBOX, 'git', ...args]);
+    const base = work.git('rev-parse', 'HEAD');
+    work.git('config', 'core.hooksPath', 'none');
+    const ahead = work.commit('Two', 'new.txt');
+    work.git('push', '--quiet', 'origin', 'main');
+    work.git('config', '--unset', 'core.hooksPath');
+    work.git('reset', '--hard', base);
+    expect((await sandboxed('merge', '--squash', ahead)).code).toBe(0);
+    expect(events()).toEqual([]);
+    work.git('reset', '--hard', base);
+    expect((await sandboxed('pull', '--quiet', 'origin', 'main')).code).toBe(0);
+    expect(events()).toMatchObject([{ files: [work.at('new.txt')] }]);
   });
 
   test('a background hook runs too, before the commit ends', async () => {
