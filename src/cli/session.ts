@@ -70,14 +70,14 @@ export function withValidHooks<Args extends unknown[]>(
     const loading = host.onDidLog((entry) => entries.push(entry));
     await host.load();
     loading.dispose();
+    const failure = await refreshLauncher(host.config.stateRoot, [session.workspace]);
+    if (failure) console.error(printable(`INSTALL_FAILED ${failure.message}`));
     const fault = entries.find((entry) => entry.code === 'ENGINE_UNAVAILABLE');
     if (fault) throw new CodedError('ENGINE_UNAVAILABLE', fault.message);
     for (const diagnostic of [...host.diagnostics.values()].flat()) {
       console.error(printable(`${diagnostic.code} ${formatDiagnostic(diagnostic)}`));
     }
     requireValidHooks(session);
-    const failure = await refreshLauncher(host.config.stateRoot, [session.workspace]);
-    if (failure) console.error(printable(`INSTALL_FAILED ${failure.message}`));
     await work(session, ...args);
   }, options);
 }

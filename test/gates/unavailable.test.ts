@@ -251,6 +251,14 @@ test('a client that cannot start blocks a tool, lets a turn end, and is mended b
   );
 });
 
+test('doctor writes a lost launcher even while the hook file is invalid', async () => {
+  const place = dispatchPlace('{ "hooks": [');
+  await cli(place, ['install', 'claude']);
+  place.state.remove('agent-hooks');
+  expect((await cli(place, ['doctor'])).code).toBe(2);
+  expect(place.state.has('agent-hooks/bin/agent-hooks')).toBe(true);
+});
+
 describe('doctor', () => {
   const finding = async (place, subject, options?) =>
     (await cli(place, ['doctor', '--json'], options)).json().find((it) => it.subject === subject);

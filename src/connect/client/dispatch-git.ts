@@ -8,7 +8,7 @@ import { terminalPathFile, withTerminalPath } from '../git-hooks/terminal-path';
 import type { Caller } from './caller';
 import { GateDisplay } from './gate-display';
 import { gitPlaceOf } from './git-place';
-import { mayHaveHooksOn } from './hook-files';
+import { mayHaveHooksOn, takeLostGates } from './hook-files';
 import { watchForLateFixes } from './late-fixes';
 import { isAgent } from './agent-marks';
 import type { HostTarget } from './start-host';
@@ -26,8 +26,13 @@ export async function dispatchGit(
   const { [LIST_VARIABLE]: listPath, ...inherited } = caller.env;
   const hook = GIT_HOOKS[name];
   const place = gitPlaceOf(listed, listPath, cwd);
-  if (!place || !mayHaveHooksOn(hook.trigger, place.workspace, stateRoot)) return EXIT.passed;
+  if (!place) return EXIT.passed;
   const { root, workspace } = place;
+  if (!mayHaveHooksOn(hook.trigger, workspace, stateRoot)) {
+    const lost = takeLostGates(workspace, stateRoot);
+    if (lost) caller.tell(lost);
+    return EXIT.passed;
+  }
   if (place.isStale) {
     caller.tell(
       `Agent Hooks was installed for ${listed}, which is gone from this repository, so it uses the hooks of ${workspace}. Run "agent-hooks install git" again.`,
@@ -59,7 +64,8 @@ export async function dispatchGit(
   const isBlocked = answer.decision === 'block' || answer.decision === 'ask';
   const reason = isBlocked ? (answer.reason ?? '') : await lateFixes?.();
   const summary = display.wasSlow ? display.summary() : undefined;
-  for (const text of [answer.systemMessage, answer.additionalContext, reason, summary])
+  const lost = takeLostGates(workspace, stateRoot);
+  for (const text of [lost, answer.systemMessage, answer.additionalContext, reason, summary])
     if (text) caller.tell(text);
   if (isBlocked && caller.screen.columns() !== undefined && !isAgent(env)) {
     const action = gateOf(hook.trigger)?.action ?? 'commit';

@@ -53,7 +53,8 @@ export function windowsCommand(
   const [launcher = '', folder = ''] = [launcherPath(stateRoot), workspace].map((path) =>
     path.replaceAll('\\', '/'),
   );
-  if (/[$%`"\u201c-\u201e!]/.test(reach === 'global' ? launcher : launcher + folder)) return undefined;
+  if (/[$%`"\u201c-\u201e!]/.test(reach === 'global' ? launcher : launcher + folder))
+    return undefined;
   const program = launcher.replace(/[^/]+/g, (name) =>
     /^[\w.:-]+$/.test(name) ? name : `"${name}"`,
   );

@@ -29,9 +29,8 @@ esac`;
  */
 function helpers(stateRoot: string): string {
   const kept = shellWord(keptHookFiles(stateRoot));
-  const signs = HOOK_FILES.flatMap((file) =>
-    [KEPT_ENDINGS.valid, KEPT_ENDINGS.lost].map((end) => `[ ! -e "$hooks_kept/${file}${end}" ]`),
-  );
+  const lacks = (ending: string): string =>
+    HOOK_FILES.map((file) => `[ ! -e "$hooks_kept/${file}${ending}" ]`).join(' && ');
   const filesIn = (folder: string, ending = ''): string =>
     HOOK_FILES.map((file) => `"${folder}/${file}${ending}"`).join(' ');
   return `is_absent() {
@@ -47,7 +46,7 @@ find_kept() {
   esac
 }
 has_no_file() { ${HOOK_FILES.map((file) => `is_absent "$1/${file}"`).join(' && ')} && can_search "$1"; }
-is_unused() { has_no_file "$1" && find_kept "$1" && ${signs.join(' && ')}; }
+is_unused() { has_no_file "$1" && find_kept "$1" && ${lacks(KEPT_ENDINGS.valid)} && ${lacks(KEPT_ENDINGS.lost)}; }
 has_no_file_above() { has_no_file "$1" && { [ "$1" -ef "$1/.." ] || has_no_file_above "$1/.."; }; }
 drain() {
   [ ! -x /bin/cat ] || exec /bin/cat >/dev/null
@@ -58,7 +57,7 @@ never_mentions() {
   hooks_pattern=$1 hooks_folder=$2
   set --
   for hooks_folder in "$hooks_folder" "${HOME}"; do
-    can_search "$hooks_folder" && find_kept "$hooks_folder" || return
+    can_search "$hooks_folder" && find_kept "$hooks_folder" && ${lacks(KEPT_ENDINGS.lost)} || return
     for hooks_file in ${filesIn('$hooks_folder')} ${filesIn('$hooks_kept', KEPT_ENDINGS.valid)}; do
       if [ -f "$hooks_file" ]; then set -- "$@" "$hooks_file"; else is_absent "$hooks_file" || return; fi
     done

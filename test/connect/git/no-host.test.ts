@@ -49,6 +49,22 @@ test('a call for a folder that is gone blocks a commit whose own folder has gate
   });
 });
 
+describe.each([false, true])('with a host: %s', (hasHost) => {
+  test.each([
+    ['deleted', (work) => work.remove('.kiro/hooks.json')],
+    ['emptied', (work) => work.writeHooks('')],
+  ])('a commit tells once of gates whose file was %s', async (_how, lose) => {
+    const place = await installedPlace([refuses]);
+    if (hasHost) await startWatch(place);
+    expect(await place.commit()).toEqual(blockedWith('Refused'));
+    lose(place.work);
+    const copies = () => place.state.list().filter((name) => name.endsWith('.valid'));
+    if (hasHost) await expect.poll(copies).toEqual([]);
+    const told = { code: 0, output: expect.stringContaining('no longer hold') };
+    expect([await place.commit(), await place.commit()]).toEqual([told, PASSED]);
+  });
+});
+
 test('a background hook gets a host, and the commit does not wait for it', async () => {
   const command = `${until('../go')}; touch ../done`;
   const { commit, root } = await installedPlace([
