@@ -21,7 +21,7 @@ export type {
 export type { ShellCommand } from './model/events/shell-command';
 export type { GuardName } from './model/hooks/guards';
 export type { HookTest } from './model/hooks/hook';
-export type { Trigger } from './model/triggers';
+export type { AgentTrigger, Trigger } from './model/triggers';
 export type * from './model/events/workspace-inputs';
 export type { AgentHooksApi, HookInfo, HostStatus } from './host/api';
 export type { Rewrite, RunRecord, RunStatus } from './model/runs/record';

@@ -28,11 +28,11 @@ test('a gate whose host is killed is recorded with its call', { tags: 'slow' }, 
   const answered = place.dispatch('claude', 'PreToolUse', call);
   await expect.poll(() => place.work.has('begun')).toBe(true);
   for (const pid of headlessHosts(place)) process.kill(pid, 'SIGKILL');
-  place.work.write('go');
   await answered;
   await expect.poll(place.history).toContainEqual(
     expect.objectContaining({
-      status: 'interrupted',
+      status: 'cancelled',
+      code: 'HOST_STOPPED',
       session: 'one',
       toolInput: { command: 'echo [REDACTED]' },
     }),

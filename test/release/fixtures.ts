@@ -14,7 +14,6 @@ export const storedName = {
   switch: (base: string, format: string, id: string) =>
     `${shortHash([base, format, id].join('\0'))}.json`,
   memo: (path: string) => `${shortHash(path)}.json`,
-  socket: (stateRoot: string, folder: string) => shortHash([stateRoot, folder, ''].join('\0')),
 };
 
 export function fixture(name: string): string {

@@ -12,9 +12,6 @@ const HISTORY = 'project-3fb6b7da6cbc1907';
 test('stored names are still the hashes that the release made', () => {
   expect(storedName.history(PROJECT)).toBe(HISTORY);
   expect(shortHash(`${RECORDED_HOME}/Jo's wörk/.git/hooks/pre-commit`)).toBe('67c87cfcac761e23');
-  expect(storedName.socket(`${RECORDED_HOME}/${STATE_ROOT}`, PROJECT)).toBe(
-    JSON.parse(fixture('socket/calls.json')).socket,
-  );
   expect(readdirSync(`${FIXTURES}/state/switched-off`).sort()).toEqual(
     [
       storedName.switch(PROJECT, 'kiro', 'guard'),

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { version } from '../../../package.json';
@@ -35,9 +35,11 @@ export class FileMemory {
 
   /** The file is gone or empty. If it had gates, the next call is to tell the person. */
   async setVanished(): Promise<void> {
-    if (!(await this.lastValid())) return;
-    await keep(this.lost, Buffer.of());
-    await Promise.all([forget(this.copy), forget(this.earlierCopy)]);
+    // A client may be telling the person just now, and then takes the copy away.
+    await Promise.all([
+      rename(this.copy, this.lost).catch(() => undefined),
+      forget(this.earlierCopy),
+    ]);
   }
 
   /** Whether an engine of this version has accepted these very patterns, so none need be waited for. */
