@@ -3,9 +3,11 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
 import { bundleOptions } from '../../scripts/bundle-options';
+import { hasErrno } from '../../src/base/codes';
 import { printTable } from '../../src/cli/print';
 import type { HookHost } from '../../src/host/hook-host';
 import type { EventFields } from '../../src/model/events/event';
+import { NO_GATE } from '../../src/model/runs/refusal';
 import { DEFAULT_SETTINGS } from '../../src/model/worker-settings';
 import { inScratch, type Scratch } from '../scratch';
 import { processesWith, takeCensus, WORKER_IDLE_MS, type Census } from './census';
@@ -42,8 +44,9 @@ class Soak {
   readonly statuses = new Map<string, number>();
   lost = 0;
   doubled = 0;
-  /** Gates that had ended when their engine died, and so ran once more for the same event. */
-  repeated = 0;
+  /** Calls whose engine was killed under them. Each has at most one gate's run, which it never hears of. */
+  unanswered = 0;
+  private unclaimed = 0;
   /** How many outcomes each run of the current burst has had. */
   private readonly ended = new Map<string, number>();
   private readonly gates = new Set<string>();
@@ -54,8 +57,9 @@ class Soak {
     private readonly host: HookHost,
     private readonly scratch: Scratch,
   ) {
-    host.onDidFinishRun(({ id, status, decision }) => {
-      if (decision) this.gates.add(id);
+    host.onDidFinishRun(({ id, hook, status }) => {
+      if (hook === NO_GATE) return;
+      if (hook === 'gate') this.gates.add(id);
       this.ended.set(id, (this.ended.get(id) ?? 0) + 1);
       this.statuses.set(status, (this.statuses.get(status) ?? 0) + 1);
     });
@@ -69,12 +73,12 @@ class Soak {
       if (this.accepted < killsEnd && this.random(8) === 0) await this.killEngine();
       const ids = await burst;
       await this.host.idle();
-      this.tally(ids);
+      this.tally(ids.flat());
     }
     return takeCensus(this.host.status().enginePid ?? NaN);
   }
 
-  private async fire(): Promise<string> {
+  private async fire(): Promise<string[]> {
     const kind = this.wheel[this.random(this.wheel.length)];
     const file_path = join(
       this.scratch.folder,
@@ -84,10 +88,16 @@ class Soak {
       kind === 'gate'
         ? { hook_event_name: 'PreToolUse', tool_name: 'Read', tool_input: { file_path } }
         : { hook_event_name: 'FileSave', file_path };
-    const { runIds } = await this.host.fire({ fields }, this.scratch.folder);
+    const result = await this.host.fire({ fields }, this.scratch.folder).catch((error: unknown) => {
+      if (kind !== 'gate' || !hasErrno(error, 'ENGINE_DIED')) throw error;
+      this.unanswered++;
+      this.unclaimed++;
+    });
+    if (!result) return [];
+    const { runIds } = result;
     if (runIds.length !== 1) throw new Error(`An event became ${runIds.length} runs.`);
     this.accepted++;
-    return runIds.join();
+    return runIds;
   }
 
   private async killEngine(): Promise<void> {
@@ -101,9 +111,9 @@ class Soak {
     for (const id of ids) if (!this.ended.delete(id)) this.lost++;
     for (const id of this.ended.keys()) {
       // An outcome that belongs to no run of this burst is a second one for an earlier run.
-      if (this.gates.has(id)) this.repeated++;
-      else this.doubled++;
+      if (!this.gates.has(id) || this.unclaimed-- <= 0) this.doubled++;
     }
+    this.unclaimed = 0;
     this.ended.clear();
     this.gates.clear();
   }
@@ -152,7 +162,7 @@ async function main(scratch: Scratch): Promise<void> {
       'Runs',
       `${soak.accepted}: ${[...soak.statuses].map(([status, count]) => `${count} ${status}`).join(', ')}`,
     ],
-    ['Engines killed', `${soak.kills}, after which ${soak.repeated} gates ran again`],
+    ['Engines killed', `${soak.kills}, which left ${soak.unanswered} calls unavailable`],
     ...Object.entries(faults).map(([name, count]) => [name, String(count)]),
     ['Open descriptors', both('descriptors')],
     ['Host memory, MB', both('hostMb')],

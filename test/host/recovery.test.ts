@@ -6,7 +6,7 @@ import { History } from '../../src/engine/history/history';
 import { cli, startCli } from '../support/cli';
 import { hookIds, startHost, statuses } from '../support/host';
 import { expectGone, pidsIn } from '../support/processes';
-import { manual, onSave, scratch, until } from '../support/scratch';
+import { bash, gate, manual, onSave, scratch, until } from '../support/scratch';
 
 const held = `echo $$ >> pids; ${until('go')}`;
 const killEngine = (host) => process.kill(host.status().enginePid, 'SIGKILL');
@@ -168,4 +168,17 @@ test.each([
     { hook: 'running', attempts: 1, ...lost },
     { hook: 'waiting', attempts: 0, ...lost },
   ]);
+});
+
+test('a call that a dead engine had taken is refused, and its gate does not run again', async () => {
+  const { host, emit, work, history } = await startHost([gate('it', { command: held })]);
+  const refused = emit(bash('ls')).catch((error) => error.code);
+  await pidsIn(work, 'pids', 1);
+  killEngine(host);
+  expect(await refused).toBe('ENGINE_DIED');
+  work.write('go');
+  expect(await emit(bash('ls'))).toEqual({});
+  await host.idle();
+  const own = history().filter(({ hook }) => hook === 'it');
+  expect(statuses(own)).toEqual(['interrupted', 'succeeded']);
 });

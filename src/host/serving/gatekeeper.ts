@@ -61,6 +61,8 @@ export class Gatekeeper {
       // An engine that is dead already, or cannot start, leaves the call to the next.
       await link.call('ping');
       stopped.throwIfAborted();
+      // Each new engine is offered the call, and gets it only if the last one left it alone.
+      if (await taken) throw errorOf(lost());
       const abandon = (): void =>
         link.tell('abandon', origin.uuid, causeOf(stopped.reason, 'RUN_CANCELLED'));
       stopped.addEventListener('abort', abandon);
