@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { shortHash } from '../../src/base/paths';
 import { cli } from '../support/cli';
-import { fixture, FIXTURES, RECORDED_HOME, releasePlace, STATE_ROOT, storedName } from './fixtures';
+import { fixture, FIXTURES, RECORDED_HOME, releasePlace, storedName } from './fixtures';
 
 const PROJECT = `${RECORDED_HOME}/project`;
 const HISTORY = 'project-3fb6b7da6cbc1907';
