@@ -76,7 +76,7 @@ export class FileChanges {
         continue;
       const isOurs = haveWeMoved ? 'too early' : repository?.ownWrites.explains(path, now);
       // A write outside any lock seems to be git's if a `git add` came while git was being asked.
-      const isProven = byGit.has(path) && touch.phase !== undefined;
+      const isProven = byGit.has(path) && touch.phase !== undefined && touch.phase !== 'stash';
       if (isOurs === 'too early' || (isSuspect && hasGitMoved && !isProven)) {
         this.touches.postpone(path);
         continue;

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { renameSync, utimesSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import * as authorship from '../../../src/git/work-tree/authorship';
 import * as lockHolder from '../../../src/git/work-tree/lock-holder';
 import { shell, watchDisk } from '../../support/disk-watch';
 import { scratch, until } from '../../support/scratch';
@@ -113,6 +114,19 @@ function casesHeardOf(when) {
     expect(await changes()).toEqual([change]);
   });
 }
+
+test('an edit after a stash fires, though it is added while git is asked about it', async () => {
+  const { work, changes } = await repository('echo u > u; git stash -u');
+  const { writtenByGit } = authorship;
+  const asks = vi.spyOn(authorship, 'writtenByGit').mockImplementation(async (...question) => {
+    const isEdit = question[1].some(({ path }) => path === work.at('c'));
+    if (isEdit && !work.has('../added')) await shell(work, 'git add c; touch ../added');
+    return writtenByGit(...question);
+  });
+  onTestFinished(() => asks.mockRestore());
+  await shell(work, 'git stash apply -q; echo me > c');
+  expect([await changes(), work.has('../added')]).toEqual([['FileChange c'], true]);
+});
 
 test('a rebase of sixty commits fires nothing', { tags: 'slow' }, async () => {
   const { work, changes } = await repository(`
