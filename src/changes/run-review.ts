@@ -20,7 +20,7 @@ import { Recording } from './recording/recording';
 import { Store, type Edit, type KeptFile, type KeptRun, type RunFolder } from './store';
 import { carryOut, isIdle, isUnsettled, settle } from './undo/carry-out';
 import { holdBack } from './undo/hold-back';
-import { merge } from './undo/merge';
+import { merge } from './merge';
 import { planMoves } from './undo/plan';
 import { noteRestored } from './undo/restored';
 import { textOf, unifiedDiff, type FileDiff } from './unified-diff';

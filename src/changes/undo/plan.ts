@@ -8,7 +8,7 @@ import type { FileNote, UndoRequest } from '../../model/runs/changes';
 import { isBehindLink, isSame, markOf, readContent, statOfFile, type Content } from '../content';
 import { KEPT } from '../limits';
 import type { Edit, KeptFile, RunFolder, Version } from '../store';
-import { merge } from './merge';
+import { merge } from '../merge';
 
 /** One file's part in an undo or a redo. Both its versions are kept before it is touched. */
 export interface Move {
