@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { CodedError, messageOf } from '../src/base/codes';
+import { CodedError, messageOf, type Cause } from '../src/base/codes';
 import type { Link } from '../src/base/rpc';
 import { applyAnswer, type HookAnswer } from '../src/model/answers/answer';
 import { mergeAnswers } from '../src/model/answers/merge-answers';
@@ -8,7 +8,6 @@ import {
   type AttemptPlan,
   type EngineSide,
 } from '../src/model/contracts/engine-worker';
-import type { HookEvent } from '../src/model/events/event';
 import { eventAsHanded } from '../src/model/events/imported-event';
 import { traitsOfAction, type Step } from '../src/model/hooks/actions';
 import type { Outcome, Resume } from '../src/model/runs/live-run';
@@ -16,7 +15,9 @@ import type { Redactor } from '../src/redaction/redactor';
 import { readCall } from '../src/shell/read-call';
 import { perform } from './actions';
 import type { ActionRun } from './actions/action-run';
+import { callFiles } from './call-files';
 import type { ModuleHost } from './modules/module-host';
+import { answerOfUnseen, causeOfNoFiles, needsFiles } from './no-files';
 import { OutputCollector } from './output';
 import { resolveProcessOptions, type ProcessOptions } from './process/process-options';
 import { mayWriteDuring, StepFailure } from './step';
@@ -27,6 +28,11 @@ import { withReading } from './with-reading';
 const MAX_REPORTED = 16 * 1024;
 
 type Failure = Omit<Exclude<Outcome, { status: 'succeeded' }>, 'output'>;
+
+/** The event as one step gets it. */
+interface View extends Pick<AttemptPlan, 'event' | 'filesDoubt'> {
+  variables: Variables;
+}
 
 export interface WorkerTools {
   env: NodeJS.ProcessEnv;
@@ -54,6 +60,8 @@ export class Steps {
     const total = new OutputCollector(redactor);
     let { previousOutput, answer = {} } = start;
     let failure: Failure | undefined;
+    /** For each step that had its turn: why it was passed over, if it was. */
+    const skips: (Cause | undefined)[] = [];
 
     for (const [index, step] of hook.steps.entries()) {
       if (signal.aborted || failure?.status === 'skipped' || answer.decision === 'block') break;
@@ -65,21 +73,26 @@ export class Steps {
       }
       const output = new OutputCollector(redactor);
       this.shown = [total, output];
-      const said = await this.runStep(step, here, output).catch((error: unknown) => {
+      const view = this.viewAfter(answer);
+      const { skip, unseen } = this.checkFiles(index, view, output);
+      skips.push(skip);
+      const ran = skip ? Promise.resolve({}) : this.runStep(step, here, view, output);
+      const said = await ran.catch((error: unknown) => {
         // The engine knows why it stopped the attempt, and gives that as the outcome.
         if (signal.aborted) return;
         const own = describeFailure(error, output, hook.steps.length > 1 ? index : undefined);
         if (failure) failure.reason += ` ${own.reason}`;
         failure ??= { ...own, resume: here };
       });
-      if (said && !hook.background) answer = mergeAnswers(answer, said);
+      if (said && !hook.background) answer = [said, unseen].reduce(mergeAnswers, answer);
       this.warnIfWithheld('output', output.withheld);
-      previousOutput = output.text();
+      if (!skip) previousOutput = output.text();
       total.append(output);
       this.shown = [total];
     }
     return {
       status: 'succeeded',
+      ...(skips[0] && skips.every(Boolean) && { status: 'skipped', ...skips[0] }),
       ...failure,
       output: total.text(),
       prompt: this.prompt,
@@ -94,13 +107,29 @@ export class Steps {
       .slice(-MAX_LIVE_OUTPUT);
   }
 
+  /** For a step that needs files: why it cannot run, and what a gate answers for those that it misses. */
+  private checkFiles(
+    index: number,
+    { event, variables, filesDoubt }: View,
+    output: OutputCollector,
+  ): { skip?: Cause; unseen: HookAnswer } {
+    if (!needsFiles(this.plan, index)) return { unseen: {} };
+    const skip = variables.files.length === 0 ? causeOfNoFiles(event, filesDoubt) : undefined;
+    const note = skip?.reason ?? filesDoubt;
+    if (note === undefined) return { unseen: {} };
+    output.add(`${note}\n`);
+    return { skip, unseen: answerOfUnseen(this.plan, event, filesDoubt) };
+  }
+
   /** A gate's step resolves with its answer. */
-  private async runStep(step: Step, at: Resume, output: OutputCollector): Promise<HookAnswer> {
-    const { hook, worktree, files } = this.plan;
+  private async runStep(
+    step: Step,
+    at: Resume,
+    { event, variables }: View,
+    output: OutputCollector,
+  ): Promise<HookAnswer> {
+    const { hook, worktree } = this.plan;
     const { signal, env, engine, redactor, modules } = this.tools;
-    const event = this.eventAfter(at.answer ?? {});
-    const isRewritten = event.files !== this.plan.event.files;
-    const variables = new Variables(event, signal, isRewritten ? event.files : files);
     const processOptions: ProcessOptions = {
       ...(await resolveProcessOptions(hook, variables, env, worktree)),
       openPipes: (pid) => engine.call('openPipes', pid).catch(() => undefined),
@@ -135,11 +164,21 @@ export class Steps {
     return traitsOfAction(step).writes === 'any' ? mayWriteDuring(run, act) : act();
   }
 
-  private eventAfter(answer: HookAnswer): HookEvent {
-    const event = applyAnswer(this.plan.event, answer);
-    if (!answer.updatedInput || !('tool_name' in event)) return event;
-    const tool_name = this.plan.toolName ?? event.tool_name;
-    return withReading(event, readCall({ ...event, tool_name }));
+  /** An earlier step may have rewritten the call. */
+  private viewAfter(answer: HookAnswer): View {
+    const { hook, files, filesDoubt, toolName } = this.plan;
+    const { signal } = this.tools;
+    const applied = applyAnswer(this.plan.event, answer);
+    if (!answer.updatedInput || !('tool_name' in applied))
+      return { event: applied, variables: new Variables(applied, signal, files), filesDoubt };
+    const reading = readCall({ ...applied, tool_name: toolName ?? applied.tool_name });
+    const own = callFiles(hook, applied, reading, { bases: [applied.context.workspaceFolder] });
+    const event = withReading({ ...applied, files: own.shown }, reading);
+    return {
+      event,
+      variables: new Variables(event, signal, own.files),
+      filesDoubt: own.filesDoubt,
+    };
   }
 
   private report(text: string): void {

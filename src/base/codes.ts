@@ -15,6 +15,7 @@ export const CODES = [
   'HOOK_HELD',
   'HOOK_ARRIVED',
   'HOOK_SKIPPED',
+  'NO_FILES',
   'HOOK_NOT_FOUND',
   'HOOK_BUSY',
   'HOOK_KILLS_ENGINE',

@@ -1,4 +1,3 @@
-import { withReading } from '../../workers/with-reading';
 import type { Cause } from '../base/codes';
 import type { Link } from '../base/rpc';
 import { leftoversOf } from '../changes/leftovers';
@@ -52,18 +51,15 @@ export class Attempts {
     const catalog = ports.catalog();
     const { env, progress } = run;
     const worktree = worktreeOf(run.event);
-    const { context } = run.event;
-    const event = {
-      ...run.event,
-      context: { ...context, workspaceFolder: worktree ?? context.workspaceFolder },
-    };
+    const { event, ...files } = catalog.viewFor(hook, run.event);
+    const workspaceFolder = worktree ?? event.context.workspaceFolder;
     // An edit between two attempts can leave the failed step without a successor.
     const resume = hook.steps[progress.resume?.step ?? 0] ? progress.resume : undefined;
     const plan: AttemptPlan = {
       hook,
-      event: withReading(catalog.eventFor(hook, event), catalog.readingOf(run.event)),
-      toolName: 'tool_name' in event ? event.tool_name : undefined,
-      files: catalog.filesFor(hook, run.event),
+      event: { ...event, context: { ...event.context, workspaceFolder } },
+      toolName: 'tool_name' in run.event ? run.event.tool_name : undefined,
+      ...files,
       env,
       worktree,
       runners: catalog.runners(hook),

@@ -20,6 +20,7 @@ export function answerOfRun(
   const { answer = {} } = outcome;
   if (outcome.status === 'skipped' && outcome.code === 'HOOK_SKIPPED')
     return { systemMessage: `The hook "${id}" was skipped. ${outcome.reason}` };
+  if (outcome.status === 'skipped' && outcome.code === 'NO_FILES') return answer;
   if (onError === 'warn') return asWarning(id, outcome);
   if (outcome.status === 'succeeded' || answer.decision === 'block') {
     // git shows the reason and nothing else, where an agent says which call it was for.

@@ -46,7 +46,8 @@ export class DiskPaths {
     return found;
   }
 
-  private expand(pattern: string): string[] {
+  /** What the wildcards match. The part after the last of them need not exist. */
+  expand(pattern: string): string[] {
     const { root } = parse(pattern);
     const segments = pattern.slice(root.length).split(sep);
     let paths = [root];

@@ -89,7 +89,7 @@ export function pathMatcher(
 }
 
 /** A glob may also name a file of the folder from the root or the home folder, and a neighbour with `..`. */
-function matcherByAnyName(globs: string[], base: string): ReturnType<typeof pathMatcher> {
+export function matcherByAnyName(globs: string[], base: string): ReturnType<typeof pathMatcher> {
   const matches = pathMatcher(globs, base);
   const rooted = globs.flatMap((glob) => {
     const [, not = '', start = '', rest = ''] =

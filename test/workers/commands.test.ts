@@ -128,7 +128,7 @@ describe('a file name is one literal argument', () => {
     expect(work.has('X')).toBe(false);
   });
 
-  test('${files} is one argument for each file, or none', async () => {
+  test('${files} is one argument for each file, and no command runs on none', async () => {
     const commands = [
       `${show} \${files} end`,
       `${show} "\${files}" end`,
@@ -141,12 +141,8 @@ describe('a file name is one literal argument', () => {
     const expected = `${files.map((file) => `[${file}]`).join('')}[end]`;
     expect((await settled()).map((run) => run.output)).toEqual([expected, expected, expected]);
     await host.fire({ fields: { hook_event_name: 'Manual' } }, work.path);
-    expect(
-      (await settled())
-        .slice(3)
-        .map((run) => run.output)
-        .sort(),
-    ).toEqual(['[][end]', '[end]', '[end]']);
+    const skipped = { status: 'skipped', code: 'NO_FILES' };
+    expect((await settled()).slice(3)).toMatchObject([skipped, skipped, skipped]);
   });
 
   test('a line for cmd with a variable is refused', async () => {

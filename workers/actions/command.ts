@@ -1,7 +1,6 @@
 import type { HookAnswer } from '../../src/model/answers/answer';
 import { mergeAnswers } from '../../src/model/answers/merge-answers';
 import type { ActionOf, Command } from '../../src/model/hooks/actions';
-import { isGitGateTrigger } from '../../src/model/triggers';
 import { AnswerReader } from '../answers/answer-reader';
 import { answerOfExit } from '../answers/exit-answer';
 import { requireUtf8 } from '../matched-files';
@@ -42,17 +41,11 @@ async function askGate(command: Command, step: StepRun): Promise<HookAnswer> {
   return answer ?? {};
 }
 
-/** One call as a rule, several for more files than a command line holds, and none for no file. */
+/** One call as a rule, and several for more files than a command line holds. */
 function callsOf(command: Command, step: StepRun): StepRun[] {
-  const { event, variables, output, plan } = step;
+  const { variables, plan } = step;
   if (!plan.hook.variables || !takesFiles(command)) return [step];
-  const { files } = variables;
-  // Given no file, many tools take the whole folder.
-  if (files.length === 0 && (isGitGateTrigger(event.hook_event_name) || event.files.length > 0)) {
-    output.add('The command was not run, as there is no file for ${files}.\n');
-    return [];
-  }
-  return batchesOf(command, requireUtf8(files)).map((batch) => ({
+  return batchesOf(command, requireUtf8(variables.files)).map((batch) => ({
     ...step,
     variables: variables.withFiles(batch),
   }));

@@ -18,11 +18,14 @@ export const filters = {
     ),
   ),
   reads: optional(
-    oneOrMany('Globs for what the call would read, through a file tool or the shell.', word),
+    oneOrMany(
+      'Globs for what the call would read, through a file tool or the shell. Without "writes", ${files} holds the matches.',
+      word,
+    ),
   ),
   writes: optional(
     oneOrMany(
-      'Globs for what the call would write or remove, through a file tool or the shell.',
+      'Globs for what the call would write or remove, through a file tool or the shell. ${files} holds the matches that are not gone.',
       word,
     ),
   ),

@@ -66,7 +66,7 @@ export class GateChains {
       const { answer, status } = await ports.gateRuns.run(run, signal);
       const state = stateOf({ ...answer, status }, gate.onError === 'warn');
       onGate?.({ run: run.id, hook: gate.id, state, durationMs: Date.now() - run.queuedAt });
-      return { answer, hasFinished: status === 'succeeded' };
+      return { answer, hasFinished: status === 'succeeded' || status === 'skipped' };
     };
     const env = given ?? process.env;
     const isSkipped = (gate: Hook): boolean => skipOf(gate, env) !== undefined;

@@ -1,4 +1,6 @@
 import { preparePrompt } from '../../../workers/actions/prompt';
+import { usableFiles } from '../../../workers/matched-files';
+import { causeOfNoFiles, needsFiles } from '../../../workers/no-files';
 import { Variables } from '../../../workers/variables';
 import { messageOf, type Cause } from '../../base/codes';
 import type { EditorSide } from '../../model/contracts/engine-worker';
@@ -36,7 +38,9 @@ export async function explain(
     const call = reading && showReading(reading, redactor);
     for (const hook of config.files.flatMap(({ hooks }) => hooks)) {
       const reason = verdicts.has(hook)
-        ? (verdicts.get(hook) ?? sources.refusal(hook, event.context.workspaceFolder)?.reason)
+        ? (verdicts.get(hook) ??
+          sources.refusal(hook, event.context.workspaceFolder)?.reason ??
+          lackOfFiles(hook, event, catalog))
         : `Its trigger is ${hook.trigger}.`;
       const habits = habitsOf(hook);
       const shells = shellsOf(hook);
@@ -55,6 +59,19 @@ export async function explain(
     }
   }
   return explanations;
+}
+
+/** Why no step would run, if each that could needs files and there are none. */
+function lackOfFiles(hook: Hook, given: HookEvent, catalog: Catalog): string | undefined {
+  const plan = { hook, runners: catalog.runners(hook) };
+  const needs = hook.steps.flatMap((step, index) =>
+    step.if === 'failed' ? [] : needsFiles(plan, index),
+  );
+  if (needs.length === 0 || needs.includes(false)) return undefined;
+  const { event, files, filesDoubt } = catalog.viewFor(hook, given);
+  // The files of a push are in its commits, and need not be in the working tree.
+  const usable = 'refs' in event ? files : usableFiles(event, files);
+  return usable.length === 0 ? causeOfNoFiles(event, filesDoubt).reason : undefined;
 }
 
 function shellsOf({ steps }: Hook): NonNullable<Explanation['shells']> {
@@ -83,8 +100,8 @@ async function promptsOf(
   { config, catalog, redactor, editor }: ExplainSources,
 ): Promise<Explanation['prompts']> {
   const { signal } = new AbortController();
-  const event = catalog.eventFor(hook, given);
-  const variables = new Variables(event, signal, catalog.filesFor(hook, given));
+  const { event, files } = catalog.viewFor(hook, given);
+  const variables = new Variables(event, signal, files);
   const runners = catalog.runners(hook);
   const prompts: Explanation['prompts'] = [];
   for (const [index, step] of hook.steps.entries()) {

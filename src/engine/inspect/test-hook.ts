@@ -75,10 +75,12 @@ async function judge(
   const { signal } = new AbortController();
   const outcome = await attempts.make(run, { ...hook, output: 'log' }, signal);
   // A broken guard blocks everything, which must not count as the block that was expected.
-  if (outcome.status !== 'succeeded' && outcome.answer?.decision !== 'block')
+  const hasAnswered = outcome.status === 'succeeded' || outcome.code === 'NO_FILES';
+  if (!hasAnswered && outcome.answer?.decision !== 'block')
     return verdictOf(['failed'], `${outcome.reason}\n${outcome.output}`.trim());
   const answer = answerOfRun(hook, outcome);
-  return verdictOf(effectsOf(answer, hook.trigger), answer.reason);
+  const skip = outcome.status === 'skipped' ? outcome.reason : undefined;
+  return verdictOf(effectsOf(answer, hook.trigger), answer.reason ?? skip);
 }
 
 /** As the first call of a new session. Like an agent's, its `file_path` is absolute. */

@@ -4,7 +4,8 @@ import type { Hook } from '../../model/hooks/hook';
 import { fileUsesOf } from '../../shell/file-use';
 import { matchCommands, matchPaths, type Match } from '../../shell/filters';
 import { isRead, type CallReading } from '../../shell/reading';
-import { worktreeOf } from './event-paths';
+import { asDone } from '../../shell/touched-files';
+import { basesOf } from './event-paths';
 
 const CALL_FILTERS = ['commands', 'reads', 'writes'] as const;
 
@@ -45,7 +46,6 @@ export function testCallFilters(
   return gap === undefined ? results : [...results, { match: 'no', why: gap }];
 }
 
-/** In a worktree, a path counts under its name there and under its name in the main checkout. */
 export function matchUses(
   globs: string[],
   kind: 'reads' | 'writes',
@@ -53,9 +53,8 @@ export function matchUses(
   reading: CallReading,
   how: 'any' | 'every',
 ): Match {
-  const matches = [worktreeOf(event), event.context.workspaceFolder].flatMap((base) =>
-    base === undefined ? [] : matchPaths(globs, base, reading[kind], reading, how),
-  );
+  const uses = event.hook_event_name === 'PostToolUse' ? reading[kind].map(asDone) : reading[kind];
+  const matches = basesOf(event).map((base) => matchPaths(globs, base, uses, reading, how));
   return matches.includes('yes') ? 'yes' : matches.includes('maybe') ? 'maybe' : 'no';
 }
 

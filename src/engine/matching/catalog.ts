@@ -1,3 +1,5 @@
+import { callFiles } from '../../../workers/call-files';
+import { withReading } from '../../../workers/with-reading';
 import type { Cause } from '../../base/codes';
 import { compileGlobs, KnownGlobs } from '../../base/glob';
 import { at } from '../../base/json';
@@ -5,6 +7,7 @@ import { innermostFolder } from '../../base/paths';
 import { branchNow } from '../../git/repository';
 import { isWorktreeOf } from '../../git/worktrees';
 import type { EngineConfig } from '../../model/contracts/engine-config';
+import type { AttemptPlan } from '../../model/contracts/engine-worker';
 import { fileOf, subjectOf, type HookEvent } from '../../model/events/event';
 import { commonNameOf, toolNamesOf } from '../../model/events/tool-names';
 import type { Hook } from '../../model/hooks/hook';
@@ -15,7 +18,7 @@ import type { Re2 } from '../../redaction/re2';
 import { readCall, type CallReading } from '../../shell/read-call';
 import { hasCallFilters, testCallFilters, type FilterResult } from './call-filters';
 import { unmetCondition } from './conditions';
-import { pathsOf, worktreeOf } from './event-paths';
+import { basesOf, pathsOf, worktreeOf } from './event-paths';
 import { compileMatcher } from './matcher';
 import { withMeantFiles, withOtherNames } from './meant-files';
 
@@ -88,13 +91,16 @@ export class Catalog {
     return entries.map((entry) => ({ hook: entry.hook, objection: objectionTo(entry) }));
   }
 
-  /** The event as this hook is to see it: with the tool's name that it matches, and the files meant. */
-  eventFor(hook: Hook, given: HookEvent): HookEvent {
+  /** The event as this hook is to see it, with the tool's name that it matches, and its `${files}`. */
+  viewFor(hook: Hook, given: HookEvent): Pick<AttemptPlan, 'event' | 'files' | 'filesDoubt'> {
     const event = this.meant(given);
-    if (!('tool_name' in event)) return event;
+    const matched = this.filesMatched(hook, event);
+    const reading = this.readingOf(given);
+    if (!reading || !('tool_name' in event)) return { event, files: matched };
     const matches = this.matcherOf(this.entries.get(hook.key) ?? { hook });
     const tool_name = (matches && toolNamesOf(event).find(matches)) ?? commonNameOf(event);
-    return { ...event, tool_name };
+    const { shown, ...files } = callFiles(hook, event, reading, { bases: basesOf(given), matched });
+    return { event: withReading({ ...event, tool_name, files: shown }, reading), ...files };
   }
 
   /** What a tool's call would run, read and write. It is read on first need, once for all hooks. */
@@ -117,9 +123,18 @@ export class Catalog {
     return reading ? testCallFilters(hook, event, reading) : [];
   }
 
-  /** What `${files}` is for this hook: those of the event's files that its `files` match. */
-  filesFor(hook: Hook, given: HookEvent): string[] {
-    const event = this.meant(given);
+  runners(hook: Hook): RunnerChoices {
+    return runnersOf(hook, this.config);
+  }
+
+  /** What the hooks load from disk, if this hook could edit it. */
+  filesToProtect({ steps }: Hook): string[] {
+    if (!steps.some((step) => step.type === 'prompt' && step.access === 'edit')) return [];
+    return [...this.entries.values()].flatMap(({ hook }) => filesLoadedBy(hook));
+  }
+
+  /** Those of the event's files that the hook's `files` match. */
+  private filesMatched(hook: Hook, event: HookEvent): string[] {
     if (!hook.files) return event.files;
     const entry = this.entries.get(hook.key) ?? { hook };
     const matches = (entry.matchesFile ??= compileGlobs(hook.files, this.globs));
@@ -131,16 +146,6 @@ export class Catalog {
     // Then a person has chosen the file, or a search has matched by its glob.
     const isChosen = !('repository_root' in event) || event.files[0] === fileOf(event);
     return matched.length === 0 && isChosen ? event.files : matched;
-  }
-
-  runners(hook: Hook): RunnerChoices {
-    return runnersOf(hook, this.config);
-  }
-
-  /** What the hooks load from disk, if this hook could edit it. */
-  filesToProtect({ steps }: Hook): string[] {
-    if (!steps.some((step) => step.type === 'prompt' && step.access === 'edit')) return [];
-    return [...this.entries.values()].flatMap(({ hook }) => filesLoadedBy(hook));
   }
 
   /** Finding a file can take a search, so each event's is done once. */

@@ -21,6 +21,11 @@ export function worktreeOf(event: HookEvent): string | undefined {
   return undefined;
 }
 
+/** In a worktree, a path counts under its name there and under its name in the main checkout. */
+export function basesOf(event: HookEvent): string[] {
+  return [worktreeOf(event) ?? [], event.context.workspaceFolder].flat();
+}
+
 /**
  * A tool's file also counts under its real name, so that a link does not lead it past a guard, and a
  * folder counts as something in it too.

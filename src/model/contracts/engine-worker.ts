@@ -21,8 +21,10 @@ export interface AttemptPlan {
   event: HookEvent;
   /** The tool's name before the hook's `matcher` chose another, which tells how to read a rewrite. */
   toolName?: string;
-  /** Those of the event's files that the hook's `files` match. */
+  /** The event's files that the hook's filters match. On a tool's event, those of its shell line too. */
   files: string[];
+  /** Why a tool's call may have further such files, as a sentence. */
+  filesDoubt?: string;
   /** The caller's, which takes the place of the engine's. */
   env?: NodeJS.ProcessEnv;
   /**
