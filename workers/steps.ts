@@ -10,6 +10,7 @@ import {
 } from '../src/model/contracts/engine-worker';
 import { eventAsHanded } from '../src/model/events/imported-event';
 import { traitsOfAction, type Step } from '../src/model/hooks/actions';
+import { intoCheckout } from '../src/model/runs/checkout';
 import type { Outcome, Resume } from '../src/model/runs/live-run';
 import type { Redactor } from '../src/redaction/redactor';
 import { readCall } from '../src/shell/read-call';
@@ -128,10 +129,13 @@ export class Steps {
     { event, variables }: View,
     output: OutputCollector,
   ): Promise<HookAnswer> {
-    const { hook, worktree } = this.plan;
+    const { hook, worktree, checkout } = this.plan;
     const { signal, env, engine, redactor, modules } = this.tools;
+    const place = await resolveProcessOptions(hook, variables, env, worktree);
     const processOptions: ProcessOptions = {
-      ...(await resolveProcessOptions(hook, variables, env, worktree)),
+      ...place,
+      // An absolute `cwd` would lead back to the work tree.
+      ...(checkout && { checkout, cwd: hook.cwd ? intoCheckout(checkout, place.cwd) : place.cwd }),
       openPipes: (pid) => engine.call('openPipes', pid).catch(() => undefined),
       heard: this.plan.tellsWrites ? (bytes) => engine.tell('heard', bytes) : undefined,
     };

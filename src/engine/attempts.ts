@@ -8,13 +8,14 @@ import type { HostApi, RunRequest } from '../model/contracts/host-engine';
 import { createEvent, type EventFields } from '../model/events/event';
 import { isRule, type Hook } from '../model/hooks/hook';
 import { extendChain } from '../model/runs/chain';
+import { intoCheckout, type Checkout } from '../model/runs/checkout';
 import { CHAIN_VARIABLE } from '../model/runs/inherited-env';
 import { newRun, type LiveRun, type Outcome } from '../model/runs/live-run';
 import type { Redactor } from '../redaction/redactor';
 import type { Recorder } from './changes/recorder';
 import type { Catalog } from './matching/catalog';
 import { worktreeOf } from './matching/event-paths';
-import { Attempt } from './pool/attempt';
+import { Attempt, type Witness } from './pool/attempt';
 import type { Workers } from './pool/workers';
 import { attemptRule } from './rules/attempt-rule';
 import type { Rules } from './rules/rules';
@@ -70,8 +71,8 @@ export class Attempts {
       secrets: redactor().secrets,
       knownValues: redactor().known,
     };
-    return ports.recorder.around(run, plan, signal, (stop, witness) => {
-      const attempt = new Attempt(plan, {
+    const perform = (stop: AbortSignal, witness?: Witness): Promise<Outcome> => {
+      const attempt = new Attempt(run.checkout ? planIn(run.checkout, plan) : plan, {
         pool: () => ports.workers.get(run.isGate ? 'gates' : 'background'),
         host: ports.host,
         warn: (cause) => ports.warn(cause, hook.id),
@@ -81,7 +82,9 @@ export class Attempts {
       });
       this.underWay.set(run.id, attempt);
       return attempt.run(stop).finally(() => this.underWay.delete(run.id));
-    });
+    };
+    // A private checkout holds nothing of the person's that would have to be kept.
+    return run.checkout ? perform(signal) : ports.recorder.around(run, plan, signal, perform);
   }
 
   /** Has a gates' worker run a gate with no steps, of which nothing is recorded. */
@@ -126,4 +129,19 @@ export class Attempts {
     const env = { ...inherited, [CHAIN_VARIABLE]: extendChain(inherited, run.hook.key) };
     return this.ports.call({ event, env }, signal);
   }
+}
+
+/** The same attempt, with every path of its event in the checkout. */
+function planIn(checkout: Checkout, plan: AttemptPlan): AttemptPlan {
+  const move = (path: string): string => intoCheckout(checkout, path);
+  const { event } = plan;
+  const worktree = move(event.context.workspaceFolder);
+  const moved = {
+    ...event,
+    ...('repository_root' in event && { repository_root: move(event.repository_root) }),
+    cwd: move(event.cwd),
+    files: event.files.map(move),
+    context: { ...event.context, workspaceFolder: worktree },
+  };
+  return { ...plan, checkout, worktree, event: moved, files: plan.files.map(move) };
 }

@@ -14,6 +14,7 @@ export interface GitOptions {
   /** Exit codes besides 0 that are answers, not failures. */
   accept?: number[];
   maxBytes?: number;
+  timeoutMs?: number;
   indexFile?: string;
   /** In place of this process's. */
   env?: NodeJS.ProcessEnv;
@@ -33,6 +34,7 @@ export async function gitNames(cwd: string, args: string[], options?: GitOptions
 
 export function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
   const { input, signal, accept = [], maxBytes: maxBuffer = LIMITS.eventBytes } = options;
+  const timeout = options.timeoutMs ?? TIMEOUT_MS;
   const env = {
     ...withoutRedirects(options.env ?? process.env),
     GIT_OPTIONAL_LOCKS: '0',
@@ -41,7 +43,7 @@ export function gitBytes(cwd: string, args: string[], options: GitOptions = {}):
   };
   const safe = ['--no-pager', '-c', 'core.fsmonitor=false', '-c', 'log.showSignature=false'];
   return new Promise((resolve, reject) => {
-    const settings = { cwd, env, signal, maxBuffer, timeout: TIMEOUT_MS, windowsHide: true };
+    const settings = { cwd, env, signal, maxBuffer, timeout, windowsHide: true };
     const child = execFile(
       systemProgram('git', env),
       [...safe, ...args],

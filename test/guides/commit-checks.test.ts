@@ -29,6 +29,7 @@ test('the gates check a commit, its message and a push, and run in CI', async ()
 
   stage('package.json', '{ "scripts": { "test": "echo One test failed; exit 1" } }');
   expect(await commit('Add tests')).toEqual(blockedWith('Start the message with'));
+  expect((await commit('feat: add tests')).code).toBe(0);
   expect(await git(['push', 'origin', 'main'])).toEqual(blockedWith('One test failed'));
 
   expect(await cli(place, ['check', '--all-files'])).toMatchObject({

@@ -4,6 +4,7 @@ import { basename, join, relative, resolve } from 'node:path';
 import { forEachChild, parse, type SyntaxNode, type Word } from 'unbash';
 import { isInside } from '../../src/base/paths';
 import type { Command } from '../../src/model/hooks/actions';
+import { bringScript } from '../checkout-scripts';
 import type { ProcessOptions } from './process-options';
 
 const LEADING_VARIABLE = /^\$(?:\{(\w+)\}|(\w+))/;
@@ -96,9 +97,11 @@ function relocate(words: string[], run: number[], options: ProcessOptions): (str
     return path;
   });
   const inMain = (path: string): string => join(base, relative(worktree, path));
-  const scripts = run
-    .flatMap((index) => paths[index] ?? [])
-    .filter((path) => isInside(worktree, path) && !existsSync(path) && existsSync(inMain(path)));
+  const named = run.flatMap((index) => paths[index] ?? []);
+  if (options.checkout) for (const script of named) bringScript(options.checkout, script);
+  const scripts = named.filter(
+    (path) => isInside(worktree, path) && !existsSync(path) && existsSync(inMain(path)),
+  );
   // Its other mentions move too, or `[ -x guard ] && ./guard` would pass without the guard.
   return paths.map((path) => (scripts.includes(path) ? inMain(path) : undefined));
 }

@@ -3,6 +3,7 @@ import { isInside } from '../../src/base/paths';
 import type { Hook } from '../../src/model/hooks/hook';
 import { repositoryOf } from '../../src/model/hooks/scope';
 import { extendChain } from '../../src/model/runs/chain';
+import type { Checkout } from '../../src/model/runs/checkout';
 import { CHAIN_VARIABLE, REFLOG_ACTION } from '../../src/model/runs/inherited-env';
 import { isGateTrigger, traitsOf } from '../../src/model/triggers';
 import type { Variables } from '../variables';
@@ -14,6 +15,8 @@ export interface ProcessOptions {
   base: string;
   /** The counterpart of `base` that the agent works in, if it is another. */
   worktree?: string;
+  /** Set if that lies in a private checkout of a pushed commit. */
+  checkout?: Checkout;
   cwd: string;
   /** The whole environment. */
   env: NodeJS.ProcessEnv;

@@ -6,9 +6,10 @@ import { mergeAnswers, withoutUnset } from '../../model/answers/merge-answers';
 import type { CallResult, MissingGates } from '../../model/contracts/gate-calls';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { RunRequest } from '../../model/contracts/host-engine';
-import type { HookEvent } from '../../model/events/event';
-import type { Hook } from '../../model/hooks/hook';
+import { fileOf, type HookEvent } from '../../model/events/event';
+import { isRule, type Hook } from '../../model/hooks/hook';
 import { ofScope } from '../../model/hooks/scope';
+import type { Checkout } from '../../model/runs/checkout';
 import { stateOf, type GateReport } from '../../model/runs/gate-report';
 import { labelOf, newRun, type Audit } from '../../model/runs/live-run';
 import type { CurrentRedactor } from '../current-redactor';
@@ -17,6 +18,7 @@ import type { GateRuns } from '../scheduling/gate-runs';
 import type { CommitGates, GateResult } from './commit-gates';
 import { repositoryIn } from './complete-event';
 import { followingMessage } from './follow-message';
+import { judgePush, type PushCall } from './push-gates';
 import type { UnstagedWork } from './unstaged-work';
 
 export interface GateChainPorts {
@@ -57,10 +59,15 @@ export class GateChains {
     let label: string | undefined;
     const matches = (gate: Hook, seen: HookEvent): boolean =>
       only === undefined ? catalog.matches(gate, seen) : gate.key === only;
-    const start = async (gate: Hook, seen: HookEvent, env = given): Promise<GateResult> => {
+    const start = async (
+      gate: Hook,
+      seen: HookEvent,
+      env = given,
+      checkout?: Checkout,
+    ): Promise<GateResult> => {
       label ??= labelOf(event, redact);
       const audit = ports.auditOf(seen);
-      const run = { ...newRun(gate, { event: seen, env, label, audit }), isGate: true };
+      const run = { ...newRun(gate, { event: seen, env, label, audit }), isGate: true, checkout };
       runIds.push(run.id);
       onGate?.({ run: run.id, hook: gate.id, state: 'running' });
       const { answer, status } = await ports.gateRuns.run(run, signal);
@@ -77,8 +84,23 @@ export class GateChains {
           : (await start(gate, seen)).answer;
       return runChain(gates, event, { matches, run: followingMessage(run, given, signal) }, signal);
     };
-    const said =
-      isOfIndex && gates.some((gate) => !isSkipped(gate) && matches(gate, event))
+    const push: PushCall = {
+      env,
+      signal,
+      liveFolder: ports.config().liveFolder,
+      needsTree: (seen) =>
+        gates.some((gate) => !isRule(gate) && !isSkipped(gate) && matches(gate, seen)),
+      chain: (seen, own, checkout) => {
+        const run = async (gate: Hook): Promise<HookAnswer> =>
+          (await start(gate, seen, own, checkout)).answer;
+        return runChain(gates, seen, { matches, run }, signal);
+      },
+    };
+    // With `--file`, a person tries the gate on a file of the work tree.
+    const isPush = event.hook_event_name === 'GitPrePush' && fileOf(event) === undefined;
+    const said = isPush
+      ? judgePush(event, push)
+      : isOfIndex && gates.some((gate) => !isSkipped(gate) && matches(gate, event))
         ? ports.unstagedWork.around({ ...repositoryIn(event), env, signal }, chain)
         : chain();
     const answer = mergeAnswers(missing, await said);

@@ -5,6 +5,7 @@ import type { HookAnswer } from '../answers/answer';
 import type { EventFields, HookEvent } from '../events/event';
 import type { Hook, Secrets } from '../hooks/hook';
 import type { RunnerChoices } from '../hooks/runners';
+import type { Checkout } from '../runs/checkout';
 import type { Outcome, Resume } from '../runs/live-run';
 import type { Usage } from '../runs/usage';
 import type { EditorChatRequest, EditorChatResult, EditorProblems } from './editor-bridge';
@@ -32,6 +33,8 @@ export interface AttemptPlan {
    * counterpart there. The event's `workspaceFolder` then names it too.
    */
   worktree?: string;
+  /** Set when a push's gate runs in a private checkout. `worktree`, the event and the files are then in it. */
+  checkout?: Checkout;
   runners: RunnerChoices;
   /** The hooks' modules and prompt files, which no model may edit. */
   hookFiles: string[];

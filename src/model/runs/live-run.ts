@@ -5,6 +5,7 @@ import type { EditorProblem } from '../contracts/editor-bridge';
 import { titleOf, type HookEvent } from '../events/event';
 import type { Hook } from '../hooks/hook';
 import { gateOf } from '../triggers';
+import type { Checkout } from './checkout';
 import {
   describeEvent,
   type PoolUse,
@@ -72,6 +73,8 @@ export interface LiveRun {
   /** The environment of the agent or the git that sent the event. It is never stored. */
   env?: NodeJS.ProcessEnv;
   isGate?: boolean;
+  /** Where a push's gate is to run, if not in the work tree. */
+  checkout?: Checkout;
   /** The event and `env` hold only enough to record the run. The engine has the rest. */
   isOutline?: boolean;
   /** The event in a few redacted words. */

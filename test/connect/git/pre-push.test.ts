@@ -14,11 +14,15 @@ import { echoRunner } from '../../support/scratch';
 
 test('each kind of push has its refs, and the files of the commits that the remote lacks', async () => {
   const { git, events, work, root } = await installedPlace([recordsEvent('pre-push')]);
+  const relativeFiles = (event) => ({
+    ...event,
+    files: event.files.map((file) => relative(event.repository_root, file)),
+  });
   async function push(...args) {
     expect(await git(['push', '--quiet', ...args])).toEqual(PASSED);
     const [event, ...more] = events();
     expect(more).toEqual([]);
-    return event && { ...event, files: event.files.map((file) => relative(work.path, file)) };
+    return event && relativeFiles(event);
   }
   const ref = (name, local_hash, remote_hash) => ({
     local_ref: local_hash && `refs/${name}`,
@@ -71,10 +75,14 @@ test('each kind of push has its refs, and the files of the commits that the remo
   work.git('checkout', '--detach');
   work.commit('Tagged', 'tagged.txt');
   work.git('tag', '--annotate', '-m', 'New', 'v2');
-  const several = await push('origin', 'main', 'v2', ':topic');
-  expect(several.files).toEqual(['main.txt', 'tagged.txt']);
-  expect(several.refs).toHaveLength(3);
-  expect(several.refs).toContainEqual(ref('heads/topic', null, forced));
+  // The gates run for each of the two commits, with its own files and with all the refs.
+  expect(await git(['push', '--quiet', 'origin', 'main', 'v2', ':topic'])).toEqual(PASSED);
+  const several = events().map(relativeFiles);
+  expect(several.map(({ files }) => files)).toEqual([['main.txt'], ['main.txt', 'tagged.txt']]);
+  for (const { refs } of several) {
+    expect(refs).toHaveLength(3);
+    expect(refs).toContainEqual(ref('heads/topic', null, forced));
+  }
   expect(await push('origin', ':v1')).toMatchObject({ files: [] });
 });
 
