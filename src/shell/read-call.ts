@@ -1,4 +1,8 @@
+import { join, sep } from 'node:path';
+import { statOfTarget } from '../base/file-stats';
 import { textAt } from '../base/json';
+import { dialectOf } from '../model/agents';
+import type { EventSource } from '../model/events/base';
 import type { ShellCommand } from '../model/events/shell-command';
 import { isComputed, pathAt, shown } from './computed';
 import { Findings } from './findings';
@@ -18,15 +22,34 @@ const POWERSHELL_WORD =
   /^(?:[a-z]+-[a-z]+|del|erase|rd|rmdir|ri|rm|copy|cpi|move|mi|ren|type|gc|sc|ac|clc|ni|iex|icm|sls|sl|chdir|start|saps|format)$/i;
 
 export interface ToolCall {
+  hook_event_name?: string;
   tool_name: string;
   tool_input: Record<string, unknown>;
   cwd: string;
   /** Copilot's PowerShell goes by `Bash`, and only its own payload tells. */
-  context?: { raw?: unknown };
+  context?: { raw?: unknown; source?: EventSource };
 }
 
 /** The commands that a call would run and the files that it would touch. It runs nothing. */
 export function readCall(call: ToolCall): CallReading {
+  const source = call.context?.source;
+  const key = SHELL_TOOLS.has(call.tool_name) && source && dialectOf(source)?.shellFolder;
+  const named = key && textAt(call.tool_input, key);
+  const cwd = named ? pathAt(call.cwd, named) : call.cwd;
+  const reading = readFrom({ ...call, cwd });
+  const start = call.hook_event_name === 'PostToolUse' && folderBefore(cwd, reading);
+  return start ? readFrom({ ...call, cwd: start }) : reading;
+}
+
+/** An agent whose shell stays open may report, after `cd sub`, the folder in which the line ended. */
+function folderBefore(cwd: string, { commands }: CallReading): string | undefined {
+  const steps = commands.flatMap(({ program, operands }) => (program === 'cd' ? operands : []));
+  const ending = join(sep, ...steps, '.');
+  const hasMoved = ending !== sep && cwd.endsWith(ending) && !statOfTarget(join(cwd, ending));
+  return hasMoved ? cwd.slice(0, -ending.length) : undefined;
+}
+
+function readFrom(call: ToolCall): CallReading {
   const { tool_name: tool, tool_input: input, cwd } = call;
   const line = SHELL_TOOLS.has(tool) ? input.command : undefined;
   const findings = new Findings(typeof line === 'string' ? line.length : MAX_LINE);

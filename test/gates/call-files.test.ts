@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { readCall } from '../../src/shell/read-call';
 import { cli } from '../support/cli';
 import { startHost } from '../support/host';
 import { startInProcess } from '../support/in-process';
@@ -74,6 +75,25 @@ describe('the files of a call', () => {
   ])('before it, the filters %j choose among them', async (filters, call, files) => {
     const hook = gate('scan', { ...filters, command: LIST });
     expect(await planOf(hook, call)).toEqual({ files, shown: files });
+  });
+
+  test.each([
+    ['gemini', 'dir_path', 'sub/b.py'],
+    ['codex', 'workdir', 'sub/b.py'],
+    ['claude', 'workdir', 'b.py'],
+  ])('with %s and its argument %s, a line writes %s', (source, key, file) => {
+    const call = toolCall(
+      'Bash',
+      { command: 'date > b.py', [key]: 'sub' },
+      { context: { source } },
+    );
+    expect(readCall({ ...call, cwd: '/work' }).writes).toMatchObject([{ path: `/work/${file}` }]);
+  });
+
+  test('a `cd` counts once if the agent reports the folder in which the line ended', () => {
+    const { work } = scratch();
+    const call = bash('cd src/app/ && date > b.py', { ...AFTER, cwd: work.child('src/app').path });
+    expect(readCall(call).writes).toMatchObject([{ path: work.at('src/app/b.py') }]);
   });
 
   test("the event keeps every file of a tool's arguments", async () => {

@@ -124,7 +124,7 @@ export class Reporter {
 
 function levelOf(code: Cause['code']): LogEntry['level'] {
   if (code === 'LOOP_BROKEN') return 'error';
-  return code === 'RUN_SUPERSEDED' || code === 'RUN_RECURSIVE' ? 'info' : 'warning';
+  return ['RUN_SUPERSEDED', 'RUN_RECURSIVE', 'NO_FILES'].includes(code) ? 'info' : 'warning';
 }
 
 function excerpt(output: string, runId: string): string {

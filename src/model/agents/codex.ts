@@ -9,6 +9,7 @@ const SESSION_END_TIMEOUT_S = 3;
 // A key that Codex does not expect on an event voids the whole answer, and the tool then runs.
 export const codex: Dialect = {
   title: 'Codex',
+  shellFolder: 'workdir',
   marks: ['CODEX_SANDBOX', 'CODEX_THREAD_ID'],
   events: CLAUDE_EVENTS,
   tools: {

@@ -70,6 +70,8 @@ export interface Dialect {
   takesFileUrls?: boolean;
   /** Its tools decode a file's name, and search for one that does not exist, after the hook has run. */
   guessesFiles?: boolean;
+  /** The argument in which its shell tool names the folder that a line starts in. */
+  shellFolder?: string;
   /**
    * How it takes a tool's result back: only in the tool's own `shape`, only as the `text` that its
    * payload wraps, or as `any` value.

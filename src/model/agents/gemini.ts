@@ -38,6 +38,7 @@ export const gemini: Dialect = {
     return name.startsWith('mcp_') ? splitMcpName(name.slice('mcp_'.length), '_') : [];
   },
   guessesFiles: true,
+  shellFolder: 'dir_path',
   takesResultAs: 'text',
   // Without a terminal it would wait for ever.
   canAsk: false,

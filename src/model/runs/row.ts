@@ -30,7 +30,8 @@ export function isRoutine(run: RunSummary & Partial<RunRecord>): boolean {
   if (run.changedFiles?.length || run.doubtfulFiles || run.cannotUndo || run.retries) return false;
   if (run.changedCount || run.doubtfulCount) return false;
   if (run.decision !== undefined && run.decision !== 'allow') return false;
-  if (run.status === 'skipped' || run.status === 'cancelled') return run.attempts === 0;
+  if (run.status === 'skipped' || run.status === 'cancelled')
+    return run.attempts === 0 || run.code === 'NO_FILES';
   const hasPrompt = run.hasPrompt ?? run.prompt !== undefined;
   return isPlainPass(run) || (resultOf(run) === 'succeeded' && !hasPrompt);
 }

@@ -99,6 +99,16 @@ test('a block stops the push, wherever in the repository it is made', async () =
   expect(root.child('remote.git').git('branch')).toBe('');
 });
 
+test('a broken commit is not pushed while the working tree holds its fix', async () => {
+  const { git, work } = await installedPlace([
+    gitGate('tests', 'pre-push', { command: 'grep -x good app.txt' }),
+  ]);
+  work.commit('Broken', 'app.txt', 'bad\n');
+  work.write('app.txt', 'good\n');
+  expect(await git(['push', 'origin', 'main'])).toEqual(blockedWith('judged what is pushed'));
+  expect(work.read('app.txt')).toBe('good\n');
+});
+
 test('explain takes what is not pushed yet, and ${diff} is that of its commits', async () => {
   const review = gitGate('review', 'pre-push', { prompt: '${diff}', runner: 'echo' });
   const place = gitPlace({ runners: echoRunner, hooks: [review] });
