@@ -137,7 +137,12 @@ export class Steps {
       // An absolute `cwd` would lead back to the work tree.
       ...(checkout && { checkout, cwd: hook.cwd ? intoCheckout(checkout, place.cwd) : place.cwd }),
       openPipes: (pid) => engine.call('openPipes', pid).catch(() => undefined),
-      heard: this.plan.tellsWrites ? (bytes) => engine.tell('heard', bytes) : undefined,
+      witness: this.plan.tellsWrites
+        ? {
+            running: (program) => engine.tell('running', program),
+            heard: (bytes) => engine.tell('heard', bytes),
+          }
+        : undefined,
     };
     const run: ActionRun = {
       event,

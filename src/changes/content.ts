@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { nativePath } from '../base/file-names';
 import { statOf } from '../base/file-stats';
-import { realPath } from '../base/paths';
+import { realPath, shortHash } from '../base/paths';
 
 const { S_IFMT, S_IFLNK } = fs.constants;
 
@@ -11,6 +11,30 @@ export interface Content {
   bytes: Buffer;
   /** With the bits that tell a file from a link. */
   mode: number;
+}
+
+/** A content in the store. Null stands for no file. */
+export type Version = { hash: string; mode: number } | null;
+
+/** What was at a path, or why that was not kept. */
+export type Found = Version | string;
+
+/** A file at one moment. */
+export interface Sighting {
+  found: Found;
+  /** Differs after any write to the file, and is empty while there is none. */
+  stamp: string;
+  mtimeMs?: number;
+}
+
+export function sightingOf(path: string, stats: fs.Stats | undefined, found: Found): Sighting {
+  return { found, stamp: stampOf(path, stats), mtimeMs: stats?.mtimeMs };
+}
+
+export function stampOf(path: string, stats: fs.Stats | undefined): string {
+  return stats
+    ? [shortHash(path), stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join('_')
+    : '';
 }
 
 export function isLink({ mode }: { mode: number }): boolean {
@@ -32,6 +56,11 @@ export function isBehindLink(path: string): boolean {
   return realPath(dirname(path)) !== dirname(path);
 }
 
+/** The path under which we know a file that is itself not followed, if it is a link. */
+export function ownPath(path: string): string {
+  return join(realPath(dirname(path)), basename(path));
+}
+
 export function readContent(path: string, { mode }: fs.Stats): Content {
   const file = nativePath(path);
   return {
@@ -45,7 +74,8 @@ export function markOf(stats: fs.Stats | undefined): string {
   return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.mode].join(' ') : '';
 }
 
-/** Null stands for no file. */
-export function isSame(a: Content | null, b: Content | null): boolean {
-  return a && b ? a.mode === b.mode && a.bytes.equals(b.bytes) : a === b;
+/** What was not kept is the same as nothing else. */
+export function isSame(a: Found, b: Found): boolean {
+  if (typeof a === 'string' || typeof b === 'string') return false;
+  return a?.hash === b?.hash && a?.mode === b?.mode;
 }

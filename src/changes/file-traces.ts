@@ -1,7 +1,7 @@
 import { realPath, spelledAsIn } from '../base/paths';
 import { MAX_LISTED_FILES } from '../model/runs/changes';
 import type { FileTraces } from '../model/runs/live-run';
-import type { KeptFile, KeptRun } from './store';
+import type { KeptFile, KeptRun } from './kept-run';
 
 /** What a run's record says of its changes. `announced` are the files that it said it had changed, which come first. */
 export function fileTracesOf(
@@ -9,7 +9,7 @@ export function fileTracesOf(
   workspace: string,
   announced: string[] = [],
 ): FileTraces {
-  const { files = [], problem } = kept ?? {};
+  const { files = [], clashes = [], problem, isRoutine } = kept ?? {};
   const said = new Map(announced.map((path, place) => [realPath(path), place]));
   const placeOf = ({ path }: KeptFile): number => said.get(path) ?? announced.length;
   const inOrder = files.toSorted((a, b) => placeOf(a) - placeOf(b));
@@ -24,6 +24,9 @@ export function fileTracesOf(
       ({ path, edits }) => said.has(path) || edits.some(({ doubt }) => doubt === undefined),
     ),
     doubtfulFiles: listed(({ edits }) => edits.some(({ doubt }) => doubt !== undefined)),
+    clashedFiles:
+      clashes.length > 0 ? clashes.map((path) => spelledAsIn(workspace, path)) : undefined,
+    routine: isRoutine || undefined,
     cannotUndo:
       problem ??
       (lost &&

@@ -4,14 +4,15 @@ import { PUT_BACK_MS } from '../model/contracts/host-engine';
 import type { Secrets } from '../model/hooks/hook';
 import type { FileTraces } from '../model/runs/live-run';
 import { fileTracesOf } from './file-traces';
-import { BEAT_MS, concludeOrphans } from './recording/conclude';
-import { Recording } from './recording/recording';
+import { RunFolder } from './kept-run';
+import { concludeOrphans } from './recording/conclude';
+import { BEAT_MS, Recording } from './recording/recording';
 import { Store } from './store';
 
 /** Tells at once whether `leftoversOf` has anything to find. */
 export function hasLeftovers(stateRoot: string, workspace: string, id: string): boolean {
   const store = Store.of(stateRoot, workspace);
-  return store.run(id).exists || Recording.allIn(store).some(({ run }) => run === id);
+  return new RunFolder(store, id).exists || Recording.allIn(store).some(({ run }) => run === id);
 }
 
 /** What a run had changed when its engine or its host was killed, and the secrets that it had. */
@@ -27,8 +28,8 @@ export async function leftoversOf(
     Recording.allIn(store).some(({ run, isOrphan }) => run === id && !isOrphan);
   while (isOpen() && Date.now() < until) await delay(BEAT_MS);
   try {
-    await concludeOrphans(store);
-    const kept = store.run(id).read();
+    await concludeOrphans(store, id);
+    const kept = new RunFolder(store, id).read();
     return { traces: fileTracesOf(kept, workspace), secrets: kept?.secrets };
   } catch (error) {
     return { traces: { cannotUndo: `Its changes could not be found: ${messageOf(error)}.` } };

@@ -12,22 +12,26 @@ import type {
 import { KnownValues } from '../redaction/known-values';
 import type { Re2 } from '../redaction/re2';
 import { Redactor } from '../redaction/redactor';
-import { isSame } from './content';
-import { KEPT, MB } from './limits';
+import { isSame, ownPath } from './content';
+import { RunFolder, type Edit, type KeptFile, type KeptRun, type Transition } from './kept-run';
+import { GB, KEPT, MB } from './limits';
+import { merge } from './merging/merge';
 import { concludeOrphans } from './recording/conclude';
-import { noticeWrites, ownPath } from './recording/notices';
+import { ourWrites } from './recording/our-writes';
 import { Recording } from './recording/recording';
-import { Store, type Edit, type KeptFile, type KeptRun, type RunFolder } from './store';
+import { twinsAmong } from './spelling';
+import type { Store } from './store';
 import { carryOut, isIdle, isUnsettled, settle } from './undo/carry-out';
 import { holdBack } from './undo/hold-back';
-import { merge } from './merge';
 import { planMoves } from './undo/plan';
 import { noteRestored } from './undo/restored';
 import { textOf, unifiedDiff, type FileDiff } from './unified-diff';
 
+type Diff = Transition & Pick<FileDiff, 'names'>;
+
 /** The editor's host is handed both versions of a file that it shows. */
 const MAX_SHOWN_BYTES = 2 * MB;
-const NOTHING_KEPT = `Nothing is kept of this run. Changes are kept for hooks with "access": "edit", for ${KEPT.days} days, and for as many runs as fit in ${KEPT.bytes / MB} MB.`;
+const NOTHING_KEPT = `Nothing is kept of this run. What a hook does to its event's files is kept, and with "access": "edit" what it does to any file: for ${KEPT.days} days, and for as many runs as fit in ${KEPT.bytes / GB} GB.`;
 
 const UNCHANGED: KeptRun = {
   hookKey: '',
@@ -39,16 +43,14 @@ const UNCHANGED: KeptRun = {
 
 /** What may be asked of one run's changes. Paths come and go spelled as the workspace folder is. */
 export class RunReview {
-  private readonly store: Store;
   private readonly folder: RunFolder;
 
   constructor(
-    stateRoot: string,
+    private readonly store: Store,
     private readonly workspace: string,
     private readonly id: string,
   ) {
-    this.store = Store.of(stateRoot, workspace);
-    this.folder = this.store.run(id);
+    this.folder = new RunFolder(store, id);
   }
 
   async changes(): Promise<RunChanges> {
@@ -81,7 +83,9 @@ export class RunReview {
       const [file] = chosenOf(kept, [path]);
       if (!file || file.notKept !== undefined) return { notShown: file?.notKept ?? NOTHING_KEPT };
       const diffs = this.diffsOf(file, file.edits);
-      const sides = [diffs[0]?.before ?? null, diffs.at(-1)?.after ?? null];
+      const sides = [diffs[0]?.before ?? null, diffs.at(-1)?.after ?? null].map((side) =>
+        this.store.read(side),
+      );
       if (sides.some((side) => (side?.bytes.length ?? 0) > MAX_SHOWN_BYTES))
         return { notShown: `It is over ${MAX_SHOWN_BYTES / MB} MB. "agent-hooks diff" prints it.` };
       const [before, after] = sides.map(textOf);
@@ -100,7 +104,11 @@ export class RunReview {
       const edits = file.edits.filter(({ doubt }) => (doubt === undefined) === (which === 'own'));
       return file.notKept === undefined ? this.diffsOf(file, edits) : [];
     });
-    for (const diff of withRenames(diffs)) yield unifiedDiff(diff, redact);
+    for (const { names, before, after } of withRenames(this.store, diffs))
+      yield unifiedDiff(
+        { names, before: this.store.read(before), after: this.store.read(after) },
+        redact,
+      );
   }
 
   /** With the run's own patterns too. Comes after `changes`. */
@@ -125,21 +133,24 @@ export class RunReview {
     const { store, folder } = this;
     const kept = this.read();
     const chosen = chosenOf(kept, request.paths);
-    const plan = await planMoves(folder, chosen, request, unsaved);
+    const twins = twinsAmong(kept.files.map(({ path }) => path));
+    const plan = await planMoves(store, chosen, request, { unsaved, twins });
     const spelled = (notes: FileNote[]): FileNote[] =>
       notes.map((note) => ({ ...note, path: this.spelled(note.path) }));
     if (plan.clashes.length > 0) return { clashes: spelled(plan.clashes) };
-    if (request.direction === 'undo') holdBack(folder, kept, plan, request.paths && chosen);
+    if (request.direction === 'undo') holdBack(store, kept, plan, request.paths && chosen);
     if (plan.moves.length === 0) return { written: [], left: spelled(plan.left) };
-    const failed = await carryOut(folder, plan.moves, {
-      folders: kept.folders[request.direction === 'undo' ? 'made' : 'removed'],
-      ready: (files) => noteRestored(store, kept.hookKey, files),
-    });
+    const moved = plan.moves.map(({ path }) => path);
+    const failed = await ourWrites(store, moved, () =>
+      carryOut(folder, plan.moves, {
+        folders: kept.folders[request.direction === 'undo' ? 'made' : 'removed'],
+        ready: (files) => noteRestored(store, kept.hookKey, files),
+      }),
+    );
     const isMade = (path: string): boolean => !failed.some((note) => note.path === path);
     const written = plan.moves
       .filter((move) => !isIdle(move) && isMade(move.path))
       .map(({ path }) => path);
-    noticeWrites(store, written, 'An undo');
     return {
       written: written.map((path) => this.spelled(path)),
       left: spelled([...failed, ...plan.left]),
@@ -148,7 +159,7 @@ export class RunReview {
 
   /** Also finishes what a killed engine or a killed undo left. */
   private async open(): Promise<KeptRun> {
-    await concludeOrphans(this.store);
+    await concludeOrphans(this.store, this.id);
     if (Recording.allIn(this.store).some(({ run }) => run === this.id))
       throw new CodedError('CANNOT_UNDO', 'The run has not ended. Wait for it, or cancel it.');
     if (isUnsettled(this.folder)) await this.locked(() => Promise.resolve());
@@ -156,7 +167,7 @@ export class RunReview {
   }
 
   private read(): KeptRun {
-    const kept = this.folder.read() ?? (this.store.isUnchanged(this.id) ? UNCHANGED : undefined);
+    const kept = this.folder.read() ?? (this.folder.isUnchanged ? UNCHANGED : undefined);
     if (!kept) throw new CodedError('CANNOT_UNDO', NOTHING_KEPT);
     return kept;
   }
@@ -172,17 +183,14 @@ export class RunReview {
   }
 
   /** As few diffs as show these edits, and nothing that others did between them. */
-  private diffsOf({ path }: KeptFile, edits: Edit[]): FileDiff[] {
+  private diffsOf({ path }: KeptFile, edits: Edit[]): Diff[] {
     const name = relativePosix(this.workspace, this.spelled(path));
-    const diffs: FileDiff[] = [];
-    for (const edit of edits) {
-      const [before, after] = [
-        this.folder.contentOf(edit.before),
-        this.folder.contentOf(edit.after),
-      ];
+    const diffs: Diff[] = [];
+    for (const { before, after } of edits) {
       const last = diffs.at(-1);
-      const earliest = last ? merge(last.after, last.before, before) : '';
-      if (last && typeof earliest !== 'string') Object.assign(last, { before: earliest, after });
+      const earliest = last && merge(this.store, last.after, last.before, before);
+      if (last && earliest && 'version' in earliest)
+        Object.assign(last, { before: earliest.version, after });
       else diffs.push({ names: [name, name], before, after });
     }
     return diffs.filter(({ before, after }) => !isSame(before, after));
@@ -195,7 +203,7 @@ export class RunReview {
 
 function chosenOf({ files }: KeptRun, paths: string[] | undefined): KeptFile[] {
   if (!paths) return files;
-  const wanted = new Set(paths.map(ownPath));
+  const wanted = new Set(paths.flatMap((path) => [path, ownPath(path)]));
   return files.filter(({ path }) => wanted.has(path));
 }
 
@@ -212,21 +220,19 @@ function redactionOf(
 }
 
 /** A file that went and one that came with the same bytes are shown as one. */
-function withRenames(diffs: FileDiff[]): FileDiff[] {
-  const created = new Set(diffs.filter(({ before, after }) => !before && after?.bytes.length));
-  const taken = new Set<FileDiff>();
-  const paired = diffs.map((diff) => {
+function withRenames(store: Store, diffs: Diff[]): Diff[] {
+  const created = new Set(
+    diffs.filter(({ before, after }) => !before && after && store.sizeOf(after)),
+  );
+  const taken = new Set<Diff>();
+  const paired = diffs.map((diff): Diff => {
     const twin = diff.after
       ? undefined
-      : [...created].find(({ after }) => after && diff.before?.bytes.equals(after.bytes));
+      : [...created].find(({ after }) => after?.hash === diff.before?.hash);
     if (!twin) return diff;
     created.delete(twin);
     taken.add(twin);
-    return {
-      names: [diff.names[0], twin.names[1]],
-      before: diff.before,
-      after: twin.after,
-    } satisfies FileDiff;
+    return { names: [diff.names[0], twin.names[1]], before: diff.before, after: twin.after };
   });
   return paired.filter((diff) => !taken.has(diff));
 }

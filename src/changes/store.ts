@@ -1,129 +1,162 @@
-import { createHash } from 'node:crypto';
-import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { createHash, randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { CodedError } from '../base/codes';
+import { CodedError, messageOf } from '../base/codes';
+import { nativePath } from '../base/file-names';
 import { statOf } from '../base/file-stats';
 import { workspaceStateFolder } from '../base/state-folder';
-import type { Secrets } from '../model/hooks/hook';
-import type { Content } from './content';
-import { makeFolder, readJson, writePrivate } from './private-files';
+import { unlessThrown } from '../base/unless-thrown';
+import { readContent, type Content, type Found, type Version } from './content';
+import { KEPT, MB } from './limits';
+import { makeFolder, remove, writePrivate } from './private-files';
+import { Timeline } from './timeline';
 
-const FORMAT_VERSION = 1;
 export const CHANGES_FOLDER = 'changes';
-const CHANGES_FILE = 'changes.json';
-const UNCHANGED_FILE = 'unchanged';
-const MAX_UNCHANGED_BYTES = 256 * 1024;
 
-/** A content in a run's folder. Null stands for no file. */
-export type Version = { hash: string; mode: number } | null;
+/** A larger file is cloned where the disk can do that, and holds up nothing while it is copied. */
+const READ_AT_ONCE = MB;
+const MAX_UNWRITTEN = 2 * KEPT.textBytes;
 
-export interface Transition {
-  before: Version;
-  after: Version;
-}
-
-/** What one writer did to a file, with no other in between. */
-export interface Edit extends Transition {
-  doubt?: string;
-  isUndone?: boolean;
-  /** What the last undo or redo found and left. The next one reverses exactly that. */
-  applied?: Transition;
-}
-
-export interface KeptFile {
-  /** With its links resolved. */
-  path: string;
-  /** Oldest first. Between two of them, someone else may have written. */
-  edits: Edit[];
-  /** Why the edits hold no real versions. */
-  notKept?: string;
-}
-
-export interface KeptRun {
-  hookKey: string;
-  /** Those that it was made from, one for each attempt. */
-  recordings: string[];
-  files: KeptFile[];
-  /** The folders that the run made or removed along with its files. */
-  folders: { made: string[]; removed: string[] };
-  /** Why there may be more changes than these. */
-  problem?: string;
-  /** Those in force during the run. They hide its secrets even after the hook file has changed. */
-  secrets: Secrets;
-}
-
-/** Where one workspace folder's changes are kept. */
+/** The versions of one workspace folder's files, each under the hash of its bytes. */
 export class Store {
-  /** A folder for each run, with all that it takes to undo it. */
+  /** A folder for each run, which names the versions that it takes to undo it. */
   readonly runs: string;
   /** A folder for each attempt that is being recorded. */
   readonly recordings: string;
-  /** Copies of the files that git does not have, which one snapshot leaves for the next. */
-  readonly copies: string;
+  /** What one snapshot leaves for the next. */
+  readonly snapshots: string;
+  /** The versions that a run or a snapshot names. */
+  readonly versions: string;
+  /** The other versions lie in its folder, and go when no recording needs them. */
+  readonly timeline: Timeline;
+  /** By hash, what `hold` could not write. */
+  readonly unwritten = new Map<string, Buffer>();
 
   constructor(readonly folder: string) {
     this.runs = join(folder, 'runs');
     this.recordings = join(folder, 'recordings');
-    this.copies = join(folder, 'copies');
+    this.snapshots = join(folder, 'snapshots');
+    this.versions = join(folder, 'versions');
+    this.timeline = new Timeline(join(folder, 'timeline'));
   }
 
   static of(stateRoot: string, workspace: string): Store {
     return new Store(join(workspaceStateFolder(stateRoot, workspace), CHANGES_FOLDER));
   }
 
-  /** So that a run that changed nothing can be told from one of which nothing is kept. */
-  noteUnchanged(id: string): void {
-    const file = join(this.folder, UNCHANGED_FILE);
-    if ((statOf(file)?.size ?? 0) > MAX_UNCHANGED_BYTES)
-      writePrivate(file, readFileSync(file).subarray(-MAX_UNCHANGED_BYTES / 2));
-    appendFileSync(file, `${id}\n`, { mode: 0o600 });
+  /** For as long as a recording is open. On a full disk it is held in memory, so that merging goes on. */
+  hold({ bytes, mode }: Content): Found {
+    const hash = hashOf(bytes);
+    try {
+      if (!renew(join(this.versions, hash))) put(this.timeline.folder, hash, bytes);
+    } catch (error) {
+      const used = [...this.unwritten.values()].reduce((sum, { length }) => sum + length, 0);
+      if (used > MAX_UNWRITTEN) return `It could not be copied: ${messageOf(error)}.`;
+      this.unwritten.set(hash, bytes);
+    }
+    return { hash, mode };
   }
 
-  isUnchanged(id: string): boolean {
-    const file = join(this.folder, UNCHANGED_FILE);
-    return existsSync(file) && readFileSync(file).includes(`${id}\n`);
+  /** For as long as a run or a snapshot names it. All that keep throw if the disk is full. */
+  keep({ bytes, mode }: Content): Version {
+    const hash = hashOf(bytes);
+    put(this.versions, hash, bytes);
+    return { hash, mode };
   }
 
-  run(id: string): RunFolder {
-    if (!/^[\w-]+$/.test(id)) throw new CodedError('USAGE', 'That is not the id of a run.');
-    return new RunFolder(join(this.runs, id));
-  }
-}
-
-export class RunFolder {
-  constructor(readonly path: string) {}
-
-  get exists(): boolean {
-    return existsSync(join(this.path, CHANGES_FILE));
+  /** Keeps what was only held so far. */
+  keepHeld(version: Version): void {
+    if (!version || renew(join(this.versions, version.hash))) return;
+    const bytes = this.unwritten.get(version.hash);
+    makeFolder(this.versions);
+    if (bytes) put(this.versions, version.hash, bytes);
+    else fs.renameSync(this.placeOf(version), join(this.versions, version.hash));
   }
 
-  read(): KeptRun | undefined {
-    const kept = readJson(join(this.path, CHANGES_FILE)) as (KeptRun & { v: number }) | undefined;
-    if (!kept || kept.v === FORMAT_VERSION) return kept;
-    throw new CodedError('CANNOT_UNDO', 'A later version of Agent Hooks made this run. Use that.');
+  /** Of any size. */
+  async keepFile(path: string, stats: fs.Stats): Promise<Found> {
+    let content: Content | undefined;
+    try {
+      if (stats.size <= READ_AT_ONCE) content = readContent(path, stats);
+      else fs.accessSync(nativePath(path), fs.constants.R_OK);
+    } catch (error) {
+      return `It could not be read: ${messageOf(error)}.`;
+    }
+    if (content) return this.keep(content);
+    const draft = join(this.versions, `${randomUUID()}.new`);
+    makeFolder(this.versions);
+    try {
+      const hash = await copyAndHash(path, draft);
+      fs.renameSync(draft, join(this.versions, hash));
+      return { hash, mode: stats.mode };
+    } finally {
+      remove(draft);
+    }
   }
 
-  write(kept: KeptRun): void {
-    makeFolder(this.path);
-    writePrivate(join(this.path, CHANGES_FILE), JSON.stringify({ v: FORMAT_VERSION, ...kept }));
+  /** To be compared or shown. One that is unknown or too large reads as binary, and equals only itself. */
+  read(found: Found): Content | null {
+    if (!found) return null;
+    if (typeof found === 'string') return { bytes: Buffer.from(`\0${found}`), mode: 0 };
+    const { hash, mode } = found;
+    if (this.sizeOf(found) > KEPT.textBytes) return { bytes: Buffer.from(`\0${hash}`), mode };
+    const bytes = this.unwritten.get(hash) ?? fs.readFileSync(this.placeOf(found));
+    if (hashOf(bytes) !== hash) throw this.damage();
+    return { bytes, mode };
   }
 
-  keep(content: Content | null): Version {
-    if (!content) return null;
-    const hash = hashOf(content.bytes);
-    makeFolder(this.path);
-    if (!existsSync(join(this.path, hash))) writePrivate(join(this.path, hash), content.bytes);
-    return { hash, mode: content.mode };
+  /** Makes a new file with a version's bytes, which only the user can read. */
+  async copyOut(version: NonNullable<Version>, path: string): Promise<void> {
+    const content = this.sizeOf(version) <= READ_AT_ONCE || this.unwritten.has(version.hash);
+    const bytes = content ? this.read(version)?.bytes : undefined;
+    if (bytes) fs.writeFileSync(nativePath(path), bytes, { flag: 'wx', mode: 0o600 });
+    else if ((await copyAndHash(this.placeOf(version), path)) !== version.hash) throw this.damage();
   }
 
-  contentOf(version: Version): Content | null {
-    if (!version) return null;
-    const bytes = readFileSync(join(this.path, version.hash));
-    if (hashOf(bytes) === version.hash) return { bytes, mode: version.mode };
-    throw new CodedError('CANNOT_UNDO', `A copy in ${this.path} is damaged, so it was not used.`);
+  sizeOf(version: NonNullable<Version>): number {
+    return statOf(this.placeOf(version))?.size ?? 0;
+  }
+
+  private placeOf({ hash }: NonNullable<Version>): string {
+    const held = join(this.timeline.folder, hash);
+    return statOf(held) ? held : join(this.versions, hash);
+  }
+
+  private damage(): CodedError {
+    return new CodedError(
+      'CANNOT_UNDO',
+      `A copy in ${this.folder} is damaged, so it was not used.`,
+    );
   }
 }
 
 export function hashOf(bytes: Buffer): string {
   return createHash('sha256').update(bytes).digest('hex');
+}
+
+function put(folder: string, hash: string, bytes: Buffer): void {
+  if (renew(join(folder, hash))) return;
+  makeFolder(folder);
+  writePrivate(join(folder, hash), bytes);
+}
+
+/** Whether the file is there. Its new time keeps it from being cleared away while it is in use. */
+function renew(path: string): boolean {
+  const now = new Date();
+  return (
+    fs.existsSync(path) && (unlessThrown(() => (fs.utimesSync(path, now, now), true)) ?? false)
+  );
+}
+
+/** The hash is the copy's, since the original may change meanwhile. */
+async function copyAndHash(from: string, to: string): Promise<string> {
+  const { COPYFILE_EXCL, COPYFILE_FICLONE } = fs.constants;
+  await fs.promises.copyFile(nativePath(from), nativePath(to), COPYFILE_EXCL | COPYFILE_FICLONE);
+  fs.chmodSync(nativePath(to), 0o600);
+  // Some systems give a copy the time of its original.
+  fs.utimesSync(nativePath(to), new Date(), new Date());
+  const hash = createHash('sha256');
+  for await (const chunk of fs.createReadStream(nativePath(to), { highWaterMark: READ_AT_ONCE }))
+    hash.update(chunk as Buffer);
+  return hash.digest('hex');
 }

@@ -3,9 +3,10 @@ import { CodedError, errorOf } from '../base/codes';
 import { isInside, relativePosix } from '../base/paths';
 import { stateRoot } from '../base/state-folder';
 import { suggest } from '../base/suggest';
+import { ownPath } from '../changes/content';
 import { hasLeftovers } from '../changes/leftovers';
-import { ownPath } from '../changes/recording/notices';
 import { RunReview } from '../changes/run-review';
+import { Store } from '../changes/store';
 import { findWorkspace } from '../config/find-workspace';
 import type { Secrets } from '../model/hooks/hook';
 import type { FileNote, KnownChanges } from '../model/runs/changes';
@@ -31,7 +32,7 @@ export class ChosenRun {
     // What a run changed is kept even if its record could not be, or has left the history.
     const isKept = /^[\w-]+$/.test(start) && hasLeftovers(stateRoot(), workspace, start);
     const record = isKept ? undefined : onlyOne(await readRuns(workspace, start), start);
-    const review = new RunReview(stateRoot(), workspace, record?.id ?? start);
+    const review = new RunReview(Store.of(stateRoot(), workspace), workspace, record?.id ?? start);
     const changes = await review.changes();
     if ('unavailable' in changes) {
       const { code, reason } = changes.unavailable;

@@ -3,11 +3,17 @@ import { isInside } from '../base/paths';
 import type { EditorBridge, EditorProblem, EditorProblems } from '../model/contracts/editor-bridge';
 import { chat } from './models/chat';
 import type { Consent } from './models/consent';
+import type { DocumentSync } from './review/document-sync';
 
 const MAX_PROBLEMS = 200;
 
-export function createBridge(consent: Consent): EditorBridge {
-  return { problems, unsavedFiles, chat: (request, signal) => chat(request, signal, consent) };
+export function createBridge(consent: Consent, documents: DocumentSync): EditorBridge {
+  return {
+    problems,
+    unsavedFiles,
+    rewritten: (paths) => documents.rewritten(paths),
+    chat: (request, signal) => chat(request, signal, consent),
+  };
 }
 
 function unsavedFiles(): string[] {

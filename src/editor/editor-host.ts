@@ -16,7 +16,7 @@ import { LogPane } from './log-pane';
 import { Consent } from './models/consent';
 import { showProblems } from './problems';
 import { createChangesStatus } from './review/changes-status';
-import { reportPersonWrites } from './review/person-writes';
+import { DocumentSync } from './review/document-sync';
 import { Review } from './review/review';
 import { readSettings } from './settings';
 import { explainIfUntrusted } from './trust';
@@ -40,7 +40,8 @@ export function startEditorHost(context: vscode.ExtensionContext): EditorHost {
   const log = new LogPane();
   const consent = new Consent(context);
   const settings = readSettings(log);
-  const host = new HookHost({
+  const documents = new DocumentSync(() => host);
+  const host: HookHost = new HookHost({
     ...settings,
     isPaused: context.workspaceState.get(PAUSED),
     source: 'editor',
@@ -48,7 +49,7 @@ export function startEditorHost(context: vscode.ExtensionContext): EditorHost {
     home: homedir(),
     stateRoot: stateRoot(),
     listenerFactories: EDITOR_LISTENER_FACTORIES,
-    editor: createBridge(consent),
+    editor: createBridge(consent, documents),
     startedAt,
   });
   const held = new HeldHooks(host, context);
@@ -58,7 +59,7 @@ export function startEditorHost(context: vscode.ExtensionContext): EditorHost {
     log,
     host.onDidLog((entry) => log.write(entry)),
     // It listens before any trigger does, so that a save is told before the runs that it causes begin.
-    reportPersonWrites(host),
+    documents.listen(),
     // No hook waits for the views. VS Code holds back our commands until the load has ended.
     host.onDidStart(() => createViews(host, context, { log, held, consent })),
     workspace.onDidGrantWorkspaceTrust(update),

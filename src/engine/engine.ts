@@ -1,12 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import type { Cause } from '../base/codes';
+import { relativePosix } from '../base/paths';
 import type { Link } from '../base/rpc';
-import { pruneExpired } from '../changes/retention';
+import { pruneAll } from '../changes/retention';
 import { skipOf } from '../gates/skip';
 import type { EngineConfig } from '../model/contracts/engine-config';
 import type { Explanation } from '../model/contracts/engine-questions';
 import type { HostApi, RunRequest, Update, Inheritance } from '../model/contracts/host-engine';
 import { createEvent, type HookEvent } from '../model/events/event';
-import { isRule, type Hook } from '../model/hooks/hook';
+import { isRule, runsOnSaves, type Hook } from '../model/hooks/hook';
 import { ofScope } from '../model/hooks/scope';
 import { guardRecursionOf, recursionOf } from '../model/runs/chain';
 import type { LiveRun, Outcome } from '../model/runs/live-run';
@@ -103,7 +105,10 @@ export class Engine {
     const { redact, openCalls } = this;
     const warn = (cause: Cause, hook?: string): void => this.reporter.warn(cause, hook);
     const update = (change: Update): void => this.outbox.add(change);
-    this.recorder = new Recorder(config);
+    this.recorder = new Recorder(config, {
+      rewritten: (paths) => host.call('rewritten', paths),
+      clashed: (run, file) => this.clashed(run, file),
+    });
     this.payloads = new PayloadStore(config.liveFolder, config.payloadKey);
     this.journal = new Journal(config.liveFolder, redact);
     this.histories = new Histories(config.stateRoot);
@@ -146,6 +151,8 @@ export class Engine {
       ended: (run, outcome) => {
         this.loops.finished(run);
         if (run.isOutline && !run.isGate) this.payloads.release(run.event.uuid);
+        for (const file of outcome.clashedFiles ?? []) this.clashed(run, file);
+        if (outcome.clashedFiles) this.runAgain(run);
         this.rateLimit.ended(run, this.reporter.ended(run, outcome));
       },
       cleared: (hook) => this.outbox.add({ type: 'cleared', hook }),
@@ -171,7 +178,7 @@ export class Engine {
       config: () => this.config,
       ownWrites: (paths, work) => {
         surroundings.beforeMoving?.();
-        return recordOwnWrites(paths, work);
+        return this.recorder.ourWrites(paths, () => recordOwnWrites(paths, work));
       },
       warn,
     });
@@ -243,7 +250,7 @@ export class Engine {
       const reason = `${lost} run(s) were waiting or running when a host was killed. The history has them as interrupted.`;
       if (lost > 0) this.reporter.warn({ code: 'HOST_STOPPED', reason });
     });
-    void pruneExpired(this.config.stateRoot);
+    void pruneAll(this.config.stateRoot);
     this.outbox.addToHistory(unstored);
     this.calls.sessions = sessions;
     const unfinished = new Map(runs.map((run) => [run.id, run]));
@@ -336,6 +343,21 @@ export class Engine {
     // It may have waited through a change of `.env`, or come from another engine.
     if (payload && !run.isGate) this.redactor.learnFrom(payload);
     return payload ? this.attempts.make({ ...run, ...payload }, hook, signal) : PAYLOAD_LOST;
+  }
+
+  private clashed({ hook, event }: LiveRun, file: string): void {
+    const name = relativePosix(event.context.workspaceFolder, file);
+    this.reporter.clashed(hook.id, name, runsOnSaves(this.catalog.get(hook.key)));
+  }
+
+  /** The save that won has queued another run, unless the hook skips what comes while it is busy. */
+  private runAgain({ hook: { key }, event, env }: LiveRun): void {
+    const hook = this.catalog.get(key);
+    if (hook?.onBusy !== 'skip' || !runsOnSaves(hook)) return;
+    const request = { event: { ...event, uuid: randomUUID() }, env, only: key };
+    const at = Date.now();
+    // Its lane is free only once this run has left it.
+    queueMicrotask(() => this.post(request, at));
   }
 
   /** No other engine could finish this one's calls, so it waits for a moment when it has none. */

@@ -2,13 +2,14 @@ import { rm } from 'node:fs/promises';
 import type { Cause } from '../base/codes';
 import { Emitter, type Subscribe } from '../base/emitter';
 import { textAt } from '../base/json';
+import { isInside } from '../base/paths';
 import type { EngineConfig } from '../model/contracts/engine-config';
 import type { Explanation } from '../model/contracts/engine-questions';
 import type { Call, CallResult } from '../model/contracts/gate-calls';
 import { createEvent, type EventFields } from '../model/events/event';
 import type { Diagnostic } from '../model/hooks/diagnostic';
 import { heldKeys } from '../model/hooks/held';
-import type { Hook, HookSource } from '../model/hooks/hook';
+import { isUndoable, type Hook, type HookSource } from '../model/hooks/hook';
 import type { GateReport } from '../model/runs/gate-report';
 import type { LiveRun } from '../model/runs/live-run';
 import { logEntry, type LogEntry } from '../model/runs/log';
@@ -184,8 +185,18 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
     this.engine.cancel(cause, id);
   }
 
-  personWrote(paths: string[]): void {
-    this.engine.personWrote(paths);
+  mayBeWriting(path: string): boolean {
+    return this.runs.some(({ event, isOutline, hook }) => {
+      if (isOutline ?? event.files.includes(path)) return true;
+      const known = this.hookAt(hook.key);
+      return (
+        known !== undefined && isUndoable(known) && isInside(event.context.workspaceFolder, path)
+      );
+    });
+  }
+
+  personWrote(paths: string[], text?: string): void {
+    this.engine.personWrote(paths, text);
   }
 
   idle(): Promise<void> {

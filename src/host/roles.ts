@@ -57,8 +57,10 @@ export interface RunControl {
   fireAgain(run: LiveRun, hook: Hook): Promise<CallResult>;
   /** One run, or all. */
   cancel(cause: Cause, id?: string): void;
-  /** The person has just saved, created, deleted or renamed these files. */
-  personWrote(paths: string[]): void;
+  /** The person has just saved, created, deleted or renamed these files. `text` is what a save wrote. */
+  personWrote(paths: string[], text?: string): void;
+  /** Whether a run that waits or is under way might change this file. */
+  mayBeWriting(path: string): boolean;
   /** Resolves when every event has been accepted and every run has ended. */
   idle(): Promise<void>;
 }

@@ -12,9 +12,9 @@ test('output that is heard late leaves no gap in which the program could have wr
   const activity = new Activity(undefined, { run: 'r', hook: 'h' }, []);
   const quietPhases = () => {
     activity.takeSample();
-    return activity.phases.filter(({ state }) => state === 'quiet').map(({ isOn }) => isOn);
+    return activity.news.filter(({ state }) => state === 'quiet').map(({ isOn }) => isOn);
   };
-  activity.spawned(child.pid);
+  activity.running(child.pid);
   await expect.poll(quietPhases).toEqual([true]);
   activity.heard('token\n'.length);
   expect(quietPhases()).toEqual([true]);

@@ -1,6 +1,6 @@
 // @module-tag posix
 import { randomBytes } from 'node:crypto';
-import { chmodSync, linkSync, statSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
+import { chmodSync, linkSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { cli, startCli } from '../support/cli';
 import { openAiRunner, startModelServer } from '../support/model-server';
@@ -213,21 +213,8 @@ test.each(['the host', 'the engine', 'both'])(
   },
 );
 
-test('a run that cannot be undone says why', async () => {
-  const place = scratch([
-    edits('echo x | tee -a huge >> small'),
-    manual('plain', { command: 'touch x' }),
-  ]);
-  const { work } = place;
-  truncateSync(work.write('huge'), 33 * 1024 * 1024);
-  const { id, cannotUndo } = await run(place);
-  expect(cannotUndo).toMatch(/huge. It is over 32 MB/);
-  expect(await cli(place, ['undo', id])).toMatchObject({
-    code: 1,
-    stdout: 'Undid small\n',
-    stderr: expect.stringContaining('huge: It is over 32 MB'),
-  });
-
+test('a run that was not kept says why', async () => {
+  const place = scratch([manual('plain', { command: 'touch x' })]);
   const [plain] = (await cli(place, ['run', 'plain', '--json'])).json();
   for (const name of ['diff', 'undo', 'redo'])
     expect(await cli(place, [name, plain.id])).toMatchObject({
@@ -237,17 +224,9 @@ test('a run that cannot be undone says why', async () => {
   for (const start of ['', 'zz', '../x']) expect((await cli(place, ['undo', start])).code).toBe(2);
 });
 
-test.each([
-  ['a file that is too large', 'gzip huge', 'huge.gz', /huge: It is over 32 MB/],
-  [
-    'a repository',
-    'tar cf inner.tar inner; rm -rf inner',
-    'inner.tar',
-    /repository in .*inner was removed/,
-  ],
-])('what may be left of %s is deleted only when it is named', async (_name, command, left, why) => {
-  const place = scratch([edits(command)]);
-  truncateSync(place.work.write('huge'), 33 * 1024 * 1024);
+test('what may be left of a repository is deleted only when it is named', async () => {
+  const place = scratch([edits('tar cf inner.tar inner; rm -rf inner')]);
+  const [left, why] = ['inner.tar', /repository in .*inner was removed/];
   place.work.child('inner').init().commit('inner');
   const { id, cannotUndo } = await run(place);
   const { code, stderr } = await cli(place, ['undo', id, '--doubtful']);
@@ -279,16 +258,6 @@ test('a run that changed nothing says so, and a secret in a name is never printe
   expect((await cli(place, ['undo', first.id, '--file', 'sub'])).stdout).toBe(
     'Undid sub/[REDACTED]\n',
   );
-});
-
-test('with no state folder to write in, the run goes ahead and says that it cannot be undone', async () => {
-  const place = scratch([edits('touch made')]);
-  const env = { XDG_STATE_HOME: place.root.write('a file') };
-  const { json, stderr } = await cli(place, ['run', 'edit', '--json'], { env });
-  expect(json()).toMatchObject([
-    { status: 'succeeded', cannotUndo: expect.stringContaining('XDG_STATE_HOME') },
-  ]);
-  expect(stderr).toContain('CANNOT_UNDO');
 });
 
 test(

@@ -10,9 +10,9 @@ import {
 } from 'node:fs';
 import { relative } from 'node:path';
 import { expect, test } from 'vitest';
+import { RunFolder } from '../../src/changes/kept-run';
 import { KEPT } from '../../src/changes/limits';
 import { Recording } from '../../src/changes/recording/recording';
-import { readTrail } from '../../src/changes/recording/trail';
 import { prune } from '../../src/changes/retention';
 import { Store } from '../../src/changes/store';
 import { createHost, startHost } from '../support/host';
@@ -22,7 +22,7 @@ import { token, tokenPattern } from '../support/secrets';
 
 const edits = (id, command, keys?) => manual(id, { command, access: 'edit', ...keys });
 const storeOf = ({ state, work }) => Store.of(state.path, work.path);
-const trailOf = (subject) => readTrail(Recording.allIn(storeOf(subject))[0].folder);
+const timelineOf = (subject) => storeOf(subject).timeline.reader(0)();
 const undo = ({ host, work }, id, more?) =>
   host.ask('undo', work.path, id, { direction: 'undo', ...more });
 
@@ -36,7 +36,7 @@ async function quiet(subject, ...hooks) {
   await expect
     .poll(() => {
       const [recording] = Recording.allIn(storeOf(subject));
-      const phases = recording ? readTrail(recording.folder).phases : [];
+      const phases = timelineOf(subject);
       const isQuiet = (hook) =>
         phases.findLast(
           (phase) => phase.hook === hook && phase.state === (subject.stillness ?? 'quiet'),
@@ -83,8 +83,8 @@ test('nor while it only prints, even if it then rewrites that file', async () =>
     .poll(
       () =>
         new Set(
-          trailOf(subject)
-            .observations.filter((seen) => seen.sighting?.stamp)
+          timelineOf(subject)
+            .filter((seen) => seen.stamp)
             .map((seen) => seen.path),
         ).size,
     )
@@ -291,18 +291,31 @@ test('what is kept goes with age, in every folder, and the oldest runs make room
   const store = storeOf(subject);
   const age = (path, days) =>
     utimesSync(path, new Date(), new Date(Date.now() - days * 86_400_000));
-  age(store.run(old.id).path, KEPT.days + 1);
+  age(new RunFolder(store, old.id).path, KEPT.days + 1);
   await startHost([manual('any', { command: 'true' })], { stateRoot: subject.state.path });
-  await expect.poll(() => existsSync(store.run(old.id).path)).toBe(false);
+  await expect.poll(() => existsSync(new RunFolder(store, old.id).path)).toBe(false);
   expect(await undo(subject, old.id)).toMatchObject({
     unavailable: { reason: expect.stringContaining('14 days') },
   });
 
-  const runs = subject.root.child(relative(subject.root.path, store.runs));
-  for (const days of [1, 2, 3]) {
-    truncateSync(runs.write(`days-${days}/copy`), KEPT.bytes * 0.375);
-    age(runs.at(`days-${days}`), days);
-  }
-  prune(store);
-  expect(readdirSync(store.runs).sort()).toEqual([young.id, 'days-1', 'days-2'].sort());
+  const versions = subject.root.child(relative(subject.root.path, store.versions));
+  const keep = (id, days, share, isRoutine = false) => {
+    truncateSync(versions.write(id), KEPT.bytes * share);
+    const edit = { before: { hash: id, mode: 0 }, after: null };
+    new RunFolder(store, id).write({ files: [{ path: id, edits: [edit] }], isRoutine });
+    for (const path of [versions.at(id), new RunFolder(store, id).path]) age(path, days);
+  };
+  for (const days of [1, 2, 3]) keep(`days-${days}`, days, 0.375);
+  // A formatter's runs yield first, however new they are.
+  for (const [id, days] of Object.entries({ format: 0.1, 'earlier-format': 0.2 }))
+    keep(id, days, 0.1875, true);
+  await prune(store, 0);
+  const left = ['days-1', 'days-2', 'format'];
+  expect(readdirSync(store.runs).sort()).toEqual([young.id, ...left].sort());
+  expect(
+    versions
+      .list()
+      .filter((name) => name.length < 64)
+      .sort(),
+  ).toEqual(left);
 });

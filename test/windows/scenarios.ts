@@ -2,3 +2,4 @@ import './commands';
 import './examples';
 import './agents';
 import './engine';
+import './undo';

@@ -1,5 +1,6 @@
 import { delimiter, dirname, join, relative, resolve } from 'node:path';
 import { isInside } from '../../src/base/paths';
+import type { EngineSide } from '../../src/model/contracts/engine-worker';
 import type { Hook } from '../../src/model/hooks/hook';
 import { repositoryOf } from '../../src/model/hooks/scope';
 import { extendChain } from '../../src/model/runs/chain';
@@ -22,8 +23,8 @@ export interface ProcessOptions {
   env: NodeJS.ProcessEnv;
   /** Without it, a program's standard streams are Node's sockets. */
   openPipes?: PipeOpener;
-  /** Is told the size of each piece of a program's output. */
-  heard?: (bytes: number) => void;
+  /** Is told of each program, and the size of each piece of its output. */
+  witness?: Pick<EngineSide, 'running' | 'heard'>;
 }
 
 /** A global hook starts from the home folder, so a repository cannot supply its programs. */

@@ -2,6 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
 import { systemProgram } from '../../src/base/find-program';
 import { unlessThrown } from '../../src/base/unless-thrown';
+import type { Program } from '../../src/model/contracts/engine-worker';
 import type { CommandLine } from './command-line';
 import { OFFER_PIPES, TAKE_PIPES } from './pipes';
 import {
@@ -18,8 +19,9 @@ import {
  * that only this worker holds, and kills the group when it closes: so the tree dies with the worker,
  * the engine or the host, however that ends. Reporting the pid to a parent would race with them.
  * It is forked twice so that a command that waits for all its children does not wait for it.
+ * Its id is sent up that pipe.
  */
-const WATCHDOG = `( (trap '' TERM INT HUP; read -r _ <&3; kill -9 0) >/dev/null 2>&1 4<&- 5>&- 6>&- & )`;
+const WATCHDOG = `( (trap '' TERM INT HUP; read -r _ <&3; kill -9 0) >/dev/null 2>&1 4<&- 5>&- 6>&- & echo $! >&3 )`;
 const BECOME_COMMAND = 'exec "$@" 3<&-';
 const ON_SOCKETS = [WATCHDOG, BECOME_COMMAND].join('; ');
 /** The pipes' other ends are opened while the watchdog is forked, so they add little delay. */
@@ -39,6 +41,15 @@ export function spawnTree(
     ...options,
     detached: true,
     stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+  });
+}
+
+/** Tells of the process group once its watchdog is there. */
+export function onceWatched(child: ChildProcess, tell: (program: Program) => void): void {
+  const { pid, stdio } = child;
+  stdio[3]?.once('data', (id: Buffer) => {
+    const watchdog = Number(id.toString());
+    if (pid && watchdog > 0 && child.exitCode === null) tell({ pid, watchdog });
   });
 }
 

@@ -9,7 +9,7 @@ import { StepFailure } from '../step';
 import type { CommandLine } from './command-line';
 import { acceptPipes } from './pipes';
 import type { ProcessOptions } from './process-options';
-import { killTree, spawnTree } from './process-tree';
+import { killTree, onceWatched, spawnTree } from './process-tree';
 
 /** How long to wait for pipes that a detached descendant holds open. */
 export const DRAIN_MS = 100;
@@ -34,14 +34,15 @@ export async function runProcess(line: CommandLine, run: ProcessRun): Promise<Ex
   const openPipes = process.platform === 'linux' ? run.processOptions.openPipes : undefined;
   const child = await start(line, run.processOptions, openPipes !== undefined);
   const exited = once(child, 'exit');
+  const { witness } = run.processOptions;
+  if (witness) onceWatched(child, witness.running);
   const { stdin, stdout, stderr } = openPipes ? await acceptPipes(child, openPipes) : child;
   // A command is free not to read its input.
   stdin?.on('error', () => undefined).end(run.input);
   const pipes = [pipe(stdout, run.stdout), pipe(stderr, run.stderr)];
-  const { heard } = run.processOptions;
-  if (heard)
+  if (witness)
     for (const stream of [stdout, stderr])
-      stream?.on('data', ({ length }: Buffer) => heard(length));
+      stream?.on('data', ({ length }: Buffer) => witness.heard(length));
 
   let escalation: NodeJS.Timeout | undefined;
   const stop = (): void => {
@@ -55,6 +56,7 @@ export async function runProcess(line: CommandLine, run: ProcessRun): Promise<Ex
   run.signal.removeEventListener('abort', stop);
   clearTimeout(escalation);
   killTree(child, 'SIGKILL');
+  witness?.running(undefined);
 
   const closePipes = (): void =>
     [stdin, stdout, stderr, ...child.stdio].forEach((stream) => stream?.destroy());

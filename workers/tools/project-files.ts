@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdir, realpath, writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { readText, type TextFile } from '../read-text';
@@ -70,7 +70,7 @@ export class ProjectFiles {
   }
 
   async create(name: string, content: string): Promise<string> {
-    const path = await this.writable(name);
+    const path = await this.boundary.forWriting(name);
     requireNoNewMarker(content);
     const existing = await readText(path);
     const isEmpty = 'text' in existing && existing.bytes.length === 0;
@@ -85,7 +85,7 @@ export class ProjectFiles {
   }
 
   async edit(name: string, from: string, to: string): Promise<string> {
-    const path = await this.writable(name);
+    const path = await this.boundary.forWriting(name);
     const { bytes, modifiedAt } = await requireText(path, name);
     const known = this.seen.get(path);
     // A file that was never read may have been in the prompt.
@@ -99,15 +99,6 @@ export class ProjectFiles {
     if (edited === text) return 'The two strings are the same, so nothing changed.';
     await this.change(path, edited, () => writeFileAtomic(path, edited));
     return `Edited ${name}.`;
-  }
-
-  private async writable(name: string): Promise<string> {
-    const path = await this.boundary.forWriting(name);
-    for (const unsaved of await this.run.engine.call('unsavedFiles')) {
-      if ((await realpath(unsaved).catch(() => unsaved)) !== path) continue;
-      throw new ToolRefusal(`${name} has unsaved changes in the editor. It must be saved first.`);
-    }
-    return path;
   }
 
   private async change(path: string, content: string, write: () => Promise<void>): Promise<void> {

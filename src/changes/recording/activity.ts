@@ -1,17 +1,18 @@
-import { unlessThrown } from '../../base/unless-thrown';
 import type { Store } from '../store';
+import type { Phase } from '../timeline';
 import { countsOf } from './process-counts';
 import { Recording } from './recording';
-import { addToTrail, type Phase } from './trail';
 
 /** Output reaches us a moment after it was counted, so a count may fall back below its last values. */
 const REMEMBERED = 4;
 
-/** Tells each of the folder's recordings, in whichever process, when one attempt could be writing. */
+/** Tells the folder's timeline when one attempt could be writing. */
 export class Activity {
-  private readonly phases: Phase[] = [];
-  /** How many of them each recording has had, by its folder. */
-  private readonly told = new Map<string, number>();
+  /** Those that have not been told yet. */
+  private news: Phase[] = [];
+  /** The phases that were told and are still on. A recording that begins later must hear them again. */
+  private readonly standing = new Map<Phase['state'], Phase>();
+  private listeners: string[] = [];
   private readonly on = { unannounced: false, quiet: false, asleep: false };
   /** For each state, the last values of the count that stands still in it, and when each was first read. */
   private readonly samples = { quiet: [] as Sample[], asleep: [] as Sample[] };
@@ -22,6 +23,8 @@ export class Activity {
     private readonly store: Store,
     private readonly who: Pick<Phase, 'run' | 'hook'>,
     private readonly files: string[],
+    /** Whether the attempt is recorded itself, if only in memory. */
+    private readonly isRecorded: boolean,
   ) {}
 
   mayWrite(isOn: boolean, at: number): void {
@@ -30,10 +33,11 @@ export class Activity {
   }
 
   /** An attempt runs one program at a time. */
-  spawned(pid: number): void {
+  running(pid: number | undefined): void {
     this.forgetProgram();
-    this.program = { pid, printed: 0 };
-    this.takeSample();
+    this.program = pid === undefined ? undefined : { pid, printed: 0 };
+    // The program waits for this thread before it begins.
+    setImmediate(() => this.takeSample());
   }
 
   /** Those bytes went to no file. */
@@ -42,7 +46,7 @@ export class Activity {
   }
 
   beat(): void {
-    if (this.told.size > 0) this.takeSample();
+    if (this.listeners.length > 0) this.takeSample();
     this.publish();
   }
 
@@ -83,18 +87,21 @@ export class Activity {
   }
 
   private set(state: Phase['state'], isOn: boolean, at: number): void {
-    const files = this.phases.length === 0 ? this.files : undefined;
-    if (this.on[state] !== isOn) this.phases.push({ ...this.who, files, state, isOn, at });
+    const files = state === 'unannounced' && isOn ? this.files : undefined;
+    if (this.on[state] !== isOn) this.news.push({ ...this.who, files, state, isOn, at });
     this.on[state] = isOn;
   }
 
   private publish(): void {
-    for (const { folder } of Recording.allIn(this.store)) {
-      const news = this.phases.slice(this.told.get(folder) ?? 0);
-      this.told.set(folder, this.phases.length);
-      // It may just have been concluded, or the disk is full, which its own engine will report.
-      if (news.length > 0) unlessThrown(() => addToTrail(folder, ...news));
-    }
+    const open = Recording.allIn(this.store).map(({ folder }) => folder);
+    const hasNewcomer = open.some((folder) => !this.listeners.includes(folder));
+    const phases = [...(hasNewcomer ? this.standing.values() : []), ...this.news];
+    if (open.length > 0 || this.listeners.length > 0 || this.isRecorded)
+      this.store.timeline.add(phases);
+    for (const phase of this.news)
+      if (phase.isOn) this.standing.set(phase.state, phase);
+      else this.standing.delete(phase.state);
+    [this.news, this.listeners] = [[], open];
   }
 }
 

@@ -1,26 +1,40 @@
+// To undo a file that the run brought here from a place that we keep no copy of would delete it for good.
 import { birthOf, statOf } from '../../base/file-stats';
+import { relativePosix } from '../../base/paths';
+import type { KeptFile } from '../kept-run';
 import { linesLost, linesTaken } from '../moved-text';
-import type { KeptFile, RunFolder } from '../store';
-import { CLOCK_LAG_MS } from './timeline';
+import { goneFrom } from '../snapshot/uncovered';
+import type { Store } from '../store';
+import { CLOCK_LAG_MS } from '../timeline';
+import type { Start } from './recording';
 
 const ARRIVED =
   'It was moved here from a place of which no copy is kept, so undoing it would delete it.';
 
-/** Puts in doubt each file that is new here and yet older than the run, unless its source is known. */
-export function doubtArrivals(run: RunFolder, files: KeptFile[], startedAt: number): void {
+/** Puts in doubt each new file that may have such a source, unless its source is known. */
+export async function doubtArrivals(store: Store, files: KeptFile[], start: Start): Promise<void> {
+  const { snapshot, startedAt } = start;
   const kept = files.filter(({ notKept }) => notKept === undefined);
   const edits = kept.flatMap((file) => file.edits);
   const sources = new Set(edits.map(({ before }) => before?.hash));
+  const arrivals = kept.filter(
+    ({ edits: [first] }) => first?.after && !sources.has(first.after.hash),
+  );
+  const gone = arrivals.length > 0 && snapshot ? await goneFrom(snapshot.uncovered) : undefined;
+  const copied =
+    gone &&
+    `It may hold all that is left of ${relativePosix(snapshot?.root ?? '', gone)}, which is gone, and of which no copy is kept.`;
   let taken: Set<string> | undefined;
   for (const {
     path,
     edits: [first],
-  } of kept) {
-    if (!first?.after || first.before || sources.has(first.after.hash)) continue;
+  } of arrivals) {
     const stats = statOf(path);
-    if (!stats || (birthOf(stats) ?? stats.mtimeMs) >= startedAt - CLOCK_LAG_MS) continue;
-    const known = (taken ??= new Set(linesTaken(run, edits)));
-    if (!linesLost(run.contentOf(first.after), null).some((line) => known.has(line)))
-      first.doubt ??= ARRIVED;
+    if (!first || !stats) continue;
+    const isOld = (birthOf(stats) ?? stats.mtimeMs) < startedAt - CLOCK_LAG_MS;
+    const doubt = first.before ? undefined : isOld ? ARRIVED : copied;
+    if (doubt === undefined) continue;
+    const known = (taken ??= new Set(linesTaken(store, edits)));
+    if (!linesLost(store, first.after, null).some((line) => known.has(line))) first.doubt ??= doubt;
   }
 }

@@ -1,20 +1,25 @@
 // Decides whose each change to a file was. No system tells an ordinary program who wrote a file, so
-// this goes by what the run announced, what the editor reported, and who could write at the time.
-import { CLOCK_LAG_MS, type Span, type Timeline } from './timeline';
-import type { Observation } from './trail';
+// this goes by what writers reported, and failing that by who could write at the time.
+import type { Write } from '../merging/reconcile';
+import { CLOCK_LAG_MS, type Observation } from '../timeline';
+import type { Period, WriteTimes } from './write-times';
 
-/** The run's own, perhaps the run's, or not the run's. */
-export type Writer = 'run' | { doubt: string } | 'other';
+export interface Author extends Omit<Write, 'found' | 'isPartial'> {
+  /** Set if the change may or may not be this run's. Without it, only one `by` the run is. */
+  doubt?: string;
+}
 
 export interface Circumstances {
+  run: string;
   /** Undefined if the run never could write without announcing it. */
-  own: Timeline | undefined;
-  rivals: Timeline[];
-  /** Whether the run started any program. Without one, it wrote only what it announced. */
+  own: WriteTimes | undefined;
+  rivals: WriteTimes[];
   hasPrograms: boolean;
+  hasEditor: boolean;
+  isRoutine: boolean;
   startedAt: number;
   /** For a run that was killed: when it can last have been alive. */
-  killedBy?: number;
+  killedBy: number;
 }
 
 /**
@@ -24,88 +29,107 @@ export interface Circumstances {
 export function attribute(
   observations: Observation[],
   differs: boolean[],
-  circumstances: Circumstances,
-): (Writer | undefined)[] {
-  const writers: (Writer | undefined)[] = [];
-  /** The observation with which the edit that is under way began, and the last observation that found a change. */
-  let begun: number | undefined;
+  known: Circumstances,
+): (Author | undefined)[] {
+  const authors: (Author | undefined)[] = [];
+  const isOwn = ({ writer }: Observation): boolean =>
+    typeof writer === 'object' && writer.run === known.run;
+  /** Whose reported writes are under way. Ours may have begun before the run did. */
+  const open = { own: false, person: false, us: false };
+  open.us = observations.find(({ writer }) => writer === 'us')?.stage === 'changed';
+  const ourLast = observations.findLastIndex((it) => it.writer === 'us' && it.stage === 'changed');
+  /** The last observation that found a change. */
   let latest: number | undefined;
   for (const [at, observation] of observations.entries()) {
-    const since = observations[at - 1]?.at ?? circumstances.startedAt;
-    const isEditing = begun !== undefined;
-    writers.push(differs[at] ? writerOf(observation, since, isEditing, circumstances) : undefined);
-    if (differs[at]) latest = at;
-    else if (latest !== undefined) writers[latest] = revise(latest, observation);
-    if (observation.occasion === 'begun') begun ??= at;
-    if (observation.occasion === 'changed' || observation.occasion === 'failed') begun = undefined;
-  }
-  return writers;
-
-  /** News can come after we have seen the change that it is about. */
-  function revise(index: number, news: Observation): Writer | undefined {
-    const [seen, writer] = [observations[index], writers[index]];
-    if (!seen || seen.sighting?.stamp !== news.sighting?.stamp) return writer;
-    if (news.occasion === 'written' && seen.occasion !== 'written') {
-      const since = observations[index - 1]?.at ?? circumstances.startedAt;
-      const wasAnnounced = seen.occasion === 'changed';
-      return writerOf({ ...seen, ...news }, since, wasAnnounced, circumstances);
+    if (differs[at]) {
+      authors[at] = open.us && at <= ourLast ? { by: 'settled' } : authorOf(observation, at);
+      latest = at;
+    } else if (latest !== undefined) {
+      authors[latest] = revise(latest, observation);
     }
+    const { writer, stage } = observation;
+    const who = isOwn(observation) ? 'own' : (writer === 'person' || writer === 'us') && writer;
+    if (who && stage !== 'shown') open[who] = stage === 'begun';
+  }
+  return authors;
+
+  function authorOf(observation: Observation, at: number, isEditing = open.own): Author {
+    const since = observations[at - 1]?.at ?? known.startedAt;
+    const { writer, stage, changedAt } = observation;
+    const mayHaveWrittenFirst = isEditing || known.own?.mayHaveWritten([since, changedAt], false);
+    const doubtIfSo = (doubt: string): Partial<Author> => (mayHaveWrittenFirst ? { doubt } : {});
+    const shared = (who: string): Partial<Author> =>
+      doubtIfSo(`${who} changed it while the run could write too.`);
+    if (stage === 'changed' && writer && !isOwn(observation)) {
+      if (writer === 'person') return { by: 'save', ...(!open.person && shared('You')) };
+      if (typeof writer === 'string') return { by: writer === 'merge' ? writer : 'settled' };
+      return { by: 'program', ...shared(`The hook "${writer.hook}"`) };
+    }
+    if (changedAt > known.killedBy) {
+      const doubt = 'It changed after the run was killed, and perhaps before too.';
+      return { by: 'program', ...doubtIfSo(doubt) };
+    }
+    if (isEditing && (stage !== 'failed' || !known.hasPrograms)) return { by: 'run' };
+    return known.hasPrograms ? byTheTime(observation, since, known) : { by: 'program' };
+  }
+
+  /** A report can come after we have seen the change that it is about. */
+  function revise(index: number, news: Observation): Author | undefined {
+    const [seen, author] = [observations[index], authors[index]];
+    if (!seen || seen.stamp !== news.stamp || news.stage !== 'changed') return author;
+    if (author?.by === 'settled' || author?.by === 'merge' || news.writer === 'us') return author;
+    const wasReported = seen.stage === 'changed' && !isOwn(seen);
+    if (!isOwn(news))
+      return wasReported
+        ? author
+        : authorOf({ ...seen, ...news }, index, isOwn(seen) && seen.stage === 'changed');
     // Our own tools wait until we have looked. An agent does not.
-    const isLate = news.occasion === 'changed' && circumstances.hasPrograms;
-    if (!isLate || writer === 'run') return writer;
-    return seen.occasion === 'written' ? sharedWith(seen) : 'run';
+    if (!known.hasPrograms) return author;
+    return wasReported ? authorOf(seen, index, true) : { by: 'run' };
   }
 }
 
-function writerOf(
-  observation: Observation,
-  since: number,
-  isEditing: boolean,
-  known: Circumstances,
-): Writer {
-  const { own, rivals, hasPrograms, killedBy = Infinity } = known;
-  const mayHaveWrittenFirst =
-    isEditing || own?.mayHaveWritten([since, observation.changedAt], false);
-  if (observation.occasion === 'written')
-    return mayHaveWrittenFirst ? sharedWith(observation) : 'other';
-  if (observation.changedAt > killedBy) {
-    const doubt = 'It changed after the run was killed, and perhaps before too.';
-    return mayHaveWrittenFirst ? { doubt } : 'other';
-  }
-  if (isEditing && observation.occasion !== 'failed') return 'run';
-  if (!hasPrograms) return isEditing ? 'run' : 'other';
-
-  const { span, wroteBytes } = timeOfChange(observation, since);
-  const busy = rivals.filter((timeline) => timeline.mayHaveWritten(span, wroteBytes));
+function byTheTime(observation: Observation, since: number, known: Circumstances): Author {
+  const { own, rivals, hasEditor } = known;
+  const { period, wroteBytes } = timeOfChange(observation, since);
+  // A hook that this change set off is not its cause, however soon after it began.
+  const busy = rivals.filter((times) => times.mayHaveWritten(period, wroteBytes, observation.at));
+  const traits = {
+    mayBeSave: !hasEditor,
+    endsStep: own?.endedAfter(observation.changedAt),
+    isCounted: own?.isCounted,
+  };
   // Of one hook's runs on several files, as after a Save All, each is taken to work on its own.
-  const isAbout = (timeline?: Timeline): boolean =>
-    timeline?.files.includes(observation.path) ?? false;
-  const isApart = (other: Timeline): boolean =>
+  const isAbout = (times?: WriteTimes): boolean => times?.files.includes(observation.path) ?? false;
+  const isApart = (other: WriteTimes): boolean =>
     other.hook === own?.hook && isAbout(other) !== isAbout(own);
-  if (busy.some((other) => isApart(other) && isAbout(other))) return 'other';
-  const rival = busy.find((other) => !isApart(other));
-  if (rival) return { doubt: `The hook "${rival.hook}" was running when it changed.` };
+  if (busy.some((other) => isApart(other) && isAbout(other))) return { by: 'program' };
   // A file may have gone at any time up to its folder's last change. That must not be someone else's.
-  if (own?.mayHaveWritten(span, wroteBytes) && !own.was('asleep', [span[1], span[1]])) return 'run';
-  return { doubt: 'It changed at a moment when the run was not seen to write.' };
-}
-
-function sharedWith({ writer = 'Someone else' }: Observation): Writer {
-  return { doubt: `${writer} changed it while the run could write too.` };
+  const couldWrite =
+    own?.mayHaveWritten(period, wroteBytes) && !own.was('asleep', [period[1], period[1]]);
+  const rival = busy.find((other) => !isApart(other));
+  if (rival) {
+    const doubt = `The hook "${rival.hook}" was running when it changed.`;
+    return { ...traits, by: couldWrite ? 'run' : 'program', doubt };
+  }
+  if (couldWrite) return { ...traits, by: 'run' };
+  return {
+    ...traits,
+    by: 'program',
+    doubt: 'It changed at a moment when the run was not seen to write.',
+  };
 }
 
 function timeOfChange(
-  observation: Observation,
+  { found, changedAt, mtimeMs = 0, isPartial, unchangedAt }: Observation,
   since: number,
-): { span: Span; wroteBytes: boolean } {
-  const { sighting, changedAt, writtenAt = 0, unchangedAt = since } = observation;
-  if (!sighting)
-    return {
-      span: [Math.min(Math.max(since, unchangedAt), changedAt), changedAt],
-      wroteBytes: false,
-    };
-  const wroteBytes = writtenAt >= since - CLOCK_LAG_MS && writtenAt <= changedAt;
-  const at = wroteBytes ? writtenAt : changedAt;
+): { period: Period; wroteBytes: boolean } {
+  if (found === null) {
+    const from = Math.min(Math.max(since, unchangedAt ?? since), changedAt);
+    return { period: [from, changedAt], wroteBytes: false };
+  }
+  const wroteBytes = !isPartial && mtimeMs >= since - CLOCK_LAG_MS && mtimeMs <= changedAt;
+  const at = wroteBytes ? mtimeMs : changedAt;
   // Some disks keep times in whole seconds, or in pairs of them.
-  return { span: [at, at % 1000 === 0 ? at + 2000 : at], wroteBytes };
+  return { period: [at, at % 1000 === 0 ? at + 2000 : at], wroteBytes };
 }

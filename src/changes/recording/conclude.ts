@@ -1,121 +1,133 @@
-import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { namesIn } from '../../base/file-stats';
 import { waitForLock } from '../../base/lock';
-import { pacer } from '../../base/pace';
-import { KEPT } from '../limits';
-import { remove } from '../private-files';
-import { prune } from '../retention';
-import { earlierContents } from '../snapshot/earlier-content';
-import { touchedSince, type Snapshot } from '../snapshot/snapshot';
-import type { KeptFile, KeptRun, Store } from '../store';
+import { isSame } from '../content';
+import { RunFolder, type KeptFile, type KeptRun } from '../kept-run';
+import { GB, KEPT } from '../limits';
+import { observationOf, observe, statAt } from '../observe';
+import { prune, trimTimeline } from '../retention';
+import { earlierSpellings } from '../snapshot/earlier';
+import { touchedSince } from '../snapshot/snapshot';
+import { misspelledPart, twinsAmong } from '../spelling';
+import type { Store } from '../store';
+import type { Observation } from '../timeline';
 import { doubtArrivals } from './arrivals';
-import type { Circumstances } from './attribute';
-import { EditKeeper } from './edits';
 import { foldersOf } from './folders';
-import { Recording, type Start } from './recording';
-import { CLOCK_LAG_MS, Timeline } from './timeline';
-import { datedByFolder, observe, readTrail, type Observation } from './trail';
+import { BEAT_MS, Recording } from './recording';
+import { Span } from './span';
+import { keptFileOf, type Story } from './story';
 
-/** How often an engine shows life and checks what its attempts are doing. */
-export const BEAT_MS = 25;
+const PRUNE_EVERY_MS = 60_000;
+const TOO_MUCH = `The run made more than the ${KEPT.bytes / GB} GB that are kept.`;
 
-/** Works out what the attempt changed, adds that to what is kept of its run, and ends the recording. */
-export async function conclude(recording: Recording): Promise<void> {
-  const { store, folder } = recording;
-  const start = recording.readStart();
-  const run = store.run(recording.run);
+/**
+ * Gives back what the attempt overwrote, adds its changes to what is kept of its run, and ends the
+ * recording. If it throws, it can be done again.
+ */
+export async function conclude(span: Span, settled?: (stories: Story[]) => void): Promise<void> {
+  const { recording, start } = span;
+  const run = new RunFolder(recording.store, recording.run);
   const earlier = run.read();
   // If a process was killed between storing and discarding, the attempt is there already.
-  if (start && !earlier?.recordings.includes(folder)) {
-    const { files, problem } = await findChanges(recording, start);
-    doubtArrivals(run, files, start.startedAt);
-    if (files.length > 0 || problem !== undefined) {
-      const { made, removed } = foldersOf(files, start.startedAt);
-      run.write({
-        hookKey: start.hookKey,
-        secrets: start.secrets,
-        recordings: [...(earlier?.recordings ?? []), folder],
-        files: withEarlier(earlier, files),
-        folders: {
-          made: [...(earlier?.folders.made ?? []), ...made],
-          removed: [...(earlier?.folders.removed ?? []), ...removed],
-        },
-        problem: earlier?.problem ?? problem,
-      });
-      prune(store);
-    } else if (!earlier) {
-      store.noteUnchanged(recording.run);
-    }
+  if (!earlier?.recordings.includes(recording.folder)) {
+    const { stories, problem } = await settleAll(span);
+    settled?.(stories);
+    const kept = await keptRunOf(span, stories, problem);
+    if (kept) run.write(withEarlier(earlier, kept));
+    else if (!earlier && !start.isRoutine) run.noteUnchanged();
+    if (kept) void prune(recording.store, PRUNE_EVERY_MS);
   }
   recording.discard();
-  if (start?.snapshot) dropStaleCopies(store, start.snapshot);
+  trimTimeline(recording.store);
 }
 
-/** Concludes the recordings of killed engines, or waits for the process that is doing so. */
-export async function concludeOrphans(store: Store): Promise<void> {
+/**
+ * Concludes the recordings that their engines could not, or waits for the process that is doing so.
+ * It throws only if one of this `run` has to be left.
+ */
+export async function concludeOrphans(store: Store, run?: string): Promise<void> {
   const orphans = (): Recording[] => Recording.allIn(store).filter((each) => each.isOrphan);
   if (orphans().length === 0) return;
   const release = await waitForLock(store.recordings);
   try {
-    for (const orphan of orphans()) await conclude(orphan);
+    for (const orphan of orphans()) {
+      try {
+        const start = orphan.readStart();
+        if (start) await conclude(new Span(orphan, start));
+        else orphan.discard();
+      } catch (error) {
+        if (orphan.run === run) throw error;
+      }
+    }
   } finally {
     release();
   }
 }
 
-async function findChanges(
-  recording: Recording,
-  start: Start,
-): Promise<{ files: KeptFile[]; problem?: string }> {
-  const { snapshot, startedAt } = start;
-  const { paths: touched = [], problem = start.problem } = snapshot
+async function settleAll(span: Span): Promise<{ stories: Story[]; problem?: string }> {
+  const { snapshot, files, isRoutine } = span.start;
+  const { store, run } = span.recording;
+  const { paths: touched = [], problem = span.start.problem } = snapshot
     ? await touchedSince(snapshot)
     : {};
-  const { observations, phases } = await completeTrail(recording);
-  const byPath = new Map<string, Observation[]>(touched.map((path) => [path, []]));
-  for (const observation of observations)
-    byPath.set(observation.path, [...(byPath.get(observation.path) ?? []), observation]);
-  const earlierAt = snapshot && (await earlierContents(snapshot, [...byPath.keys()]));
-
-  const lastSeenAt = recording.isOrphan ? recording.lastSeenAt : Infinity;
-  const timelines = Timeline.allOf(phases, lastSeenAt);
-  const circumstances: Circumstances = {
-    own: timelines.get(recording.run),
-    rivals: [...timelines].flatMap(([run, timeline]) => (run === recording.run ? [] : timeline)),
-    hasPrograms: snapshot !== undefined || start.problem !== undefined,
-    startedAt,
-    killedBy: lastSeenAt + 2 * BEAT_MS,
-  };
-  const keeper = new EditKeeper(recording.store.run(recording.run), circumstances, KEPT.runBytes);
-  const files: KeptFile[] = [];
-  const pace = pacer();
-  for (const [path, seen] of byPath) {
-    const last = observe(recording.folder, path, 'noticed');
-    const file = keeper.keep(
-      [...seen, last].map((observation) => datedByFolder(observation, startedAt - CLOCK_LAG_MS)),
-      earlierAt?.(path),
-    );
-    if (last.sighting && 'copy' in last.sighting) remove(last.sighting.copy);
-    if (file) files.push(file);
-    await pace();
+  const paths = new Set([
+    ...touched,
+    ...(snapshot ? await earlierSpellings(snapshot, touched) : []),
+  ]);
+  for (const [path, before] of files) {
+    const now = observe(store, path);
+    if (now.stamp !== before.stamp || !isSame(now.found, before.found)) paths.add(path);
   }
-  return { files: files.sort((a, b) => (a.path < b.path ? -1 : 1)), problem };
+  if (isRoutine && paths.size === 0) return { stories: [] };
+  const entries = span.entries();
+  for (const entry of entries) if ('path' in entry && !isRoutine) paths.add(entry.path);
+  // Another engine's attempt that is still under way has yet to tell what it did last.
+  const phases = entries.filter((entry) => 'state' in entry);
+  const latest = new Map(phases.map((phase) => [`${phase.run} ${phase.state}`, phase]));
+  if ([...latest.values()].some((phase) => phase.run !== run && phase.isOn))
+    await delay(2 * BEAT_MS);
+  return { stories: await span.settle([...paths], lastLook(span, twinsAmong(paths))), problem };
 }
 
-/** Another engine's attempt that is still under way has yet to tell what it did last. */
-async function completeTrail({ folder, run }: Recording): Promise<ReturnType<typeof readTrail>> {
-  const trail = readTrail(folder);
-  const latest = new Map(trail.phases.map((phase) => [`${phase.run} ${phase.state}`, phase]));
-  if (![...latest.values()].some((phase) => phase.run !== run && phase.isOn)) return trail;
-  await delay(2 * BEAT_MS);
-  return readTrail(folder);
+function lastLook(span: Span, twins: Set<string>): (path: string) => Promise<Observation> {
+  const { store } = span.recording;
+  let room: number = KEPT.bytes;
+  return async (path) => {
+    if (twins.has(path) && misspelledPart(path)) return observationOf(path, undefined, null);
+    const stats = statAt(path);
+    // Without the later version, the earlier one of a file could not be brought back.
+    if (stats && !span.existed(path) && (room -= stats.size) < 0)
+      return observationOf(path, stats, TOO_MUCH);
+    const last = observe(store, path);
+    // It is large, or the disk is full, which throws here.
+    const isHeld = !stats || typeof last.found !== 'string';
+    return isHeld ? last : observationOf(path, stats, await store.keepFile(path, stats));
+  };
+}
+
+async function keptRunOf(
+  { recording, start }: Span,
+  stories: Story[],
+  problem: string | undefined,
+): Promise<KeptRun | undefined> {
+  const { hookKey, secrets, startedAt, isRoutine = false } = start;
+  const files = stories
+    .filter(({ last }) => !isRoutine || last.found !== null)
+    .flatMap((story) => keptFileOf(story, isRoutine) ?? [])
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+  const clashes = stories.flatMap(({ last, steps }) =>
+    steps.some(({ hasClashed }) => hasClashed) && last.found ? last.path : [],
+  );
+  if (files.length + clashes.length === 0 && problem === undefined) return undefined;
+  await doubtArrivals(recording.store, files, start);
+  const [recordings, folders] = [[recording.folder], foldersOf(files, startedAt)];
+  return { hookKey, secrets, recordings, files, folders, clashes, problem, isRoutine };
 }
 
 /** A retry goes on from what the attempt before it left. */
-function withEarlier(earlier: KeptRun | undefined, files: KeptFile[]): KeptFile[] {
-  const all = new Map(earlier?.files.map((file) => [file.path, file]));
-  for (const file of files) {
+function withEarlier(earlier: KeptRun | undefined, later: KeptRun): KeptRun {
+  if (!earlier) return later;
+  const all = new Map<string, KeptFile>(earlier.files.map((file) => [file.path, file]));
+  for (const file of later.files) {
     const { edits = [], notKept = file.notKept } = all.get(file.path) ?? {};
     const [last, next] = [edits.at(-1), file.edits[0]];
     const follows =
@@ -127,15 +139,14 @@ function withEarlier(earlier: KeptRun | undefined, files: KeptFile[]): KeptFile[
       edits: [...edits.slice(0, follows ? -1 : undefined), ...file.edits],
     });
   }
-  return [...all.values()];
-}
-
-/** Leaves the copies that the next snapshot will likely want, and those that another has in use. */
-function dropStaleCopies(store: Store, own: Snapshot): void {
-  const names = namesIn(own.cache).filter((name) => !name.endsWith('.json'));
-  const others = Recording.allIn(store).map((recording) => recording.readStart());
-  if (others.includes(undefined)) return;
-  const snapshots = [own, ...others.flatMap((start) => start?.snapshot ?? [])];
-  const wanted = new Set(snapshots.flatMap(({ files }) => files.map(([, seen]) => seen?.stamp)));
-  for (const name of names) if (!wanted.has(name)) remove(join(own.cache, name));
+  return {
+    ...later,
+    recordings: [...earlier.recordings, ...later.recordings],
+    files: [...all.values()],
+    folders: {
+      made: [...earlier.folders.made, ...later.folders.made],
+      removed: [...earlier.folders.removed, ...later.folders.removed],
+    },
+    problem: earlier.problem ?? later.problem,
+  };
 }

@@ -1,8 +1,7 @@
-import { statOfFile } from '../content';
+import { stampOf, statOfFile } from '../content';
 import { MB } from '../limits';
-import { stampOf } from '../snapshot/sighting';
-import { touchedSince, type Snapshot } from '../snapshot/snapshot';
-import { addToTrail, observe } from './trail';
+import { touchedSince } from '../snapshot/snapshot';
+import type { Start } from './recording';
 
 /** How many of the snapshot's files are followed at once. The event's come first, then those with uncommitted text. */
 const FROM_THE_START = 100;
@@ -31,11 +30,12 @@ export class Lookout {
   private nextSearch = Date.now() + SEARCH.everyMs;
 
   constructor(
-    private readonly folder: string,
-    private readonly snapshot: Snapshot,
+    private readonly start: Start,
+    /** The file was still as before at `unchangedAt`. */
+    private readonly changed: (path: string, unchangedAt: number) => void,
   ) {
-    for (const [path, sighting] of snapshot.files.slice(0, FROM_THE_START))
-      this.follow(path, sighting?.stamp ?? '');
+    for (const [path, { stamp }] of (start.snapshot ?? start).files.slice(0, FROM_THE_START))
+      this.follow(path, stamp);
   }
 
   beat(): void {
@@ -50,10 +50,7 @@ export class Lookout {
       if (!isAtRest || stamp === file.copiedStamp || file.bytesLeft <= 0) continue;
       file.copiedStamp = stamp;
       file.bytesLeft -= Math.max(stats?.size ?? 0, MAX_BYTES_PER_FILE / MAX_OBSERVATIONS);
-      addToTrail(this.folder, {
-        ...observe(this.folder, path, 'noticed'),
-        unchangedAt: file.unchangedAt,
-      });
+      this.changed(path, file.unchangedAt);
     }
     if (Date.now() >= this.nextSearch && this.files.size < MAX_FILES) void this.search();
   }
@@ -61,7 +58,8 @@ export class Lookout {
   private async search(): Promise<void> {
     const start = Date.now();
     this.nextSearch = Infinity;
-    const { paths } = await touchedSince(this.snapshot);
+    if (!this.start.snapshot) return;
+    const { paths } = await touchedSince(this.start.snapshot);
     for (const path of paths)
       if (!this.files.has(path) && this.files.size < MAX_FILES) this.follow(path);
     this.searchedAt = start;

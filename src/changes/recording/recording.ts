@@ -1,88 +1,121 @@
-// A recording is a folder with all that is known of one attempt. It is on disk before the attempt
-// begins, so that another process can conclude it if this one is killed.
+// A recording marks where one attempt's span of the timeline starts, and holds the files as they were
+// then. It is on disk before the attempt begins, so another process can conclude it after a kill.
 import { randomUUID } from 'node:crypto';
-import { utimesSync } from 'node:fs';
+import { existsSync, renameSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, statOf } from '../../base/file-stats';
 import { hasEnded, processTag } from '../../base/process-tag';
 import { unlessThrown } from '../../base/unless-thrown';
 import type { Secrets } from '../../model/hooks/hook';
+import type { Sighting } from '../content';
+import { migrateRecording, type OldStart } from '../migrate';
 import { makeFolder, readJson, remove, writePrivate } from '../private-files';
 import type { Snapshot } from '../snapshot/snapshot';
 import type { Store } from '../store';
+import type { Entry } from '../timeline';
 
-const START_FILE = 'start.json';
+/** How often an engine shows life and checks what its attempts are doing. */
+export const BEAT_MS = 25;
+
+/** Its start is in one of these. It is `left` by an owner that could not conclude it, perhaps with `gaps` in the timeline. */
+const START = { open: 'start.json', left: 'left.json', gaps: 'left-with-gaps.json' };
 
 export interface Start {
   hookKey: string;
   secrets: Secrets;
   startedAt: number;
-  /** Absent if the run writes only through our file tools, or if there is a `problem`. */
+  /** Set if only `files` are followed: those of the event. */
+  isRoutine?: boolean;
+  files: [path: string, sighting: Sighting][];
+  /** Without any, the run writes only through our file tools, which name each file first. */
+  hasPrograms: boolean;
+  /** Whether the person's saves are reported. */
+  hasEditor: boolean;
   snapshot?: Snapshot;
-  /** Why no snapshot could be taken. */
+  /** Only in what version 0.2 left: why it had no snapshot, and what it saw. */
   problem?: string;
+  entries?: Entry[];
 }
 
 export class Recording {
   readonly folder: string;
   readonly run: string;
+  readonly openedAt: number;
   private readonly owner: string;
 
   private constructor(
     readonly store: Store,
     name: string,
   ) {
-    const [run = '', , owner = ''] = name.split('_');
+    const [run = '', , owner = '', openedAt = 0] = name.split('_');
     this.folder = join(store.recordings, name);
     this.run = run;
     this.owner = owner;
+    this.openedAt = Number(openedAt);
   }
 
-  static create(store: Store, run: string): Recording {
-    const recording = new Recording(store, `${run}_${randomUUID()}_${ownTag()}`);
-    makeFolder(recording.folder);
-    return recording;
+  /** Nothing is written before `open`. */
+  static of(store: Store, run: string): Recording {
+    const owner = processTag(process.pid) ?? process.pid;
+    return new Recording(store, [run, randomUUID(), owner, Date.now()].join('_'));
   }
 
   static allIn(store: Store): Recording[] {
     return namesIn(store.recordings).map((name) => new Recording(store, name));
   }
 
+  /** Whether it is for any process to conclude. */
   get isOrphan(): boolean {
-    return hasEnded(this.owner);
+    return this.startFile !== this.at(START.open) || hasEnded(this.owner);
+  }
+
+  get hasGaps(): boolean {
+    return this.startFile === this.at(START.gaps);
   }
 
   /** When its engine last gave a sign of life. */
   get lastSeenAt(): number {
-    return statOf(join(this.folder, START_FILE))?.mtimeMs ?? 0;
+    return statOf(this.startFile)?.mtimeMs ?? 0;
+  }
+
+  open(): void {
+    makeFolder(this.folder);
   }
 
   begin(start: Start): void {
-    writePrivate(join(this.folder, START_FILE), JSON.stringify(start));
+    writePrivate(this.at(START.open), JSON.stringify(start));
   }
 
   /** Undefined until the attempt may begin. */
   readStart(): Start | undefined {
-    return readJson(join(this.folder, START_FILE)) as Start | undefined;
+    const start = readJson(this.startFile) as Start | undefined;
+    if (!start || this.openedAt > 0) return start;
+    const migrated = migrateRecording(this.store, this, start as unknown as OldStart);
+    return { ...start, ...migrated.start, entries: migrated.entries };
   }
 
   showLife(at: number): void {
-    utimesSync(join(this.folder, START_FILE), at / 1000, at / 1000);
+    unlessThrown(() => utimesSync(this.at(START.open), at / 1000, at / 1000));
+  }
+
+  /** For one that cannot be concluded yet, as on a full disk. A new name takes no room. */
+  leave(): void {
+    const left = this.at(this.store.timeline.isWhole ? START.left : START.gaps);
+    unlessThrown(() => renameSync(this.startFile, left));
   }
 
   discard(): void {
     // Without this file it is no longer concluded, however far the removal gets.
-    remove(join(this.folder, START_FILE));
-    remove(this.folder);
+    unlessThrown(() => [this.startFile, this.folder].forEach(remove));
   }
 
-  /** For one that cannot be concluded. */
-  abandon(): void {
-    // If this fails, it goes when it has expired.
-    unlessThrown(() => this.discard());
+  private get startFile(): string {
+    return (
+      [START.left, START.gaps].map((name) => this.at(name)).find(existsSync) ?? this.at(START.open)
+    );
   }
-}
 
-function ownTag(): string {
-  return processTag(process.pid) ?? String(process.pid);
+  private at(name: string): string {
+    return join(this.folder, name);
+  }
 }

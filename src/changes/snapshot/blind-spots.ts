@@ -7,6 +7,7 @@ import {
   convertsLineEnds,
   listNames,
   MAX_LISTING,
+  stagedNames,
   touchedNames,
   type IndexCopy,
 } from './index-copy';
@@ -14,7 +15,7 @@ import { indexEntries, narrowedTo } from './index-entries';
 
 /** The tracked names for which git cannot stand in for a copy. */
 export interface BlindSpots {
-  /** git was told not to look at them, or would lose their mixed line ends. */
+  /** They are only staged, or git was told not to look at them, or would lose their mixed line ends. */
   files: string[];
   submodules: string[];
   converts: boolean;
@@ -48,15 +49,16 @@ export async function blindSpots(index: IndexCopy, cache: string): Promise<Blind
     writePrivate(file, JSON.stringify(found));
     return found;
   };
-  const [{ unwatched, submodules, hasAttributes }, autocrlf] = await Promise.all([
+  const [{ unwatched, submodules, hasAttributes }, autocrlf, staged] = await Promise.all([
     remembered('listed', () => list(index)),
     convertsLineEnds(folder),
+    stagedNames(index),
   ]);
   const converts = autocrlf || hasAttributes || hasAttributesAbove(folder);
   const mixed = converts
     ? await remembered<MixedFiles>('mixed', (known) => mixedFiles(index, known))
     : undefined;
-  return { files: [...unwatched, ...(mixed?.names ?? [])], submodules, converts };
+  return { files: [...staged, ...unwatched, ...(mixed?.names ?? [])], submodules, converts };
 }
 
 async function list({ folder, indexFile, version }: IndexCopy): Promise<Listed> {

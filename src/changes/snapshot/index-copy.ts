@@ -1,4 +1,4 @@
-// A file that git finds unchanged need not be copied: the repository has it. We ask git through our
+// A committed file that git finds unchanged need not be copied: a ref holds it. We ask git through our
 // own copy of its index, which stays as it was whatever the run commits, stashes or checks out.
 import * as fs from 'node:fs';
 import { join } from 'node:path';
@@ -25,6 +25,7 @@ export const MAX_LISTING = 256 * MB;
 /** A person's settings may have git overlook a change that we must see. */
 const STRICT = [
   ...['core.trustctime=true', 'core.checkStat=default', 'core.ignoreStat=false'],
+  'core.ignoreCase=false',
   ...(process.platform === 'win32' ? [] : ['core.fileMode=true']),
 ].flatMap((setting) => ['-c', setting]);
 
@@ -52,6 +53,15 @@ export async function listNames(
 /** The tracked files that may differ from the index, and the missing ones. */
 export function touchedNames(index: IndexCopy): Promise<string[]> {
   return listNames(index, ['diff-files', '--name-only', '-z', '--relative', '--ignore-submodules']);
+}
+
+/** The files whose content in the index no ref holds, so that `git gc` could drop it. */
+export function stagedNames(index: IndexCopy): Promise<string[]> {
+  const args = ['--cached', '--name-only', '-z', '--relative', '--ignore-submodules'];
+  // Before the first commit, that is all of them.
+  return listNames(index, ['diff-index', ...args, 'HEAD', '--']).catch(() =>
+    listNames(index, ['ls-files', '-z']),
+  );
 }
 
 /** Ignored ones too. A folder with no tracked file in it is one name, which ends in a slash. */

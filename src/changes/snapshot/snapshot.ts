@@ -1,29 +1,28 @@
-import { utimesSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../base/codes';
-import { namesIn } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
-import { shortHash } from '../../base/paths';
-import { statOfFile } from '../content';
-import { KEPT, MB } from '../limits';
-import { makeFolder } from '../private-files';
+import { relativePosix, shortHash } from '../../base/paths';
+import { sightingOf, stampOf, statOfFile, type Sighting } from '../content';
+import { GB, KEPT } from '../limits';
+import type { Store } from '../store';
 import { blindSpots } from './blind-spots';
+import { cacheFolderFor, readCache, writeCache, type Cached } from './cache';
 import { copyIndex } from './index-copy';
-import { copyFile, stampOf, TOO_LARGE, type Sighting } from './sighting';
-import { Survey, type Repository, type SurveyPlan } from './survey';
+import { LEAVE_OUT, Survey, type Repository, type SurveyPlan } from './survey';
+import { listUncovered, type Uncovered } from './uncovered';
 
 /** On some disks, a file that changed this recently can change again and keep its times. */
 const COARSEST_CLOCK_MS = 2000;
-const NO_ROOM = `The folder holds more than ${KEPT.copiedBytes / MB} MB that git does not have, so it was not copied.`;
 
 /** A folder before a run. A file that is in no list here, and in no index, did not exist. */
 export interface Snapshot {
   root: string;
   repositories: Repository[];
-  files: [path: string, sighting: Sighting][];
+  /** The stamp of one that `isYoung` may hide a change. */
+  files: [path: string, sighting: Sighting & { isYoung?: boolean }][];
   leftOut: string[];
-  /** The folder of the copies that later snapshots may use too. */
-  cache: string;
+  uncovered: Uncovered;
 }
 
 export interface SnapshotPlan {
@@ -32,55 +31,57 @@ export interface SnapshotPlan {
   /** To be copied whatever git says of them. */
   files: string[];
   leftOut: string[];
-  /** For what only this snapshot needs, and for what it shares with others. */
-  folders: { own: string; shared: string };
+  /** For what only this snapshot needs. */
+  folder: string;
   signal: AbortSignal;
 }
 
-export async function takeSnapshot(plan: SnapshotPlan): Promise<Snapshot> {
-  const { root, folders, signal } = plan;
-  const cache = join(folders.shared, shortHash(root));
-  makeFolder(cache);
-  utimesSync(cache, new Date(), new Date());
+/** Keeps every file that git could not give back, or throws. */
+export async function takeSnapshot(store: Store, plan: SnapshotPlan): Promise<Snapshot> {
+  const { root, signal } = plan;
+  const cache = cacheFolderFor(store, root);
   const repositoryAt: SurveyPlan['repositoryAt'] = (folder) => {
-    const index = copyIndex(folder, join(folders.own, `index-${shortHash(folder)}`));
+    const index = copyIndex(folder, join(plan.folder, `index-${shortHash(folder)}`));
     return index && { index, whole: blindSpots(index, cache).then((s) => ({ ...index, ...s })) };
   };
   const survey = new Survey({ repositoryAt, leftOut: plan.leftOut, mayWalkInstead: true, signal });
-  const paths = new Set([...plan.files, ...(await survey.run(root))]);
+  const paths = [...new Set([...plan.files, ...(await survey.run(root))])];
+  await requireRoom(root, paths, signal);
 
-  const cached = new Set(namesIn(cache));
-  let room = KEPT.copiedBytes;
-  const sight = (path: string): Sighting => {
-    const stats = statOfFile(path);
-    if (!stats) return null;
-    const seen = { stamp: stampOf(path, stats), mode: stats.mode };
-    if (stats.size > KEPT.fileBytes) return { ...seen, notKept: TOO_LARGE };
-    if (stats.size > room) return { ...seen, notKept: NO_ROOM };
-    room -= stats.size;
-    if (cached.has(seen.stamp)) return { ...seen, copy: join(cache, seen.stamp) };
-    if (Date.now() - stats.ctimeMs > COARSEST_CLOCK_MS)
-      return copyFile(path, stats, cache, seen.stamp);
-    return copyFile(path, stats, folders.own);
-  };
+  const [cached, copied] = [readCache(cache), new Map() as Cached];
   const files: Snapshot['files'] = [];
   const pace = pacer(signal);
-  for (const path of paths) {
-    files.push([path, sight(path)]);
-    await pace();
+  try {
+    for (const path of paths) {
+      const stats = statOfFile(path);
+      const stamp = stampOf(path, stats);
+      const isYoung = (stats && Date.now() - stats.ctimeMs < COARSEST_CLOCK_MS) || undefined;
+      const found = stats ? (cached.get(stamp) ?? (await store.keepFile(path, stats))) : null;
+      if (found && typeof found !== 'string' && !isYoung) copied.set(stamp, found);
+      files.push([path, { ...sightingOf(path, stats, found), isYoung }]);
+      await pace();
+    }
+  } finally {
+    // After a timeout, the next snapshot goes on from here.
+    writeCache(cache, files.length < paths.length ? new Map([...cached, ...copied]) : copied);
   }
-  return { root, repositories: survey.repositories, files, leftOut: [...survey.leftOut], cache };
+  const leftOut = [...survey.leftOut];
+  const uncovered = await listUncovered(leftOut.filter((folder) => !plan.leftOut.includes(folder)));
+  return { root, repositories: survey.repositories, files, leftOut, uncovered };
 }
 
 /** The files that may differ from the snapshot, and why there may be more. */
 export async function touchedSince(
   snapshot: Snapshot,
 ): Promise<{ paths: string[]; problem?: string }> {
-  const { root, repositories, leftOut, cache } = snapshot;
+  const { root, repositories, leftOut } = snapshot;
   const repositoryAt: SurveyPlan['repositoryAt'] = (folder) => {
     const index = repositories.find((each) => each.folder === folder);
     return index && { index, whole: Promise.resolve(index) };
   };
+  // git reads a missing index as an empty one, and every file would then seem new.
+  if (!repositories.every(({ indexFile }) => existsSync(indexFile)))
+    return { paths: [], problem: "Our copy of git's index was removed from the state folder." };
   const survey = new Survey({ repositoryAt, leftOut, mayWalkInstead: false });
   let problem: string | undefined;
   const found = await survey.run(root).catch((error: unknown) => {
@@ -94,11 +95,29 @@ export async function touchedSince(
     problem ??= `The repository in ${gone.folder} was removed or moved. Only its uncommitted files were kept.`;
   const paths = new Set(found);
   const pace = pacer();
-  for (const [path, sighting] of snapshot.files) {
-    const isTooYoung = sighting && 'copy' in sighting && !sighting.copy.startsWith(cache);
-    if (isTooYoung || stampOf(path, statOfFile(path)) !== (sighting?.stamp ?? '')) paths.add(path);
+  for (const [path, { stamp, isYoung }] of snapshot.files) {
+    if (isYoung || stampOf(path, statOfFile(path)) !== stamp) paths.add(path);
     else paths.delete(path);
     await pace();
   }
   return { paths: [...paths], problem };
+}
+
+/** Throws before anything is copied, and names where most of it lies. */
+async function requireRoom(root: string, paths: string[], signal: AbortSignal): Promise<void> {
+  const sizes = new Map<string, number>();
+  const pace = pacer(signal);
+  let total = 0;
+  for (const path of paths) {
+    const size = statOfFile(path)?.size ?? 0;
+    const [top = ''] = size > 0 ? relativePosix(root, path).split('/') : [];
+    sizes.set(top, (sizes.get(top) ?? 0) + size);
+    total += size;
+    await pace();
+  }
+  if (total <= KEPT.bytes) return;
+  const [[largest] = ['']] = [...sizes].sort(([, a], [, b]) => b - a);
+  throw new Error(
+    `The folder holds over ${KEPT.bytes / GB} GB that git does not have, most of it in ${largest}. ${LEAVE_OUT}`,
+  );
 }

@@ -6,16 +6,29 @@ import { pacer } from '../../base/pace';
 import { KEPT } from '../limits';
 import { ignoredAmong, touchedNames, untrackedNames, type IndexCopy } from './index-copy';
 
-/** Nobody writes by hand in these, and they can be huge. */
-const NEVER = new Set([
-  ...['.git', '.hg', '.svn', '.jj', 'node_modules', '.pnpm-store', '.venv', '.tox', '.gradle'],
-  ...['__pycache__', '.mypy_cache', '.pytest_cache', '.ruff_cache', '.terraform'],
+/** Programs keep these for themselves, and add and remove files there all the time. */
+const SCRATCH = new Set([
+  ...['.git', '.hg', '.svn', '.jj', '.gradle'],
+  ...['__pycache__', '.mypy_cache', '.pytest_cache', '.ruff_cache'],
 ]);
+const DEPENDENCIES = new Set(['node_modules', '.pnpm-store', '.venv', '.tox', '.terraform']);
 /** These are left out only where git ignores them. */
 const BUILD_OUTPUT = new Set([
-  ...['dist', 'build', 'out', 'target', 'bin', 'obj', 'coverage', 'vendor', 'venv'],
-  ...['.cache', '.next', '.nuxt', '.turbo'],
+  ...['dist', 'build', '_build', 'out', 'target', 'bin', 'obj', 'coverage', 'vendor', 'venv'],
+  ...['.cache', '.next', '.nuxt', '.turbo', '.svelte-kit', '.angular', '.parcel-cache'],
+  ...['.dart_tool', '.stack-work', '.vscode-test', 'Pods', 'DerivedData'],
 ]);
+/** A file that marks its folder as one that can be made again: a cache, or an environment of Python's. */
+const MARKS = new Set(['CACHEDIR.TAG', 'pyvenv.cfg']);
+
+export const LEAVE_OUT =
+  'Move that away, or put a file named CACHEDIR.TAG into a folder of which no copy need be kept.';
+
+export const isScratch = (name: string): boolean => SCRATCH.has(name);
+export const isDependencies = (name: string): boolean => DEPENDENCIES.has(name);
+
+/** Nobody writes by hand in these, and they can be huge. */
+const isNeverKept = (name: string): boolean => isScratch(name) || isDependencies(name);
 
 /** A repository as a survey uses it. `files` and `submodules` are those that git would not report. */
 export interface Repository extends IndexCopy {
@@ -35,8 +48,8 @@ export interface SurveyPlan {
 
 /** Finds the files of a folder for which git's index does not vouch. */
 export class Survey {
-  /** Changed tracked files come first, and ignored ones last: those yield when room runs out. */
-  readonly files = { tracked: [] as string[], other: [] as string[], ignored: [] as string[] };
+  /** Changed tracked files come first, as the person is most likely at work on those. */
+  private readonly files = { tracked: [] as string[], other: [] as string[] };
   readonly repositories: Repository[] = [];
   readonly leftOut: Set<string>;
   private readonly pace: ReturnType<typeof pacer>;
@@ -56,7 +69,9 @@ export class Survey {
     if (!found) return false;
     const { index, whole } = found;
     const untracked = untrackedNames(index).then(async (names) => {
-      const folders = names.filter((name) => name.endsWith('/') && !NEVER.has(basename(name)));
+      const folders = names.filter(
+        (name) => name.endsWith('/') && BUILD_OUTPUT.has(basename(name)),
+      );
       return { names, ignored: await ignoredAmong(index, folders) };
     });
     const answers = await Promise.all([touchedNames(index), untracked, whole]).catch(
@@ -78,7 +93,7 @@ export class Survey {
     for (const name of [...names, ...unlisted.map((each) => `${each}/`)]) {
       const path = join(folder, name.replace(/\/$/, ''));
       if (!name.endsWith('/')) this.files.other.push(path);
-      else if (ignored.has(name)) this.addIgnored(path);
+      else if (ignored.has(name)) this.leftOut.add(path);
       else await this.walk(path);
       await this.pace();
     }
@@ -93,27 +108,19 @@ export class Survey {
       if (isFolder) await this.walk(path);
       else if (basename(path) !== '.git') this.files.other.push(path);
     }
-    if (this.files.other.length > KEPT.copiedFiles)
+    if (this.files.other.length > KEPT.files)
       throw new Error(
-        `The folder has over ${KEPT.copiedFiles} files that git does not track. Have git ignore some, or open a smaller folder.`,
+        `The folder has over ${KEPT.files.toLocaleString('en')} files that git does not have, some of them in ${folder}. ${LEAVE_OUT}`,
       );
     await this.pace();
   }
 
-  private addIgnored(top: string): void {
-    const files: string[] = [];
-    const folders = BUILD_OUTPUT.has(basename(top)) ? [] : [top];
-    for (const folder of folders) {
-      for (const { path, isFolder } of this.enter(folder)) (isFolder ? folders : files).push(path);
-      if (files.length + folders.length > KEPT.ignoredFolderFiles) folders.length = 0;
-    }
-    if (folders.length === 0) this.leftOut.add(top);
-    else this.files.ignored.push(...files);
-  }
-
   private enter(folder: string): Entry[] {
-    if (NEVER.has(basename(folder))) this.leftOut.add(folder);
-    return this.leftOut.has(folder) ? [] : entriesIn(folder);
+    const isLeftOut = this.leftOut.has(folder) || isNeverKept(basename(folder));
+    const entries = isLeftOut ? [] : entriesIn(folder);
+    const isMarked = entries.some(({ path }) => MARKS.has(basename(path)));
+    if (isLeftOut || isMarked) this.leftOut.add(folder);
+    return isMarked ? [] : entries;
   }
 }
 

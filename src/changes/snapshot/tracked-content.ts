@@ -1,49 +1,56 @@
 import { encodeNames } from '../../base/file-names';
 import { readBlobs } from '../../git/answers';
 import { gitBytes, gitNames } from '../../git/git';
-import { isExecutable, isLink, type Content } from '../content';
-import { KEPT, MB } from '../limits';
+import { isExecutable, isLink, type Sighting } from '../content';
+import { GB, MB } from '../limits';
+import type { Store } from '../store';
 import { MAX_LISTING, type IndexCopy } from './index-copy';
 import { indexEntries, type IndexEntry } from './index-entries';
-import { TOO_LARGE, TOO_MUCH } from './sighting';
 
 const SUBMODULE = 0o160000;
-const NOT_EXACT = 'git does not have its exact bytes. "git show" has the committed text.';
+/** How much is read from git at once, unless one file is larger. */
+const BATCH_BYTES = 64 * MB;
+const NOT_EXACT =
+  'git cannot give its exact bytes. It was committed, so look for it in the history.';
 
-/**
- * What each of these files held while git found it unchanged, or why that is not known. A name
- * that git does not track is left out.
- */
-export async function trackedContents(
+/** What each of these files held while git found it unchanged. A name that git does not track is left out. */
+export async function trackedVersions(
+  store: Store,
   index: IndexCopy,
   names: string[],
-): Promise<Map<string, Content | string>> {
-  const contents = new Map<string, Content | string>();
-  const entries = await indexEntries(index, names);
-  const wanted: [string, IndexEntry][] = [];
-  let room = KEPT.runBytes;
+): Promise<Map<string, Omit<Sighting, 'stamp'>>> {
+  const versions = new Map<string, Omit<Sighting, 'stamp'>>();
+  const [entries, filtered] = await Promise.all([
+    indexEntries(index, names),
+    filteredAmong(index, names),
+  ]);
+  for (const batch of batchesOf(names, entries)) {
+    const ids = batch.map(([, entry]) => entry.object);
+    const objects = await readBlobs(index.folder, ids, GB).catch(() => []);
+    for (const [at, [name, entry]] of batch.entries()) {
+      const stored = filtered.has(name) ? undefined : objects[at];
+      const bytes = entry.size < GB ? await asOnDisk(index, name, entry, stored) : undefined;
+      const found = bytes ? store.hold({ bytes, mode: modeOf(entry, index) }) : NOT_EXACT;
+      versions.set(name, { found, mtimeMs: entry.mtimeMs });
+    }
+  }
+  return versions;
+}
+
+function batchesOf(names: string[], entries: Map<string, IndexEntry>): [string, IndexEntry][][] {
+  const batches: [string, IndexEntry][][] = [];
+  let room = 0;
   for (const name of names) {
     const entry = entries.get(name);
     if (!entry || entry.mode === SUBMODULE) continue;
-    if (entry.size > KEPT.fileBytes) contents.set(name, TOO_LARGE);
-    else if ((room -= entry.size) < 0) contents.set(name, TOO_MUCH);
-    else wanted.push([name, entry]);
+    if (batches.length === 0 || entry.size > room) {
+      batches.push([]);
+      room = BATCH_BYTES;
+    }
+    room -= entry.size;
+    batches.at(-1)?.push([name, entry]);
   }
-  if (wanted.length === 0) return contents;
-  const ids = wanted.map(([, entry]) => entry.object);
-  const [objects, filtered] = await Promise.all([
-    readBlobs(index.folder, ids, 2 * KEPT.runBytes),
-    filteredAmong(
-      index,
-      wanted.map(([name]) => name),
-    ),
-  ]);
-  for (const [at, [name, entry]] of wanted.entries()) {
-    const stored = filtered.has(name) ? undefined : objects[at];
-    const bytes = await asOnDisk(index, name, entry, stored);
-    contents.set(name, bytes ? { bytes, mode: modeOf(entry, index) } : NOT_EXACT);
-  }
-  return contents;
+  return batches;
 }
 
 function modeOf(entry: IndexEntry, { permissions }: IndexCopy): number {

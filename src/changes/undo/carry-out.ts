@@ -1,18 +1,17 @@
-// Each file changes in one rename or removal, so that a kill leaves it whole. The moves are noted
-// first, and whoever comes next can tell which of them were made.
-import { randomBytes } from 'node:crypto';
+// The moves are noted first, so that after a kill whoever comes next can tell which of them were made.
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../base/codes';
 import { nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import type { FileNote } from '../../model/runs/changes';
-import { isBehindLink, isLink, markOf, statOfFile, type Content } from '../content';
+import { isSame, markOf } from '../content';
+import type { RunFolder } from '../kept-run';
 import { readJson, remove, writePrivate } from '../private-files';
-import type { RunFolder } from '../store';
-import type { Move } from './plan';
+import { draftFor, putInPlace, writeDraft } from '../replace';
+import { misspelledPart } from '../spelling';
+import { statOfMoved, type Move } from './plan';
 
 const MOVES_FILE = 'moves.json';
 
@@ -35,10 +34,11 @@ export async function carryOut(
   planned: Move[],
   options: CarryingOut,
 ): Promise<FileNote[]> {
-  const moves = planned.map((move) => ({
-    ...move,
-    draft: move.to && !isIdle(move) ? draftFor(move.path) : undefined,
-  }));
+  const moves = planned.map((move) => {
+    // A draft in a folder that is spelled otherwise would keep that folder from going.
+    const place = (move.hasTwin ? misspelledPart(move.path) : undefined) ?? move.path;
+    return { ...move, draft: move.to && !isIdle(move) ? draftFor(place) : undefined };
+  });
   const note = (isReady: boolean): void =>
     writePrivate(join(run.path, MOVES_FILE), JSON.stringify({ isReady, moves } satisfies Note));
   const left: FileNote[] = [];
@@ -46,8 +46,7 @@ export async function carryOut(
   note(false);
   try {
     for (const { draft, to } of moves) {
-      const content = draft === undefined ? null : run.contentOf(to);
-      if (draft !== undefined && content) writeDraft(draft, content);
+      if (draft !== undefined && to) await writeDraft(run.store, to, draft);
       await pace();
     }
     const real = moves.filter((move) => !isIdle(move));
@@ -73,8 +72,8 @@ export function settle(run: RunFolder, refused = new Set<string>()): void {
   if (!note || !kept) return;
   const wasMade = (move: Note['moves'][number]): boolean => {
     if (isIdle(move)) return true;
-    if (move.draft === undefined) return stampAt(move.path) === '';
-    return !statOf(move.draft) && stampAt(move.path) !== move.stamp;
+    if (move.draft === undefined) return stampAt(move) === '';
+    return !statOf(move.draft) && stampAt(move) !== move.stamp;
   };
   if (note.isReady) {
     const made = new Map(
@@ -99,51 +98,25 @@ export function isUnsettled(run: RunFolder): boolean {
 }
 
 export function isIdle({ from, to }: Move): boolean {
-  return isDeepStrictEqual(from, to);
+  return isSame(from, to);
 }
 
 /** Says why not, if the move could not be made. */
-function make(
-  { path, draft, stamp }: Note['moves'][number],
-  folders: string[],
-): string | undefined {
-  if (stampAt(path) !== stamp) return 'It changed just now. Try again.';
+function make(move: Note['moves'][number], folders: string[]): string | undefined {
+  const { path, draft, stamp } = move;
+  if (stampAt(move) !== stamp) return 'It changed just now. Try again.';
   try {
-    if (draft === undefined) {
-      fs.unlinkSync(nativePath(path));
+    putInPlace(draft, path);
+    if (draft === undefined)
       for (let up = dirname(path); folders.includes(up) && removeIfEmpty(up);) up = dirname(up);
-    } else {
-      if (statOf(path)?.isDirectory()) removeEmptyTree(path);
-      fs.mkdirSync(nativePath(dirname(path)), { recursive: true });
-      fs.renameSync(nativePath(draft), nativePath(path));
-    }
     return undefined;
   } catch (error) {
     return `It could not be written: ${messageOf(error)}.`;
   }
 }
 
-function stampAt(path: string): string {
-  return isBehindLink(path) ? '' : markOf(statOfFile(path));
-}
-
-/** In the nearest folder that exists, since a rename cannot cross from one disk to another. */
-function draftFor(path: string): string {
-  const folder = dirname(path);
-  const isUsable = statOf(folder)?.isDirectory() && !isBehindLink(path);
-  return isUsable
-    ? join(folder, `.agent-hooks-${randomBytes(6).toString('hex')}.tmp`)
-    : draftFor(folder);
-}
-
-function writeDraft(draft: string, content: Content): void {
-  const path = nativePath(draft);
-  if (isLink(content)) {
-    fs.symlinkSync(content.bytes, path);
-  } else {
-    fs.writeFileSync(path, content.bytes, { flag: 'wx', mode: 0o600, flush: true });
-    fs.chmodSync(path, content.mode & 0o7777);
-  }
+function stampAt(move: Move): string {
+  return markOf(statOfMoved(move));
 }
 
 function removeIfEmpty(folder: string): boolean {
@@ -153,9 +126,4 @@ function removeIfEmpty(folder: string): boolean {
   } catch {
     return false;
   }
-}
-
-function removeEmptyTree(folder: string): void {
-  for (const name of fs.readdirSync(folder)) removeEmptyTree(join(folder, name));
-  fs.rmdirSync(folder);
 }

@@ -1,12 +1,13 @@
 // An undo of only some changes must not remove the one copy that is left of something.
 import { basename } from 'node:path';
 import { linesLost, linesTaken } from '../moved-text';
-import type { KeptFile, KeptRun, RunFolder } from '../store';
+import type { KeptFile, KeptRun } from '../kept-run';
+import type { Store } from '../store';
 import type { Move, Plan } from './plan';
 
 /** Takes such files out of the plan. `chosen` are the files that the person named, if they did. */
 export function holdBack(
-  run: RunFolder,
+  store: Store,
   { files, problem }: KeptRun,
   plan: Plan,
   chosen?: KeptFile[],
@@ -32,14 +33,14 @@ export function holdBack(
   );
   for (const { file, edits } of sources) {
     const staying = edits.filter(({ isUndone }) => !isUndone);
-    const taken = new Set(linesTaken(run, staying));
+    const taken = new Set(linesTaken(store, staying));
     if (taken.size === 0) continue;
     // Who leaves a file out on purpose is only kept from deleting another.
     const isLeftOut = chosen?.includes(file) === false;
     const holdsText = ({ path, from, to }: Move): boolean =>
       path !== file.path &&
       !(to && isLeftOut) &&
-      linesLost(run.contentOf(from), run.contentOf(to)).some((line) => taken.has(line));
+      linesLost(store, from, to).some((line) => taken.has(line));
     const held = new Set(
       leave(holdsText, `It holds text that came from ${basename(file.path)}. Undo that too.`),
     );

@@ -1,14 +1,17 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { messageOf } from '../../base/codes';
 import { nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import type { FileNote, UndoRequest } from '../../model/runs/changes';
-import { isBehindLink, isSame, markOf, readContent, statOfFile, type Content } from '../content';
-import { KEPT } from '../limits';
-import type { Edit, KeptFile, RunFolder, Version } from '../store';
-import { merge } from '../merge';
+import { isBehindLink, isSame, markOf, statOfFile, type Version } from '../content';
+import type { Edit, KeptFile } from '../kept-run';
+import { merge } from '../merging/merge';
+import { statAt } from '../observe';
+import { misspelledPart } from '../spelling';
+import type { Store } from '../store';
+
+const TWIN = 'A file whose name differs only in letter case is in its place.';
 
 /** One file's part in an undo or a redo. Both its versions are kept before it is touched. */
 export interface Move {
@@ -17,6 +20,8 @@ export interface Move {
   to: Version;
   /** Tells whether the file is still as it was when it was read. */
   stamp: string;
+  /** Whether the run also changed a path that differs only in letter case. */
+  hasTwin?: boolean;
   /** As they are to be stored once the move is made. */
   edits: Edit[];
 }
@@ -29,10 +34,10 @@ export interface Plan {
 
 /** Works out what each file is to hold, and changes none. `unsaved` are real paths. */
 export async function planMoves(
-  run: RunFolder,
+  store: Store,
   files: KeptFile[],
   request: UndoRequest,
-  unsaved: Set<string>,
+  { unsaved, twins }: { unsaved: Set<string>; twins: Set<string> },
 ): Promise<Plan> {
   const plan: Plan = { moves: [], left: [], clashes: [] };
   const isUndo = request.direction === 'undo';
@@ -48,58 +53,53 @@ export async function planMoves(
     if (notKept !== undefined || chosen.length === 0) continue;
     const move = unsaved.has(path)
       ? 'It has unsaved edits in the editor. Save or revert it first.'
-      : planMove(run, { path, edits }, chosen, isUndo);
+      : await planMove(store, { path, edits, hasTwin: twins.has(path) }, chosen, isUndo);
     if (typeof move === 'string') plan.clashes.push({ path, reason: move });
     else plan.moves.push(move);
     await pace();
   }
   const removed = new Set(plan.moves.flatMap(({ path, to }) => (to ? [] : path)));
-  for (const { path, to } of plan.moves) {
-    const reason = to ? obstacleTo(path, removed) : undefined;
+  const removedInAnyCase = new Set([...removed].map((path) => path.toLowerCase()));
+  for (const { path, from, to } of plan.moves) {
+    const isTaken = to && !from && statAt(path) && !removedInAnyCase.has(path.toLowerCase());
+    const reason = isTaken ? TWIN : to ? obstacleTo(path, removed) : undefined;
     if (reason !== undefined) plan.clashes.push({ path, reason });
   }
   return plan;
 }
 
-function planMove(
-  run: RunFolder,
-  { path, edits }: KeptFile,
+export function statOfMoved({ path, hasTwin }: Pick<Move, 'path' | 'hasTwin'>): Stats | undefined {
+  return hasTwin && misspelledPart(path) !== undefined ? undefined : statAt(path);
+}
+
+async function planMove(
+  store: Store,
+  file: Pick<Move, 'path' | 'edits' | 'hasTwin'>,
   chosen: Edit[],
   isUndo: boolean,
-): Move | string {
-  const stats = isBehindLink(path) ? undefined : statOfFile(path);
-  if ((stats?.size ?? 0) > KEPT.fileBytes) return 'It has grown too large to be merged.';
-  let found: Content | null;
-  try {
-    found = stats ? readContent(path, stats) : null;
-  } catch (error) {
-    return `It cannot be read: ${messageOf(error)}.`;
-  }
-  let content = found;
+): Promise<Move | string> {
+  const stats = statOfMoved(file);
+  const from = stats ? await store.keepFile(file.path, stats) : null;
+  if (typeof from === 'string') return from;
+  let was = from;
   const done = new Map<Edit, Edit>();
   for (const edit of isUndo ? chosen.toReversed() : chosen) {
     const { before, after } = edit.applied ?? edit;
-    const [base, goal] = isUndo ? [after, before] : [before, after];
-    const merged = merge(run.contentOf(base), run.contentOf(goal), content);
-    if (typeof merged === 'string') return merged;
-    const [was, is] = [run.keep(content), run.keep(merged)];
+    const merged = isUndo ? merge(store, after, before, was) : merge(store, before, after, was);
+    if ('clash' in merged) return merged.clash;
+    const is = merged.version as Version;
+    store.keepHeld(is);
+    const transition = isUndo ? { before: is, after: was } : { before: was, after: is };
     // If the person had done it by hand already, there is nothing new to reverse.
-    const applied = isSame(content, merged)
-      ? edit.applied
-      : isUndo
-        ? { before: is, after: was }
-        : { before: was, after: is };
-    done.set(edit, { ...edit, isUndone: isUndo, applied });
-    content = merged;
+    done.set(edit, {
+      ...edit,
+      isUndone: isUndo,
+      applied: isSame(was, is) ? edit.applied : transition,
+    });
+    was = is;
   }
-  const [from, to] = [run.keep(found), run.keep(content)];
-  return {
-    path,
-    from,
-    to,
-    stamp: markOf(stats),
-    edits: edits.map((edit) => done.get(edit) ?? edit),
-  };
+  const edits = file.edits.map((edit) => done.get(edit) ?? edit);
+  return { ...file, from, to: was, stamp: markOf(stats), edits };
 }
 
 /** What keeps a file from being written at this path, once the `removed` ones are gone. */

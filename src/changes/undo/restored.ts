@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { statOf } from '../../base/file-stats';
 import { unlessThrown } from '../../base/unless-thrown';
-import { markOf } from '../content';
+import { markOf, ownPath } from '../content';
 import { readJson, writePrivate } from '../private-files';
 import type { Store } from '../store';
 
@@ -32,17 +32,21 @@ export function noteRestored(
   );
 }
 
-/** Whether each of these real paths is as an undo or a redo of this hook's run left it. */
+/** Whether each of these files is as an undo or a redo of this hook's run left it. */
 export function wereRestored(store: Store, hookKey: string, paths: string[]): boolean {
   const notes = new Map(
     read(store).flatMap(([key, path, ...note]) => (key === hookKey ? [[path, note]] : [])),
   );
-  return paths.every((path) => {
-    const [mark, at = 0] = notes.get(path) ?? [];
-    return mark === markOf(statOf(path)) && (mark !== '' || Date.now() - at < REMOVAL_MS);
-  });
+  return (
+    notes.size > 0 &&
+    paths.map(ownPath).every((path) => {
+      const [mark, at = 0] = notes.get(path) ?? [];
+      return mark === markOf(statOf(path)) && (mark !== '' || Date.now() - at < REMOVAL_MS);
+    })
+  );
 }
 
 function read(store: Store): Restored {
-  return (unlessThrown(() => readJson(join(store.folder, FILE))) as Restored | undefined) ?? [];
+  const file = join(store.folder, FILE);
+  return (statOf(file) && (unlessThrown(() => readJson(file)) as Restored | undefined)) ?? [];
 }

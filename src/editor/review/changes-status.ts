@@ -42,7 +42,8 @@ export function createChangesStatus(host: RunFeed, review: Review): vscode.Dispo
     item,
     refresh,
     host.onDidFinishRun((record) => {
-      if (record.changedFiles ?? record.doubtfulFiles) keep([...unseen, summaryOf(record)]);
+      if (!record.routine && (record.changedFiles ?? record.doubtfulFiles))
+        keep([...unseen, summaryOf(record)]);
     }),
     review.onDidLook((id) => keep(unseen.filter((run) => run.id !== id))),
     vscode.commands.registerCommand(COMMAND, async () => {

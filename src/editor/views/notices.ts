@@ -51,7 +51,11 @@ export function showNotices(host: LoadedHooks & RunFeed): vscode.Disposable {
     }
     if (failures.length + outputs.size > 0) flush.request();
   });
-  return vscode.Disposable.from(subscription, flush);
+  const clashes = host.onDidLog(({ code, level, message }) => {
+    if (code === 'EDIT_CLASHED' && level === 'warning')
+      void vscode.window.showWarningMessage(plain(message));
+  });
+  return vscode.Disposable.from(subscription, clashes, flush);
 }
 
 async function offer(

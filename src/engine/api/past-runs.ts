@@ -16,12 +16,16 @@ export function historyApi(engine: () => Engine): HistoryApi {
 
 export function changesApi(engine: () => Engine, re2: Re2): ChangesApi {
   const review = (folder: string, id: string): RunReview =>
-    new RunReview(engine().config.stateRoot, folder, id);
+    new RunReview(engine().recorder.storeOf(folder), folder, id);
   return {
     changes: (folder, id) => review(folder, id).changes(),
     fileVersions: (folder, id, path) =>
       review(folder, id).versions(path, engine().config.secrets, re2),
     undo: async (folder, id, request) =>
       review(folder, id).undo(request, await engine().host.call('unsavedFiles')),
+    beforeSave: (path) => engine().recorder.beforeSave(path),
+    catchUp: (path, text, takesEdits) =>
+      engine().recorder.documents.catchUp(path, text, takesEdits),
+    caughtUp: (path, version) => engine().recorder.documents.caughtUp(path, version),
   };
 }

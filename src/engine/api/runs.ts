@@ -16,7 +16,7 @@ export function runApi(engine: () => Engine): RunApi {
       return failed;
     },
     cancel: (cause, id) => engine().cancel(cause, id),
-    personWrote: (paths) => engine().recorder.personWrote(paths),
+    personWrote: (paths, text) => engine().recorder.personWrote(paths, text),
     startWatch: (watch) => engine().watches.start(watch),
     stopWatch: (key) => engine().watches.stop(key),
   };

@@ -1,135 +1,139 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../../base/codes';
-import { realPath } from '../../base/paths';
+import { unlessThrown } from '../../base/unless-thrown';
+import { stampOf } from '../../changes/content';
 import { fileTracesOf } from '../../changes/file-traces';
+import { RunFolder } from '../../changes/kept-run';
+import { observe, statAt } from '../../changes/observe';
 import { conclude } from '../../changes/recording/conclude';
 import { Lookout } from '../../changes/recording/lookout';
-import { Recording, type Start } from '../../changes/recording/recording';
-import { addToTrail, observe } from '../../changes/recording/trail';
-import { takeSnapshot } from '../../changes/snapshot/snapshot';
-import type { Store } from '../../changes/store';
-import type { AttemptPlan, EditState } from '../../model/contracts/engine-worker';
-import { traitsOfAction } from '../../model/hooks/actions';
-import type { EngineConfig } from '../../model/contracts/engine-config';
-import type { FileTraces, LiveRun } from '../../model/runs/live-run';
+import { isWriting } from '../../changes/recording/process-counts';
+import type { Span } from '../../changes/recording/span';
+import type { Story } from '../../changes/recording/story';
+import type { Observation } from '../../changes/timeline';
+import type { Program } from '../../model/contracts/engine-worker';
+import type { FileTraces } from '../../model/runs/live-run';
 
-const SNAPSHOT_MS = 60_000;
-const MAX_EVENT_FILES = 100;
+/** A file that has not changed for this long is merged while the run goes on. */
+const REST_MS = 250;
+/** How long a save waits for a write that has just begun. */
+const WRITE = { ms: 50, stepMs: 5 };
 
-/** Keeps what one attempt changes. Nothing here throws: a fault becomes the reason why it cannot be undone. */
+export interface AttemptPorts {
+  isBeingSaved(path: string): boolean;
+  /** These files now hold what they should. */
+  settled(stories: Story[]): void;
+}
+
+/** Follows the files of one attempt while it runs, and keeps what it changes. Nothing here throws. */
 export class RecordedAttempt {
-  private recording: Recording | undefined;
-  private lookout: Lookout | undefined;
-  private hasBegun = false;
-  private fault: string | undefined;
+  program: Program | undefined;
+  private readonly lookout: Lookout;
+  /** The files that have changed. Each is settled `at` a time, if it still has that stamp. */
+  private readonly unsettled = new Map<string, { at: number; stamp: string }>();
+  private work: Promise<unknown> = Promise.resolve();
+  private holds = 0;
+  private hasEnded = false;
 
   constructor(
-    private readonly store: Store,
-    private readonly run: LiveRun,
-  ) {}
-
-  async begin(
-    plan: AttemptPlan,
-    { stateRoot, files }: EngineConfig,
-    signal: AbortSignal,
-  ): Promise<void> {
-    // The plan's patterns include the runners' API keys, which are never stored.
-    const secrets = { ...plan.secrets, patterns: files.flatMap((file) => file.secretPatterns) };
-    try {
-      const recording = (this.recording = Recording.create(this.store, this.run.id));
-      const start: Start = { hookKey: plan.hook.key, secrets, startedAt: Date.now() };
-      if (startsPrograms(plan))
-        Object.assign(start, await this.snapshot(recording, plan, stateRoot, signal));
-      if (signal.aborted) return;
-      recording.begin(start);
-      this.lookout = start.snapshot && new Lookout(recording.folder, start.snapshot);
-      this.hasBegun = true;
-    } catch (error) {
-      this.fail(error);
-    }
-  }
-
-  editing(path: string, state: EditState): void {
-    this.note(({ folder }) => addToTrail(folder, observe(folder, path, state)));
-  }
-
-  beat(): void {
-    this.note((recording) => {
-      recording.showLife(Date.now());
-      this.lookout?.beat();
+    readonly span: Span,
+    private readonly ports: AttemptPorts,
+  ) {
+    this.lookout = new Lookout(span.start, (path, unchangedAt) => {
+      span.recording.store.timeline.add([{ ...this.observe(path), unchangedAt }]);
+      this.heardOf(path, REST_MS);
     });
   }
 
-  async end(announced: string[] | undefined): Promise<FileTraces> {
-    const { recording, run, store } = this;
-    this.hasBegun = false;
-    try {
-      if (recording) await conclude(recording);
-      const traces = fileTracesOf(
-        store.run(run.id).read(),
-        run.event.context.workspaceFolder,
-        announced,
-      );
-      if (this.fault === undefined) return traces;
-    } catch (error) {
-      this.fail(error);
-      // It would keep the run from ever counting as ended.
-      recording?.abandon();
+  /** The file has changed, and its writer has finished if nothing more happens for this long. */
+  heardOf(path: string, restMs = 0): void {
+    if (this.span.follows(path))
+      this.unsettled.set(path, { at: Date.now() + restMs, stamp: stampOf(path, statAt(path)) });
+  }
+
+  beat(): void {
+    const now = Date.now();
+    this.span.recording.showLife(now);
+    this.lookout.beat();
+    const due: string[] = [];
+    for (const [path, { at, stamp }] of this.unsettled) {
+      if (at > now || this.ports.isBeingSaved(path)) continue;
+      if (stampOf(path, statAt(path)) === stamp) due.push(path);
+      else this.heardOf(path, REST_MS);
     }
-    return { changedFiles: announced, cannotUndo: this.fault };
+    if (due.length > 0) void this.settle(due);
   }
 
-  private async snapshot(
-    { folder }: Recording,
-    plan: AttemptPlan,
-    stateRoot: string,
-    signal: AbortSignal,
-  ): Promise<Partial<Start>> {
-    const limit = AbortSignal.timeout(SNAPSHOT_MS);
-    try {
-      const snapshot = await takeSnapshot({
-        root: realPath(plan.event.context.workspaceFolder),
-        files: eventFilesOf(plan),
-        leftOut: [realPath(stateRoot)],
-        folders: { own: folder, shared: this.store.copies },
-        signal: AbortSignal.any([signal, limit]),
-      });
-      return { snapshot };
-    } catch (error) {
-      const why = limit.aborted
-        ? `It took over ${SNAPSHOT_MS / 1000} s. Open a smaller folder.`
-        : messageOf(error);
-      return { problem: `The folder could not be copied before the run. ${why}` };
+  /** Settles a file that the editor is about to save, and keeps the program from writing `until` it has. */
+  async makeWayForSave(path: string, until: Promise<void>): Promise<void> {
+    let release = this.holdStill();
+    for (let tries = WRITE.ms / WRITE.stepMs; tries > 0 && this.isHalfWritten(path); tries--) {
+      release();
+      await delay(WRITE.stepMs);
+      release = this.holdStill();
     }
+    void until.then(release);
+    await this.settle([path]);
   }
 
-  private note(work: (recording: Recording) => void): void {
-    try {
-      if (this.recording && this.hasBegun) work(this.recording);
-    } catch (error) {
-      this.fail(error);
-    }
+  /** `announced` are the files that the run said it had changed. */
+  end(workspace: string, announced: string[] | undefined): Promise<FileTraces> {
+    const { recording } = this.span;
+    recording.showLife(Date.now());
+    return this.inTurn(async () => {
+      this.hasEnded = true;
+      try {
+        await conclude(this.span, (stories) => this.ports.settled(stories));
+        const kept = new RunFolder(recording.store, recording.run).read();
+        return fileTracesOf(kept, workspace, announced);
+      } catch (error) {
+        recording.leave();
+        const cannotUndo = `Its changes could not be stored yet: ${messageOf(error)}. Free some space, or make the state folder writable, and they can be undone.`;
+        return { changedFiles: announced, cannotUndo };
+      }
+    });
   }
 
-  private fail(error: unknown): void {
-    this.fault ??= `Its changes could not be kept: ${messageOf(error)}. Free some space, or set XDG_STATE_HOME to a writable folder.`;
+  private settle(paths: string[]): Promise<void> {
+    for (const path of paths) this.unsettled.delete(path);
+    const look = (path: string): Promise<Observation | undefined> => {
+      const seen = this.observe(path);
+      this.span.recording.store.timeline.add([seen]);
+      return Promise.resolve(seen.isPartial ? undefined : seen);
+    };
+    return this.inTurn(async () => {
+      // What fails here is tried again when the attempt ends, which reports it.
+      if (!this.hasEnded) this.ports.settled(await this.span.settle(paths, look).catch(() => []));
+    });
   }
-}
 
-export function eventFilesOf({ files }: AttemptPlan): string[] {
-  return files.slice(0, MAX_EVENT_FILES).map(realPath);
-}
+  private observe(path: string): Observation {
+    const isOpen = this.program !== undefined && isWriting(this.program.pid, path);
+    return { ...observe(this.span.recording.store, path), ...(isOpen && { isPartial: true }) };
+  }
 
-/** A bare model writes only through our file tools, which name each file first. */
-function startsPrograms({ hook, runners }: AttemptPlan): boolean {
-  return hook.steps.some((step, index) => {
-    const runner = runners[index];
-    const { writes } = traitsOfAction(step);
-    if (writes !== 'asItsRunner') return writes === 'any';
-    return (
-      runner !== undefined &&
-      'type' in runner &&
-      runner.type !== 'openai' &&
-      runner.type !== 'editor'
-    );
-  });
+  private isHalfWritten(path: string): boolean {
+    const { isPartial = false, changedAt } = this.observe(path);
+    return isPartial && Date.now() - changedAt < WRITE.ms;
+  }
+
+  /** The watchdog goes on, so that the program still dies with us. */
+  private holdStill(): () => void {
+    const { program } = this;
+    if (!program) return () => undefined;
+    const signal = (pid: number, name: NodeJS.Signals): unknown =>
+      unlessThrown(() => process.kill(pid, name));
+    this.holds++;
+    signal(-program.pid, 'SIGSTOP');
+    signal(program.watchdog, 'SIGCONT');
+    return () => {
+      if (--this.holds === 0 || this.program !== program) signal(-program.pid, 'SIGCONT');
+    };
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.work.then(work);
+    this.work = result;
+    return result;
+  }
 }

@@ -64,6 +64,13 @@ export class Reporter {
     this.log(levelOf(code), reason, { code, hook });
   }
 
+  /** A hook that `runsAgain` on the person's text has lost nothing, so that is no warning. */
+  clashed(hook: string, file: string, runsAgain: boolean): void {
+    const then = runsAgain ? 'It runs again on your text.' : 'Run it again if you want its change.';
+    const message = `The change of ${hook} to ${file} was left out, since the same lines were changed meanwhile. ${then}`;
+    this.log(runsAgain ? 'info' : 'warning', message, { hook, code: 'EDIT_CLASHED' });
+  }
+
   /** No other engine resumes a gate, and where it would resume may hold a rewritten payload. */
   private progressed({ id, progress, isGate }: LiveRun): void {
     this.outbox.add({

@@ -28,9 +28,7 @@ const WORKER_START_MS = 10_000;
 type Stop = Cause & { status: 'timedOut' | 'cancelled' | 'failed' };
 
 /** Hears all that is known of an attempt's writes. */
-export interface Witness extends Pick<EngineSide, 'editing' | 'mayWrite' | 'heard'> {
-  spawned(pid: number): void;
-}
+export type Witness = Pick<EngineSide, 'editing' | 'mayWrite' | 'heard' | 'running'>;
 
 export interface AttemptContext {
   pool: () => WorkerPool;
@@ -139,10 +137,8 @@ export class Attempt {
       },
       mayWrite: (isOn, at) => this.context.witness?.mayWrite(isOn, at),
       heard: (bytes) => this.context.witness?.heard(bytes),
-      openPipes: (pid) => {
-        this.context.witness?.spawned(pid);
-        return openPipes(pid);
-      },
+      running: (program) => this.context.witness?.running(program),
+      openPipes,
       warn: this.context.warn,
       gate: this.context.gate,
       isApproved: (path, hash) => this.context.host.call('isApproved', path, hash),

@@ -7,7 +7,6 @@ import type { HostApi } from '../../model/contracts/host-engine';
 export function relayToEditor(host: Link<HostApi>, endOfAttempt: () => AbortSignal): EditorSide {
   return {
     problems: (folder, files) => host.call('problems', folder, files),
-    unsavedFiles: () => host.call('unsavedFiles'),
     async chat(request) {
       const ended = endOfAttempt();
       const id = randomUUID();

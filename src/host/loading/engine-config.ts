@@ -46,6 +46,7 @@ export function engineConfig(
     switchedOff,
     approvedFiles,
     isPaused: options.isPaused ?? false,
+    hasEditor: options.editor !== undefined,
     missingGates: [...loaded.flatMap((file) => file.missingGates ?? []), ...withheld],
     secrets: {
       patterns: [

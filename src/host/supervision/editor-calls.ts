@@ -7,7 +7,7 @@ const NO_EDITOR: Cause = {
   reason: 'The "editor" runner works only in the editor. Name another runner, or pass --runner.',
 };
 
-type EditorCalls = Pick<HostApi, 'problems' | 'unsavedFiles' | 'chat' | 'cancelChat'>;
+type EditorCalls = Pick<HostApi, 'problems' | 'unsavedFiles' | 'rewritten' | 'chat' | 'cancelChat'>;
 
 /** Answers one engine's questions to the editor. `gone` cancels its requests when it dies. */
 export function editorCalls(editor: EditorBridge | undefined, gone: AbortSignal): EditorCalls {
@@ -16,6 +16,7 @@ export function editorCalls(editor: EditorBridge | undefined, gone: AbortSignal)
   return {
     problems: (folder, files) => editor?.problems(folder, files),
     unsavedFiles: () => editor?.unsavedFiles() ?? [],
+    rewritten: (paths) => editor?.rewritten(paths) ?? [],
     async chat(id, request) {
       const controller = new AbortController();
       chats.set(id, controller);

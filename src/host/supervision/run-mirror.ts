@@ -96,6 +96,7 @@ export function bareRecordOf(run: LiveRun, cause: Cause): RunRecord {
       failures: undefined,
       changedFiles: undefined,
       doubtfulFiles: undefined,
+      clashedFiles: undefined,
       cannotUndo: undefined,
     },
   };

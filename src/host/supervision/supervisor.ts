@@ -170,10 +170,12 @@ export class Supervisor {
     this.current?.engine.link.tell('cancel', cause, id);
   }
 
-  personWrote(paths: string[]): void {
-    const { files } = this.current?.config ?? {};
-    if (files?.some(({ hooks }) => hooks.some(isUndoable)))
-      this.current?.engine.link.tell('personWrote', paths);
+  /** Another host's run may need to know too, but a message for each file of a Save All has its cost. */
+  personWrote(paths: string[], text?: string): void {
+    const { config, engine } = this.current ?? {};
+    const isOfUse = this.mirror.size > 0 || text !== undefined;
+    if (config && (isOfUse || config.files.some(({ hooks }) => hooks.some(isUndoable))))
+      engine?.link.tell('personWrote', paths, text);
   }
 
   /** Resolves when every event has been accepted and every run has ended. */

@@ -27,5 +27,7 @@ export interface EditorBridge {
   /** Of these files, or with none, of the whole folder. Errors come first. */
   problems(folder: string, files: string[]): EditorProblems;
   unsavedFiles(): string[];
+  /** A hook has changed these files. Returns those that are open, each of which then asks to catch up. */
+  rewritten(paths: string[]): string[];
   chat(request: EditorChatRequest, signal: AbortSignal): Promise<EditorChatResult>;
 }

@@ -15,6 +15,8 @@ export interface EngineConfig {
   approvedFiles?: Map<string, string | undefined>;
   missingGates: MissingGates[];
   isPaused: boolean;
+  /** Whether the host has documents, and tells of their saves. */
+  hasEditor: boolean;
   secrets: Secrets;
   defaultRunner?: string;
   proxy?: EditorProxy;

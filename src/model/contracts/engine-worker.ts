@@ -44,7 +44,7 @@ export interface AttemptPlan {
   /** The secret values of the environment and of `.env` files. They must never be stored. */
   knownValues?: string[];
   resume?: Resume;
-  /** Whether the engine wants to hear `mayWrite` and `heard`. */
+  /** Whether the engine wants to hear `mayWrite`, `running` and `heard`. */
   tellsWrites?: boolean;
 }
 
@@ -69,8 +69,14 @@ export interface PipeEnds {
 /** Answered by the host. Without an editor there are no problems to be had. */
 export interface EditorSide {
   problems(folder: string, files: string[]): Promise<EditorProblems | undefined>;
-  unsavedFiles(): Promise<string[]>;
   chat(request: EditorChatRequest): Promise<EditorChatResult>;
+}
+
+/** A process group that an attempt has started. */
+export interface Program {
+  pid: number;
+  /** The process in that group which kills it if the worker goes. */
+  watchdog: number;
 }
 
 export type EditState = 'begun' | 'changed' | 'failed';
@@ -80,6 +86,8 @@ export interface EngineSide extends EditorSide {
   editing(file: string, state: EditState): void;
   /** Whether, from `at` on, the attempt may change files without `editing` naming them. */
   mayWrite(isOn: boolean, at: number): void;
+  /** Undefined once it has ended. Windows tells of none. */
+  running(program: Program | undefined): void;
   /** Its program has printed this much more. */
   heard(bytes: number): void;
   /** All that the prompt with this id has used so far. */

@@ -8,6 +8,7 @@ import type { LogEntry } from '../runs/log';
 import type { RunRecord } from '../runs/record';
 import type { Trigger } from '../triggers';
 import type {
+  EditorBridge,
   EditorChatRequest,
   EditorChatResult,
   EditorProblem,
@@ -94,8 +95,8 @@ export interface RunApi {
   post(requests: RunRequest[]): string[];
   /** One run, or all. */
   cancel(cause: Cause, id?: string): void;
-  /** So that no run that is under way takes these changes for its own. */
-  personWrote(paths: string[]): void;
+  /** So that no run that is under way takes these changes for its own, or wipes them. `text` is a save's. */
+  personWrote(paths: string[], text?: string): void;
   startWatch(watch: Watch): Promise<void>;
   stopWatch(key: string): void;
 }
@@ -114,6 +115,7 @@ export interface HostApi {
   /** Whether a module or a prompt file may be used with this content. The host looks at it anew. */
   isApproved(path: string, hash: string): Promise<boolean>;
   unsavedFiles(): string[];
+  rewritten: EditorBridge['rewritten'];
   chat(id: string, request: EditorChatRequest): Promise<EditorChatResult>;
   cancelChat(id: string): void;
 }

@@ -142,7 +142,13 @@ export interface Secrets {
   builtIn: boolean;
 }
 
-/** Whether what its runs change is kept, to be shown and undone. */
+/** Whether each save runs it anew, at no cost worth a thought. */
+export function runsOnSaves(hook: Hook | undefined): boolean {
+  const isOnSaves = hook?.trigger === 'FileSave' || hook?.trigger === 'FileChange';
+  return isOnSaves && hook.steps.every(({ type }) => type !== 'prompt');
+}
+
+/** Whether what its runs change is kept in any file of the folder, and not only in its event's. */
 export function isUndoable({ steps }: Pick<Hook, 'steps'>): boolean {
   return steps.some((step) => 'access' in step && step.access === 'edit');
 }

@@ -47,3 +47,19 @@ export type UndoResult =
   /** Nothing was changed, since these files clash with later work or have unsaved edits. */
   | { clashes: FileNote[] }
   | { unavailable: Cause };
+
+/** Places are a line and a character, both from 0, in the text as it was before any of the edits. */
+export interface DocumentEdit {
+  from: [number, number];
+  to: [number, number];
+  text: string;
+}
+
+export interface DocumentEdits {
+  edits: DocumentEdit[];
+  /** Set if the line ends change. */
+  lineEnd?: string;
+}
+
+/** Brings an open document in line with one version of its file. After a clash it has no edits. */
+export type CatchUp = DocumentEdits & { version: string };

@@ -32,7 +32,10 @@ export interface Traces extends FileTraces {
   usage?: Usage;
 }
 
-export type FileTraces = Pick<RunRecord, 'changedFiles' | 'doubtfulFiles' | 'cannotUndo'>;
+export type FileTraces = Pick<
+  RunRecord,
+  'changedFiles' | 'doubtfulFiles' | 'clashedFiles' | 'routine' | 'cannotUndo'
+>;
 
 /** How an attempt ended. `output` is redacted; `reason` and a gate's `answer` are not yet. */
 export type Outcome = Traces & {
@@ -97,21 +100,28 @@ export function mergeTraces(earlier: Traces, later: Traces): Traces {
     ...(usage && { usage }),
     ...(changedFiles.length > 0 && { changedFiles }),
     ...(doubtfulFiles.length > 0 && { doubtfulFiles }),
+    ...(later.clashedFiles && { clashedFiles: later.clashedFiles }),
+    ...((later.routine ?? earlier.routine) && { routine: true }),
     ...(cannotUndo !== undefined && { cannotUndo }),
   };
 }
 
-function hasTraces({ prompt, usage, changedFiles, doubtfulFiles, cannotUndo }: Traces): boolean {
-  return (prompt ?? usage ?? changedFiles ?? doubtfulFiles ?? cannotUndo) !== undefined;
+function hasTraces(traces: Traces): boolean {
+  const { prompt, usage, changedFiles, doubtfulFiles, clashedFiles, cannotUndo } = traces;
+  return (
+    (prompt ?? usage ?? changedFiles ?? doubtfulFiles ?? clashedFiles ?? cannotUndo) !== undefined
+  );
 }
 
 export function redactFileTraces(
-  { changedFiles, doubtfulFiles, cannotUndo }: FileTraces,
+  { changedFiles, doubtfulFiles, clashedFiles, routine, cannotUndo }: FileTraces,
   redact: (text: string) => string,
 ): FileTraces {
   return {
     ...(changedFiles && { changedFiles: changedFiles.map(redact) }),
     ...(doubtfulFiles && { doubtfulFiles: doubtfulFiles.map(redact) }),
+    ...(clashedFiles && { clashedFiles: clashedFiles.map(redact) }),
+    ...(routine && { routine }),
     ...(cannotUndo !== undefined && { cannotUndo: redact(cannotUndo) }),
   };
 }

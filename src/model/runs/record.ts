@@ -78,6 +78,10 @@ export interface RunRecord {
   changedFiles?: string[];
   /** Files that changed during the run, in a way that someone else may have caused. */
   doubtfulFiles?: string[];
+  /** Files in which the person changed the same lines meanwhile, so that the run's change was left out. */
+  clashedFiles?: string[];
+  /** Set if the hook has no `"access": "edit"`, and changed only its event's files, as a formatter does. */
+  routine?: true;
   /** Why some or all of the changes cannot be undone. */
   cannotUndo?: string;
   /** A gate's. One that blocks has still succeeded, and has a `reason`. */

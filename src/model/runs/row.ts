@@ -27,8 +27,9 @@ export function isPlainPass(run: RunSummary): boolean {
 
 /** Whether a run is of the kind that comes by the thousand, and that nobody looks for later. */
 export function isRoutine(run: RunSummary & Partial<RunRecord>): boolean {
-  if (run.changedFiles?.length || run.doubtfulFiles || run.cannotUndo || run.retries) return false;
-  if (run.changedCount || run.doubtfulCount) return false;
+  const hasChanges =
+    run.changedFiles?.length || run.doubtfulFiles || run.changedCount || run.doubtfulCount;
+  if ((hasChanges && !run.routine) || run.cannotUndo || run.retries) return false;
   if (run.decision !== undefined && run.decision !== 'allow') return false;
   if (run.status === 'skipped' || run.status === 'cancelled')
     return run.attempts === 0 || run.code === 'NO_FILES';

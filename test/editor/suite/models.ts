@@ -57,14 +57,15 @@ export function defineModels() {
     assert.ok(!requests[2].text.includes(token));
   });
 
-  it('a file with unsaved changes is not edited', async () => {
-    const document = await edit(work.write('notes.md', 'old'), 'old, and typed');
-    model.script(editNotes, { text: 'I could not' });
+  it('an edit of a file with unsaved text arrives in its document, and the next save keeps both', async () => {
+    const document = await edit(work.write('notes.md', 'old\n'), 'old\nand typed\n');
+    const longer = { ...editNotes, input: { ...editNotes.input, new_string: 'much newer' } };
+    model.script({ tool: 'Read', input: { file_path: 'notes.md' } }, longer, { text: 'Updated' });
     await ask({ access: 'edit' });
     const [run] = await runsOf(1, () => save('a.txt'));
-    assert.match(run.reason, /notes\.md has unsaved changes/);
-    assert.equal(work.read('notes.md'), 'old');
-    await document.save();
+    assert.deepEqual([run.status, work.read('notes.md')], ['succeeded', 'much newer\n']);
+    assert.ok(await document.save());
+    assert.equal(work.read('notes.md'), 'much newer\nand typed\n');
   });
 
   // VS Code 1.114 passes a cancellation on to the provider only while the request is starting. So

@@ -1,0 +1,71 @@
+// Brings what version 0.2 kept into the store. Each step can be killed and done again.
+import { existsSync, readFileSync, renameSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn, textOfFile } from '../base/file-stats';
+import { parseJson } from '../base/json';
+import type { Sighting } from './content';
+import { makeFolder } from './private-files';
+import type { Store } from './store';
+import type { Entry, Observation, Phase } from './timeline';
+
+type OldSighting = { stamp: string; mode: number; copy?: string; notKept?: string } | null;
+
+interface OldObservation extends Pick<Observation, 'path' | 'at' | 'changedAt' | 'unchangedAt'> {
+  occasion: 'begun' | 'changed' | 'failed' | 'written' | 'noticed';
+  sighting: OldSighting;
+  writtenAt?: number;
+}
+
+export interface OldStart {
+  problem?: string;
+  snapshot?: { files: [string, OldSighting][] };
+}
+
+/** A run had its versions in its own folder, whose time tells its age. */
+export function migrateRun(store: Store, folder: string): void {
+  const hashes = namesIn(folder).filter((name) => /^[\da-f]{64}$/.test(name));
+  if (hashes.length === 0) return;
+  const { atime, mtime } = statSync(folder);
+  makeFolder(store.versions);
+  for (const hash of hashes) renameSync(join(folder, hash), join(store.versions, hash));
+  utimesSync(folder, atime, mtime);
+}
+
+/**
+ * A recording had copies by name, and a trail of its own. Returns what its start has in today's form,
+ * and its entries.
+ */
+export function migrateRecording(
+  store: Store,
+  { folder, run }: { folder: string; run: string },
+  { snapshot, problem }: OldStart,
+): { start: object; entries: Entry[] } {
+  const sighting = (old: OldSighting): Sighting => {
+    if (!old) return { found: null, stamp: '' };
+    const { stamp, mode, copy, notKept = 'Its copy is gone.' } = old;
+    const isThere = copy !== undefined && existsSync(copy);
+    return { stamp, found: isThere ? store.keep({ bytes: readFileSync(copy), mode }) : notKept };
+  };
+  const entry = (old: OldObservation | Phase): Entry => {
+    if ('state' in old) return old;
+    const { occasion, writtenAt, sighting: seen, ...rest } = old;
+    const observation = { ...rest, ...sighting(seen), mtimeMs: writtenAt };
+    if (occasion === 'noticed') return observation;
+    if (occasion === 'written') return { ...observation, writer: 'person', stage: 'changed' };
+    return { ...observation, writer: { run, hook: '' }, stage: occasion };
+  };
+  const lines = textOfFile(join(folder, 'trail.jsonl'))?.split('\n') ?? [];
+  const files = snapshot?.files.map(([path, old]) => [path, { ...sighting(old), isYoung: true }]);
+  return {
+    start: {
+      files: [],
+      hasPrograms: snapshot !== undefined || problem !== undefined,
+      hasEditor: true,
+      snapshot: snapshot && { ...snapshot, files, uncovered: [] },
+    },
+    entries: lines.flatMap((line) => {
+      const old = parseJson(line) as OldObservation | Phase | undefined;
+      return old ? entry(old) : [];
+    }),
+  };
+}

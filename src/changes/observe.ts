@@ -1,0 +1,41 @@
+import { messageOf } from '../base/codes';
+import { changedAt } from '../base/file-stats';
+import { isBehindLink, readContent, sightingOf, statOfFile, type Found } from './content';
+import type { Stats } from 'node:fs';
+import { KEPT } from './limits';
+import type { Store } from './store';
+import type { Observation, Report } from './timeline';
+
+/** A file as it is now. Its content is held in the store, and it never throws. */
+export function observe(store: Store, path: string, report?: Report): Observation {
+  const stats = statAt(path);
+  return { ...observationOf(path, stats, stats ? hold(store, path, stats) : null), ...report };
+}
+
+/** Adds what each file holds now to the timeline. */
+export function noteOnTimeline(store: Store, paths: string[], report?: Report): void {
+  store.timeline.add(paths.map((path) => observe(store, path, report)));
+}
+
+export function observationOf(path: string, stats: Stats | undefined, found: Found): Observation {
+  return {
+    path,
+    ...sightingOf(path, stats, found),
+    at: Date.now(),
+    changedAt: stats?.ctimeMs ?? changedAt(path),
+    isPartial: stats?.size ? undefined : true,
+  };
+}
+
+export function statAt(path: string): Stats | undefined {
+  return isBehindLink(path) ? undefined : statOfFile(path);
+}
+
+function hold(store: Store, path: string, stats: Stats): Found {
+  if (stats.size > KEPT.textBytes) return 'It is too large to be followed during a run.';
+  try {
+    return store.hold(readContent(path, stats));
+  } catch (error) {
+    return `It could not be read: ${messageOf(error)}.`;
+  }
+}

@@ -1,0 +1,167 @@
+import { dirname, join } from 'node:path';
+import { birthOf, changedAt, statOf } from '../../base/file-stats';
+import { pacer } from '../../base/pace';
+import { writtenByGit } from '../../git/work-tree/authorship';
+import { locate } from '../../git/work-tree/location';
+import { isSame, stampOf } from '../content';
+import { noteOnTimeline, statAt } from '../observe';
+import { remove } from '../private-files';
+import { draftFor, putInPlace, writeDraft } from '../replace';
+import { earlierVersions, type Earlier } from '../snapshot/earlier';
+import { CLOCK_LAG_MS, type Entry, type Observation } from '../timeline';
+import type { Circumstances } from './attribute';
+import { BEAT_MS, type Recording, type Start } from './recording';
+import { storyOf, type Story } from './story';
+import { WriteTimes } from './write-times';
+
+/** A file that changes again each time that it is to be mended is left to its writer. */
+const MAX_TRIES = 5;
+
+/** One attempt's part of the timeline. */
+export class Span {
+  readonly entries: () => Entry[];
+  /** By path, for those that were asked for. Undefined where no snapshot covers it. */
+  private readonly earlier: Map<string, Earlier | undefined>;
+
+  constructor(
+    readonly recording: Recording,
+    readonly start: Start,
+  ) {
+    const { entries } = start;
+    this.entries = entries ? () => entries : recording.store.timeline.reader(start.startedAt);
+    this.earlier = new Map(start.files);
+  }
+
+  /** Whether a change to this real path would be looked into. */
+  follows(path: string): boolean {
+    return !this.start.isRoutine || this.earlier.has(path);
+  }
+
+  /** Whether the file was there before the run. Known only while it is being settled. */
+  existed(path: string): boolean {
+    return !!this.earlier.get(path)?.found;
+  }
+
+  /**
+   * Tells each file's story up to what `look` finds now. Where a write has wiped another's, the file is
+   * given both. `look` gives nothing for a file that is to be left for later.
+   */
+  async settle(
+    paths: string[],
+    look: (path: string) => Promise<Observation | undefined>,
+  ): Promise<Story[]> {
+    await this.findEarlier(paths);
+    const stories = new Map<string, Story>();
+    const pace = pacer();
+    let left = paths;
+    for (let tries = 0; left.length > 0 && tries < MAX_TRIES; tries++) {
+      const looks: Observation[] = [];
+      for (const path of left) {
+        looks.push(...[(await look(path)) ?? []].flat());
+        await pace();
+      }
+      const tell = this.teller();
+      left = [];
+      for (const last of looks) {
+        const story = tell(last);
+        stories.set(last.path, story);
+        if (await this.mend(story)) left.push(last.path);
+        await pace();
+      }
+    }
+    return [...stories.values()];
+  }
+
+  private async findEarlier(paths: string[]): Promise<void> {
+    const { snapshot } = this.start;
+    const fresh = paths.filter((path) => !this.earlier.has(path));
+    if (!snapshot || fresh.length === 0) return;
+    const found = await earlierVersions(this.recording.store, snapshot, fresh);
+    for (const path of fresh) this.earlier.set(path, found.get(path));
+  }
+
+  private teller(): (last: Observation) => Story {
+    const entries = this.entries();
+    const byPath = new Map<string, Observation[]>();
+    const dated = (seen: Observation): Observation =>
+      datedByFolder(seen, this.start.startedAt - CLOCK_LAG_MS);
+    for (const entry of entries.filter((each) => 'path' in each))
+      byPath.set(entry.path, [...(byPath.get(entry.path) ?? []), entry]);
+    const known = this.circumstances(entries);
+    return (last) => {
+      const seen = (byPath.get(last.path) ?? []).map(dated);
+      return storyOf(this.recording.store, this.earlier.get(last.path), [seen, dated(last)], known);
+    };
+  }
+
+  private circumstances(entries: Entry[]): Circumstances {
+    const { run, isOrphan, hasGaps } = this.recording;
+    const { hasPrograms, hasEditor, isRoutine = false, startedAt } = this.start;
+    const lastSeenAt = isOrphan ? this.recording.lastSeenAt : Infinity;
+    let phases = entries.filter((entry) => 'state' in entry);
+    // Then nothing vouches that the run was ever idle.
+    if (hasGaps) {
+      const always = { run, hook: '', state: 'unannounced', isOn: true, at: startedAt } as const;
+      phases = [...phases.filter((phase) => phase.run !== run), always];
+    }
+    const times = WriteTimes.allOf(phases, lastSeenAt);
+    const rivals = [...times].flatMap(([other, each]) => (other === run ? [] : each));
+    const killedBy = lastSeenAt + 2 * BEAT_MS;
+    return {
+      run,
+      own: times.get(run),
+      rivals,
+      hasPrograms,
+      hasEditor,
+      isRoutine,
+      startedAt,
+      killedBy,
+    };
+  }
+
+  /** Returns whether the story has gone on, and must be told again. */
+  private async mend({ last, steps }: Story): Promise<boolean> {
+    const { store } = this.recording;
+    const { isRoutine } = this.start;
+    const { path } = last;
+    const step = steps.at(-1);
+    if (!step || typeof step.due === 'string') return false;
+    const isDue = !isSame(step.due, last.found);
+    // git is not asked about a run that may write anywhere, as that may have run git itself.
+    const mayBeGits = isRoutine ? step.by === 'run' || isDue : step.by === 'program' && isDue;
+    if (mayBeGits && (await wasWrittenByGit(last))) {
+      store.timeline.add([last, { ...last, writer: 'git', stage: 'changed' }]);
+      return true;
+    }
+    // A routine run is not there to remove its file, so somebody else has.
+    if (!isDue || (isRoutine && last.found === null)) return false;
+    store.timeline.add([last]);
+    const draft = step.due ? draftFor(path) : undefined;
+    try {
+      if (step.due && draft) await writeDraft(store, step.due, draft);
+      if (stampOf(path, statAt(path)) !== last.stamp) return true;
+      putInPlace(draft, path);
+      noteOnTimeline(store, [path], { writer: 'merge', stage: 'changed' });
+      return true;
+    } finally {
+      if (draft) remove(draft);
+    }
+  }
+}
+
+/** git makes each file anew, and writes its index afterwards. */
+async function wasWrittenByGit({ path, found, changedAt: at }: Observation): Promise<boolean> {
+  const [stats, location] = [statOf(path), locate(dirname(path))];
+  if (!location || (stats && (birthOf(stats) ?? at) < at - 1000)) return false;
+  const timeOf = (name: string): number => statOf(join(location.gitFolder, name))?.ctimeMs ?? 0;
+  if (timeOf('index.lock') === 0 && timeOf('index') < at) return false;
+  const suspect = { path, exists: found !== null, phase: 'index', lockEvents: 0 } as const;
+  return (await writtenByGit(location, [suspect], 0).catch(() => new Set())).size > 0;
+}
+
+/** A file that has not changed since `start` may have come with a folder above it. */
+function datedByFolder(observation: Observation, start: number): Observation {
+  let { path, changedAt: at } = observation;
+  while (at < start && dirname(path) !== path) at = changedAt((path = dirname(path)));
+  return at < start ? observation : { ...observation, changedAt: at };
+}

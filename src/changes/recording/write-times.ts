@@ -1,0 +1,62 @@
+import { CLOCK_LAG_MS, type Phase } from '../timeline';
+
+export type Period = [from: number, to: number];
+
+/** How long after its write a formatter may take to end. */
+const ENDING_MS = 300;
+
+/** When one run could have written a file without announcing it. */
+export class WriteTimes {
+  private readonly periods: Record<Phase['state'], Period[]> = {
+    unannounced: [],
+    quiet: [],
+    asleep: [],
+  };
+
+  constructor(
+    readonly hook: string,
+    public files: string[] = [],
+  ) {}
+
+  /** Whether the system has told anything of its processes. */
+  get isCounted(): boolean {
+    return this.periods.quiet.length > 0;
+  }
+
+  /** By run. A quiet phase that never ended is vouched for only up to `lastSeenAt`. */
+  static allOf(phases: Phase[], lastSeenAt: number): Map<string, WriteTimes> {
+    const all = new Map<string, WriteTimes>();
+    for (const { run, hook, files, state, isOn, at } of phases) {
+      const times = all.get(run) ?? new WriteTimes(hook);
+      times.files = files ?? times.files;
+      all.set(run, times);
+      const periods = times.periods[state];
+      const last = periods.at(-1);
+      if (isOn && last?.[1] !== Infinity) periods.push([at, Infinity]);
+      if (!isOn && last?.[1] === Infinity) last[1] = at;
+    }
+    for (const { periods } of all.values())
+      for (const period of [...periods.quiet, ...periods.asleep])
+        period[1] = Math.min(period[1], lastSeenAt);
+    return all;
+  }
+
+  /** `wroteBytes` says that the change took a call that writes, as a removal or a rename does not. */
+  mayHaveWritten([from, to]: Period, wroteBytes: boolean, seenAt = Infinity): boolean {
+    if (this.was('asleep', [from, to]) || (wroteBytes && this.was('quiet', [from, to])))
+      return false;
+    return this.periods.unannounced.some(
+      ([start, end]) => start <= to + CLOCK_LAG_MS && start < seenAt && from <= end + 1,
+    );
+  }
+
+  /** Whether a step of the run ended right after this time. */
+  endedAfter(time: number): boolean {
+    return this.periods.unannounced.some(([, end]) => time <= end + 1 && end - time < ENDING_MS);
+  }
+
+  /** Whether it was in this state all through a period of file times. */
+  was(state: Phase['state'], [from, to]: Period): boolean {
+    return this.periods[state].some(([start, end]) => start < from && to + CLOCK_LAG_MS < end);
+  }
+}

@@ -1,0 +1,99 @@
+import { messageOf } from '../../base/codes';
+import { pacer } from '../../base/pace';
+import { realPath } from '../../base/paths';
+import { unlessThrown } from '../../base/unless-thrown';
+import { readContent, sightingOf, statOfFile } from '../../changes/content';
+import { KEPT } from '../../changes/limits';
+import { Recording, type Start } from '../../changes/recording/recording';
+import { Span } from '../../changes/recording/span';
+import { trimTimeline } from '../../changes/retention';
+import { takeSnapshot } from '../../changes/snapshot/snapshot';
+import type { Store } from '../../changes/store';
+import type { EngineConfig } from '../../model/contracts/engine-config';
+import type { AttemptPlan } from '../../model/contracts/engine-worker';
+import { eventFilesOf, startsPrograms } from './coverage';
+
+const SNAPSHOT_MS = 60_000;
+const MAX_EVENT_BYTES = 2 * KEPT.textBytes;
+
+export interface Beginning {
+  store: Store;
+  run: string;
+  plan: AttemptPlan;
+  config: EngineConfig;
+  signal: AbortSignal;
+}
+
+/** For a hook that may edit any file. If it cannot keep them first it throws, with the cause and the remedy. */
+export async function beginOnFolder(beginning: Beginning): Promise<Span> {
+  const { store, plan, config, signal } = beginning;
+  const recording = Recording.of(store, beginning.run);
+  const start = startOf(beginning);
+  const limit = AbortSignal.timeout(SNAPSHOT_MS);
+  try {
+    recording.open();
+    if (start.hasPrograms) {
+      start.snapshot = await takeSnapshot(store, {
+        root: realPath(plan.event.context.workspaceFolder),
+        files: eventFilesOf(plan),
+        leftOut: [realPath(config.stateRoot)],
+        folder: recording.folder,
+        signal: AbortSignal.any([signal, limit]),
+      });
+    }
+    recording.begin(start);
+    return new Span(recording, start);
+  } catch (error) {
+    recording.discard();
+    trimTimeline(store);
+    const why = limit.aborted
+      ? `That took over ${SNAPSHOT_MS / 1000} s. Run it again to go on from there, or open a smaller folder.`
+      : error instanceof Error && 'errno' in error
+        ? `${error.message}. Free some space, or set XDG_STATE_HOME to a writable folder.`
+        : messageOf(error);
+    throw new Error(
+      `It did not start, since the files that it may edit could not be kept first. ${why}`,
+    );
+  }
+}
+
+/**
+ * For any other hook, which may rewrite its event's files. They are only read here. The result stores
+ * them, and is called while the hook's program starts, so that it waits for none of that.
+ */
+export async function beginOnEvent(beginning: Beginning): Promise<(() => Span) | undefined> {
+  const { store, plan } = beginning;
+  const recording = Recording.of(store, beginning.run);
+  const start = { ...startOf(beginning), isRoutine: true };
+  const pace = pacer();
+  const keeps: (() => Start['files'][number])[] = [];
+  let room = MAX_EVENT_BYTES;
+  for (const path of eventFilesOf(plan)) {
+    const stats = statOfFile(path);
+    if (!stats || stats.size > Math.min(room, KEPT.textBytes)) continue;
+    const content = unlessThrown(() => readContent(path, stats));
+    if (content) keeps.push(() => [path, sightingOf(path, stats, store.hold(content))]);
+    room -= stats.size;
+    await pace();
+  }
+  if (keeps.length === 0) return undefined;
+  return () => {
+    // With no state folder to write in, the span is known to this process alone, and merges all the same.
+    unlessThrown(() => recording.open());
+    start.files = keeps.map((keep) => keep());
+    unlessThrown(() => recording.begin(start));
+    return new Span(recording, start);
+  };
+}
+
+function startOf({ plan, config }: Beginning): Start {
+  return {
+    hookKey: plan.hook.key,
+    // The plan's patterns include the runners' API keys, which are never stored.
+    secrets: { ...plan.secrets, patterns: config.files.flatMap((file) => file.secretPatterns) },
+    startedAt: Date.now(),
+    files: [],
+    hasPrograms: startsPrograms(plan),
+    hasEditor: config.hasEditor,
+  };
+}

@@ -1,0 +1,48 @@
+import { decodeText, encodeLike } from '../../base/text';
+import { observe } from '../../changes/observe';
+import type { Store } from '../../changes/store';
+import type { Observation } from '../../changes/timeline';
+
+/** The editor says nothing of a save that fails. */
+const MAX_SAVE_MS = 2000;
+
+/** The saves that the editor has announced, and not yet made. By real path. */
+export class Saves {
+  private readonly underWay = new Map<string, { over: Promise<void>; end(): void }>();
+
+  has(path: string): boolean {
+    return this.underWay.has(path);
+  }
+
+  /** Resolves when that save is over. */
+  begin(path: string): Promise<void> {
+    this.end(path);
+    const timer = setTimeout(() => this.end(path), MAX_SAVE_MS);
+    let done: () => void;
+    const over = new Promise<void>((resolve) => (done = resolve)).then(() => clearTimeout(timer));
+    this.underWay.set(path, { over, end: () => done() });
+    return over;
+  }
+
+  end(path: string): void {
+    this.underWay.get(path)?.end();
+    this.underWay.delete(path);
+  }
+
+  /** Undefined if none of these files is being saved. */
+  over(isAmong: (path: string) => boolean): Promise<unknown> | undefined {
+    const waits = [...this.underWay].flatMap(([path, { over }]) => (isAmong(path) ? over : []));
+    return waits.length > 0 ? Promise.all(waits) : undefined;
+  }
+}
+
+/** What the person has just written. With the saved `text`, it is known even if it is overwritten already. */
+export function observeSave(store: Store, path: string, text?: string): Observation[] {
+  const now = observe(store, path);
+  const report = { writer: 'person', stage: 'changed' } as const;
+  const content = text === undefined ? null : store.read(now.found);
+  const onDisk = content && decodeText(content.bytes).text;
+  if (!content || text === undefined || (onDisk ?? text) === text) return [{ ...now, ...report }];
+  const found = store.hold({ bytes: encodeLike(content.bytes, text), mode: content.mode });
+  return [{ ...now, ...report, found, stamp: 'saved', isPartial: undefined }, now];
+}

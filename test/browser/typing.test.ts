@@ -1,0 +1,159 @@
+// A person types on while a hook rewrites the file that they have just saved.
+import { expect, test } from 'vitest';
+import { addTools } from '../guides/reader';
+import { hookFileOf } from '../support/guide';
+import { formatted, FORMATTERS, holdFormatters } from '../support/held-formatter';
+import { onSave } from '../support/scratch';
+import { inWorkbench } from './workbench';
+
+const LONG = { timeout: 240_000 };
+const CONFLICT = /is newer|failed to save|save conflict/i;
+/** With these, the keys that are pressed are the text that is entered. */
+const PLAIN_TYPING = {
+  'editor.autoClosingBrackets': 'never',
+  'editor.autoIndent': 'none',
+  'editor.quickSuggestions': { other: 'off', comments: 'off', strings: 'off' },
+  'editor.suggestOnTriggerCharacters': false,
+  'editor.parameterHints.enabled': false,
+  'javascript.validate.enable': false,
+};
+
+/** Opens a file with the cursor at its end, and from then on collects the notices, however briefly they show. */
+async function edit({ page, work, open }, name) {
+  await open(name);
+  await page.locator('[id$="agentHooks.status"]').waitFor();
+  await page.keyboard.press('Control+End');
+  await page.evaluate(`{
+    window.notices = new Set();
+    new MutationObserver(() => {
+      for (const notice of document.querySelectorAll('.notification-list-item-message'))
+        notices.add(notice.textContent);
+    }).observe(document.body, { childList: true, subtree: true });
+  }`);
+  const conflicts = async () =>
+    (await page.evaluate('[...notices]')).filter((notice) => CONFLICT.test(notice));
+
+  /** Waits for the value, and fails at once on a conflict. */
+  async function expectSoon(read, value) {
+    await expect.poll(async () => ((await conflicts()).length > 0 ? value : read())).toEqual(value);
+    expect(await conflicts()).toEqual([]);
+  }
+  const shown = () =>
+    page.locator('.editor-instance .view-line').evaluateAll((lines) =>
+      lines
+        .sort((a, b) => a.offsetTop - b.offsetTop)
+        .map((line) => line.textContent.replaceAll('\u00a0', ' '))
+        .join('\n'),
+    );
+  return {
+    shown,
+    expectSoon,
+    expectShown: (text) => expectSoon(shown, text),
+    expectOnDisk: (text) => expectSoon(() => work.read(name), text),
+    expectDirty: (isDirty) => expectSoon(() => page.locator('.tab.dirty').isVisible(), isDirty),
+    cursor: () => page.locator('[id="status.editor.selection"]').innerText(),
+  };
+}
+
+test.each(['off', 'afterDelay'])(
+  'typing on through ten saves with Prettier meets no conflict, with auto-save %s',
+  LONG,
+  (autoSave) => {
+    const prepare = (work) => {
+      work.writeHooks(hookFileOf('docs/guides/format-and-lint.md'));
+      addTools(work);
+      work.write('app.js', 'console.log(0);\n');
+    };
+    const settings = { ...PLAIN_TYPING, 'files.autoSave': autoSave, 'files.autoSaveDelay': 250 };
+    return inWorkbench({ prepare, settings }, async (workbench) => {
+      const { page, work } = workbench;
+      const { shown, expectSoon, expectShown, expectOnDisk, expectDirty } = await edit(
+        workbench,
+        'app.js',
+      );
+      const diskAndEditor = async () => work.read('app.js') + (await shown());
+      let expected = work.read('app.js');
+      for (let n = 1; n <= 10; n++) {
+        // Half of such a line does not parse, so an early auto-save cannot have Prettier finish it.
+        await page.keyboard.type('(console.', { delay: 40 });
+        // Some lines race with the hook. For the others, it is sure to have met unsaved text.
+        if (autoSave === 'off' && n % 3 === 2)
+          await expectSoon(diskAndEditor, expect.stringContaining(`log(${n - 1});`));
+        await page.keyboard.type(`log( ${n} ));\n`, { delay: 40 });
+        if (autoSave === 'off') await page.keyboard.press('Control+S');
+        await expectSoon(() => work.read('app.js'), expect.stringMatching(`log\\( ?${n}\\b`));
+        expected += `console.log(${n});\n`;
+      }
+      await expectOnDisk(expected);
+      await expectShown(expected);
+      await expectDirty(false);
+    });
+  },
+);
+
+const FIRST = 'teh first\n2\n3\n4\n';
+const SAVED = `${FIRST}saved\n`;
+
+/** Saves a line, and goes on once the formatter has read the file. */
+function whileFormatting(use) {
+  let formatter;
+  const prepare = (work) => {
+    work.writeHooks([onSave('format', { ...FORMATTERS['a shell command'], timeoutMs: 200_000 })]);
+    work.write('notes.txt', FIRST);
+    formatter = holdFormatters(work);
+  };
+  return inWorkbench({ prepare, settings: PLAIN_TYPING }, async (workbench) => {
+    const editor = await edit(workbench, 'notes.txt');
+    await workbench.typeAndSave('saved\n');
+    expect(await formatter.readBy(1)).toBe(SAVED);
+    await use({ ...workbench, ...editor, ...formatter });
+  });
+}
+
+test('a line that is saved while the formatter runs stays on disk and in the editor', LONG, () =>
+  whileFormatting(async (editor) => {
+    const { typeAndSave, expectOnDisk, expectShown, expectDirty, readBy, release } = editor;
+    const mine = `${SAVED}meanwhile\n`;
+    await typeAndSave('meanwhile\n');
+    await expectOnDisk(mine);
+    await expectDirty(false);
+    release(1);
+    // The second save's run starts when the first has ended.
+    expect(await readBy(2)).toBe(formatted(mine));
+    editor.releaseAll();
+    await expectShown(formatted(mine));
+
+    await typeAndSave('later\n');
+    await expectOnDisk(formatted(`${mine}later\n`));
+    await expectDirty(false);
+  }),
+);
+
+test('the change joins unsaved text, and keeps the cursor and the undo stack', LONG, () =>
+  whileFormatting(async (editor) => {
+    const { page, expectOnDisk, expectShown, expectDirty, cursor, releaseAll } = editor;
+    const { keyboard } = page;
+    const mine = `${SAVED}unsaved`;
+    await keyboard.type('unsaved');
+    await keyboard.press('ArrowLeft');
+    await expect.poll(cursor).toContain('Ln 6, Col 7');
+    releaseAll();
+    await expectShown(formatted(mine));
+    expect(await cursor()).toContain('Ln 6, Col 7');
+    await expectDirty(true);
+    expect(editor.work.read('notes.txt')).not.toContain('unsaved');
+
+    for (const [keys, text] of [
+      ['Control+Z', mine],
+      ['Control+Z', SAVED],
+      ['Control+Shift+Z', mine],
+      ['Control+Shift+Z', formatted(mine)],
+    ]) {
+      await keyboard.press(keys);
+      await expectShown(text);
+    }
+    await keyboard.press('Control+S');
+    await expectOnDisk(formatted(mine));
+    await expectDirty(false);
+  }),
+);
