@@ -33,7 +33,7 @@ export function objectionsTo(
   ruleFor: (program: string) => Rule | undefined,
 ): Objection[] {
   return commands.flatMap((command) =>
-    [ruleFor(command.program)?.(command)]
+    [ruleFor(command.program.toLowerCase())?.(command)]
       .flat()
       .flatMap((found) => (found ? { ...found, command } : [])),
   );

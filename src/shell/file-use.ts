@@ -10,6 +10,7 @@ import { patchUses } from './patch-use';
 import type { Command, PathUse } from './reading';
 import { byEachName, setOf } from './table';
 import { uses, type NamedUse } from './uses';
+import { writtenByFlags } from './written-by-flags';
 
 type Rule = (command: Command) => NamedUse[];
 
@@ -27,9 +28,13 @@ export function fileUsesOf(command: Command, isWrapper: boolean): PathUse[] {
   if (has(command, 'help', 'version') && !isWrapper) return [];
   const rule = isInterpreter(program) ? interpreter : RULES.get(program);
   const named = rule ? rule(command) : isWrapper || ONLY_NAME.has(program) ? [] : guesses(command);
-  return named.flatMap(({ path, ...use }) =>
+  return [...named, ...writtenByFlags(command)].flatMap(({ path, ...use }) =>
     path === '' || path === '-' ? [] : { ...use, path: pathAt(cwd, path), command },
   );
+}
+
+export function hasFileRule(program: string): boolean {
+  return RULES.has(program) || ONLY_NAME.has(program);
 }
 
 /** For a program that we do not know, only the flags that most programs use alike tell of a write. */
@@ -101,25 +106,34 @@ const transfer: Rule = (command) => {
   const target = folder ?? operands.at(-1) ?? '';
   const sources = folder === undefined ? operands.slice(0, -1) : operands;
   if (sources.length === 0 || has(command, 'dry-run')) return [];
-  const isDeep = program === 'mv' || has(command, 'recursive', 'archive');
+  const isDeep = /^(?:mv|ditto)$/.test(program) || has(command, 'recursive', 'archive');
   const isFolder =
-    folder !== undefined ||
-    sources.length > 1 ||
-    target.endsWith('/') ||
-    statOfTarget(pathAt(cwd, target))?.isDirectory();
+    !has(command, 'no-target-directory') &&
+    (folder !== undefined ||
+      sources.length > 1 ||
+      target.endsWith('/') ||
+      statOfTarget(pathAt(cwd, target))?.isDirectory());
   const local = sources.map((source) => source.replace(REMOTE, ''));
-  const written = isFolder ? local.map((source) => `${target}/${basename(source)}`) : [target];
+  const pours = (source: string): boolean =>
+    program === 'ditto'
+      ? statOfTarget(pathAt(cwd, source))?.isDirectory() === true
+      : program === 'rsync' && source.endsWith('/');
   const keeps =
-    has(command, 'no-clobber', 'interactive') || (program === 'ln' && !has(command, 'force'));
+    has(command, 'no-clobber', 'interactive', 'backup', 'ignore-existing') ||
+    (program === 'ln' && !has(command, 'force'));
   const isMirror = [...command.flags.keys()].some((flag) => /^del(?:ete|$)/.test(flag));
   const isLost = target === '/dev/null' || has(command, 'remove-source-files');
   const how = keeps ? 'edit' : sources[0] === '/dev/null' ? 'empty' : 'replace';
+  const written = local.map((source): NamedUse => {
+    const path = isFolder && !pours(source) ? `${target}/${basename(source)}` : target;
+    return { path, how, isDeep: false, from: pathAt(cwd, source) };
+  });
   return [
     ...uses('read', local, isDeep),
     ...(program === 'mv' || isLost
       ? uses(target === '/dev/null' ? 'remove' : 'move', local, true)
       : []),
-    ...(REMOTE.test(target) || target === '/dev/null' ? [] : uses(how, written)),
+    ...(REMOTE.test(target) || target === '/dev/null' ? [] : written),
     ...(isMirror ? uses('remove', [target.replace(REMOTE, '\0/')], true) : []),
   ];
 };
@@ -134,7 +148,11 @@ const tar: Rule = (command) => {
     pathAt(pathAt(command.cwd, folder), file),
   );
   if (has(command, 'create', 'append') || (isOld && /[cr]/.test(first)))
-    return [...uses('read', files, true), ...uses('replace', archive)];
+    return [
+      ...uses('read', files, true),
+      ...uses('replace', archive),
+      ...uses('move', has(command, 'remove-files') ? files : [], true),
+    ];
   const extracts = has(command, 'extract') || (isOld && first.includes('x'));
   return [...uses('read', archive), ...uses('edit', extracts ? [folder, ...files] : [])];
 };
@@ -157,17 +175,15 @@ const download: Rule = (command) => {
 };
 
 const RULES = byEachName<Rule>({
-  [`cat bat batcat tac nl head tail less more most view cut paste join comm uniq wc od xxd hexdump
-    strings base64 base32 diff sdiff colordiff cmp column fold fmt rev expand pr iconv zcat md5sum
+  [`cat bat batcat tac nl head tail less more most view cut paste join comm wc od hexdump sort shuf
+    strings base32 diff sdiff colordiff cmp column fold fmt rev expand pr iconv zcat md5sum
     sha1sum sha256sum shasum`]: ({ operands }) => uses('read', operands),
   'source . sh bash dash zsh': (command) =>
     uses('read', has(command, 'c') ? [] : command.operands.slice(0, 1)),
-  sort: (command) => [
-    ...uses('read', command.operands),
-    ...uses('replace', valuesOf(command, 'output')),
-  ],
+  'uniq xxd': ({ operands }) => uses('read', operands.slice(0, 1)),
+  base64: (command) => uses('read', [...command.operands, ...valuesOf(command, 'input')]),
   'grep egrep fgrep zgrep rg ag ack': search,
-  'sed gsed': (command) => edited(command, afterProgram(command, 'expression', 'file'), 'in-place'),
+  sed: (command) => edited(command, afterProgram(command, 'expression', 'file'), 'in-place'),
   'awk gawk mawk': (command) => edited(command, afterProgram(command, 'file'), 'include'),
   'jq yq': (command) => edited(command, afterProgram(command, 'from-file'), 'inplace'),
   'vi vim nvim nano emacs ed ex code dos2unix sponge': ({ operands }) => [
@@ -181,7 +197,7 @@ const RULES = byEachName<Rule>({
   'rm unlink rmdir': (command) => uses('remove', command.operands, has(command, 'recursive')),
   'rimraf del-cli shred srm wipe': ({ operands }) => uses('remove', operands, true),
   'trash trash-put': ({ operands }) => uses('move', operands, true),
-  'cp mv install ln scp rsync': transfer,
+  'cp mv install ln scp rsync ditto': transfer,
   'touch mkdir': ({ operands }) => uses('edit', operands),
   tee: (command) =>
     uses(

@@ -6,6 +6,8 @@ export interface FindEffects {
   found: string[];
   /** The commands that it runs, with `{}` for each file. */
   actions: string[][];
+  /** The files into which it writes its list. */
+  lists: string[];
   /** Whether it deletes what it finds, unless that is empty anyway. */
   deletes: boolean;
 }
@@ -16,6 +18,7 @@ export function readFind(args: string[]): FindEffects {
   const firstTest = words.findIndex((word) => /^[-(!]/.test(word));
   const tops = words.slice(0, firstTest < 0 ? undefined : firstTest);
   const actions: string[][] = [];
+  const lists: string[] = [];
   let names: string[] = [];
   for (let at = tops.length; at < words.length; at++) {
     const word = words[at] ?? '';
@@ -27,6 +30,8 @@ export function readFind(args: string[]): FindEffects {
       actions.push(action);
     } else if (/^-i?(?:name|path|wholename)$/.test(word) && !isNegated) {
       names.push((words[++at] ?? '').replace(/^(?:\*|\.)\//, ''));
+    } else if (/^-f(?:print[0f]?|ls)$/.test(word)) {
+      lists.push(words[++at] ?? '');
     } else if (word === '-prune' && /^-or?$/.test(words[at + 1] ?? '')) {
       // What was named so far is left out.
       names = [];
@@ -37,6 +42,7 @@ export function readFind(args: string[]): FindEffects {
   return {
     found: folders.flatMap((top) => endings.map((name) => `${top}/**/${name}`)),
     actions,
+    lists,
     deletes: words.includes('-delete') && !words.includes('-empty'),
   };
 }

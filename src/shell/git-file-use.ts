@@ -12,7 +12,12 @@ export function gitFolderOf(command: Command): string {
 /** Only the files that it names. What a checkout or a merge writes is not known. */
 export function gitUses(command: Command): NamedUse[] {
   const folder = gitFolderOf(command);
-  return namedBy(command).map((use) => ({ ...use, path: pathAt(folder, use.path) }));
+  const named = [...namedBy(command), ...uses('replace', valuesOf(command, 'output'))];
+  return named.map(({ path, from, ...use }) => ({
+    ...use,
+    path: pathAt(folder, path),
+    ...(from !== undefined && { from: pathAt(folder, from) }),
+  }));
 }
 
 function namedBy(command: Command): NamedUse[] {
@@ -42,8 +47,12 @@ function namedBy(command: Command): NamedUse[] {
       // Without `--force`, git removes only what it can bring back.
       if (has(command, 'cached')) return [];
       return uses(has(command, 'force') ? 'remove' : 'move', words, has(command, 'recursive'));
-    case 'mv':
-      return [...uses('move', words.slice(0, -1), true), ...uses('edit', words.slice(-1))];
+    case 'mv': {
+      const [sources, path = ''] = [words.slice(0, -1), words.at(-1)];
+      const how = has(command, 'force') ? 'replace' : 'edit';
+      const written = sources.map((from): NamedUse => ({ path, how, isDeep: false, from }));
+      return [...uses('move', sources, true), ...written];
+    }
     case 'restore':
       return uses('edit', has(command, 'staged') && !has(command, 'worktree') ? [] : words, true);
     case 'checkout':

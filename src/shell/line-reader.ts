@@ -130,7 +130,7 @@ export class LineReader {
   }
 
   private command(node: CommandNode, scope: Scope, input: string | undefined): Outcome {
-    const words = node.name ? [node.name, ...node.args] : [];
+    const { words, redirects } = withZshRedirections(node);
     const expander = this.expander(scope);
     const argv = words.flatMap((word) => this.argument(word, expander));
     let assigned = scope;
@@ -140,7 +140,7 @@ export class LineReader {
       assigned = withVariable(assigned, item.name, text.slice(item.name.length + 1));
       return text;
     });
-    return this.redirected(node.redirects, scope, input, (given) =>
+    return this.redirected(redirects, scope, input, (given) =>
       argv.length === 0
         ? settled(assigned, '')
         : runCommand({ argv, assignments, input: given }, scope, this),
@@ -173,7 +173,9 @@ export class LineReader {
         continue;
       }
       const { operator, target, descriptor } = redirect;
-      const text = target ? textOf(target, expander) : '';
+      const word = target ? textOf(target, expander) : '';
+      // zsh reads `>!file` as Bash does `>|file`.
+      const text = operator.includes('>') ? word.replace(/^!(?=.)/, '') : word;
       if (operator === '<<<') input = `${text}\n`;
       if (operator === '<<<' || (operator.endsWith('&') && /^\d*-?$/.test(text))) continue;
       const path = pathAt(scope.folders[0] ?? COMPUTED, text);
@@ -209,6 +211,21 @@ export class LineReader {
       spend: (amount) => this.findings.spend(amount),
     };
   }
+}
+
+/** In zsh, `>! file` writes to the file. Bash's grammar makes `!` the target, and the file an argument. */
+function withZshRedirections(node: CommandNode): {
+  words: CommandArgument[];
+  redirects: Redirection[];
+} {
+  const words = node.name ? [node.name, ...node.args] : [];
+  const redirects = node.redirects.map((redirect) => {
+    if (redirect.type === 'HereDoc' || redirect.target?.text !== '!') return redirect;
+    const at = words.findIndex(({ pos }) => pos >= redirect.end);
+    const [target] = at < 0 ? [] : words.splice(at, 1);
+    return target?.type === 'Word' ? { ...redirect, target } : redirect;
+  });
+  return { words, redirects };
 }
 
 function anyOf(outcomes: Outcome[]): Outcome {

@@ -14,6 +14,8 @@ export interface Command extends Options {
   input?: string;
   /** Set if it runs downloaded text as a program. */
   runsDownload?: true;
+  /** Set if it runs on another machine or in a container, so that our disk says nothing of its paths. */
+  isElsewhere?: true;
 }
 
 /** `mention` is a likely path among the arguments of a program that we do not know. */
@@ -28,6 +30,8 @@ export interface PathUse {
   isDeep: boolean;
   /** What a file tool would put in its place. */
   content?: string;
+  /** What a copy, a move or a link puts in its place, as an absolute path. */
+  from?: string;
   /** Absent for a file tool, and for the redirection of a group. */
   command?: Command;
 }

@@ -1,11 +1,12 @@
 // One command with its words known: what it does to the shell, and what else it starts.
-import { basename, dirname } from 'node:path';
+import { dirname } from 'node:path';
 import { statOfTarget } from '../base/file-stats';
 import { COMPUTED, isComputed, isDownloaded, pathAt, shown } from './computed';
 import { fileUsesOf } from './file-use';
 import type { Findings } from './findings';
 import { has, optionsOf } from './options';
 import { downloadsOf, outputOf } from './output';
+import { programNamed } from './program-name';
 import type { Command } from './reading';
 import { scopeAt, withVariable, type Scope } from './scope';
 import { setOf } from './table';
@@ -42,8 +43,7 @@ export function runCommand(invocation: Invocation, scope: Scope, reader: Reader)
   const { findings } = reader;
   const { argv, assignments, input } = invocation;
   const [name = '', ...args] = argv;
-  const file = basename(name).replace(/\.(?:exe|cmd)$/i, '');
-  const program = process.platform === 'win32' ? file.toLowerCase() : file;
+  const program = programNamed(name);
   const cwd = scope.folders[0] ?? COMPUTED;
   findings.spend(argv.length + assignments.length + cwd.length / 8);
   const command: Command = {
@@ -63,7 +63,10 @@ export function runCommand(invocation: Invocation, scope: Scope, reader: Reader)
   const output = outputOf(command, findings);
   for (const use of fileUsesOf(command, started.length > 0)) findings.use(use);
   for (const [path, text] of downloadsOf(command)) findings.write(path, text);
+  const first = findings.commands.length;
   const outcomes = started.map((one) => start(one, command, scope, reader));
+  if (started.some(({ folder }) => folder === COMPUTED))
+    for (const inner of findings.commands.slice(first)) inner.isElsewhere = true;
   const [only] = outcomes;
   if (!only || outcomes.length > 1)
     return builtIn(command, scope, findings) ?? settled(scope, output);

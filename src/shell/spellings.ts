@@ -5,6 +5,8 @@ import { byEachName, setOf } from './table';
 
 const SEARCH = `e|regexp= f|file= m|max-count= A|after-context= B|before-context= C|context=
   l|files-with-matches c|count q|quiet i|ignore-case v|invert-match n|line-number`;
+const TRANSFER =
+  'f|force i|interactive b|backup t|target-directory= T|no-target-directory S|suffix=';
 const PACKAGES = `g|global D|save-dev f|force y|yes w|workspace= C|prefix= dir= cwd= F|filter=
   registry= tag= access= otp= loglevel= userconfig= p|package= c|call= dry-run`;
 const CONTAINER = `e|env= env-file= u|user= w|workdir= v|volume= p|publish= name= network= mount=
@@ -13,8 +15,9 @@ const CONTAINER = `e|env= env-file= u|user= w|workdir= v|volume= p|publish= name
 export const SPELLINGS = byEachName({
   // Files
   rm: 'r|R|recursive f|force d|dir i|interactive v|verbose',
-  cp: 'r|R|recursive a|archive f|force n|no-clobber i|interactive t|target-directory= S|suffix=',
-  'mv ln': 'f|force n|no-clobber i|interactive s|symbolic t|target-directory= S|suffix=',
+  cp: `${TRANSFER} r|R|recursive a|archive n|no-clobber`,
+  mv: `${TRANSFER} n|no-clobber`,
+  ln: `${TRANSFER} s|symbolic n|h|no-target-directory`,
   install: 'd|directory t|target-directory= m|mode= o|owner= g|group=',
   'chmod chown chgrp chattr': 'R|recursive v|verbose reference=',
   'mkdir touch': 'p|parents m|mode= d|date= t= r|reference=',
@@ -25,12 +28,20 @@ export const SPELLINGS = byEachName({
   patch: 'p|strip= i|input= d|directory= o|output=',
   'head tail': 'n|lines= c|bytes= f|follow',
   cut: 'd|delimiter= f|fields= c|characters= b|bytes=',
-  sort: 'o|output= k|key= t|field-separator=',
-  'sed gsed': 'i|in-place e|expression= f|file= n|quiet E|r|regexp-extended',
+  sort: 'o|output= k|key= t|field-separator= compress-program=',
+  shuf: 'o|output= n|head-count= i|input-range=',
+  uniq: 'f|skip-fields= s|skip-chars= w|check-chars=',
+  xxd: 'c|cols= g|groupsize= l|len= s|seek= o= n|name=',
+  iconv: 'o|output= f|from-code= t|to-code=',
+  base64: 'o|output= i|input= w|wrap= b|break=',
+  tree: 'o|output= L= I= P=',
+  less: 'o|O|LOG-FILE|log-file= p|pattern=',
+  openssl: 'out= keyout=',
+  sed: 'i|I|in-place e|expression= f|file= n|quiet E|r|regexp-extended',
   'awk gawk mawk': 'F|field-separator= v|assign= f|file= i|include=',
   'jq yq': 'i|inplace f|from-file= r|raw-output indent= o|output-format=',
   'grep egrep fgrep zgrep': `${SEARCH} r|R|recursive include= exclude= exclude-dir= d|directories=`,
-  'rg ag ack': `${SEARCH} g|iglob|glob= t|type= T|type-not= r|replace= files`,
+  'rg ag ack': `${SEARCH} g|iglob|glob= t|type= T|type-not= r|replace= files pre=`,
   tar: 'c|create x|extract t|list r|append f|file= C|directory= exclude= T|files-from= remove-files',
   zip: 'r|recurse-paths m|move x|exclude= P|password=',
   unzip: 'd|directory= l|list p x=',
@@ -38,8 +49,10 @@ export const SPELLINGS = byEachName({
   scp: 'r|recursive i= P= o= F= J= l= c=',
   curl: `o|output= O|remote-name X|request= H|header= d|data= data-binary= data-raw= data-urlencode=
     json= F|form= T|upload-file= u|user= K|config= A|user-agent= w|write-out= m|max-time= cacert=
-    E|cert= key= b|cookie= c|cookie-jar= netrc-file= retry= x|proxy=`,
-  wget: 'O|output-document= o|output-file= P|directory-prefix= post-file= body-file= header= method=',
+    E|cert= key= b|cookie= c|cookie-jar= netrc-file= retry= x|proxy= D|dump-header= trace=
+    trace-ascii= stderr=`,
+  wget: `O|output-document= o|output-file= P|directory-prefix= post-file= body-file= header= method=
+    save-cookies=`,
   'prettier biome': 'w|write c|check config= ignore-path=',
   crontab: 'r|remove l|list u|user=',
 
@@ -56,11 +69,21 @@ export const SPELLINGS = byEachName({
   exec: 'a=',
   flock: 'w|timeout= E= c|command=',
   watch: 'n|interval= x|exec',
-  'strace ltrace': 'o= e= p= s=',
+  'strace ltrace': 'o|output= e= p= s=',
   xargs: `I|J= i|replace n|max-args= P|max-procs= L|max-lines= s|max-chars= d|delimiter= E= a|arg-file=
     0|null r|no-run-if-empty`,
   parallel: 'j|jobs= n= I= dry-run',
-  dotenv: 'e= f= v= c',
+  'dotenv dotenvx env-cmd': 'e= f|file= v= c',
+  arch: 'arch= e= d=',
+  xcrun: 'sdk= toolchain= f|find',
+  caffeinate: 't= w=',
+  'sandbox-exec taskpolicy': 'f= n= p= D= c= d= t= l=',
+  'pkexec run0 systemd-run': 'u|unit= p|property= E|setenv= D|chdir=',
+  script: 'c|command= t=',
+  'nix-shell': 'run|command=',
+  osascript: 'e|eval= l=',
+  concurrently: 'n|names= c|prefix-colors= p|prefix= s|success=',
+  'heroku railway': 'a|app= r|remote= s|service= e|environment=',
   ssh: 'i= p= o= l= F= J= L= R= D= b= c= E= m= O= S= W= w=',
   'npm pnpm yarn bun npx pnpx bunx': PACKAGES,
   'uv uvx poetry pipenv pipx conda': 'with= from= p|python= project= directory= n|name= env-file=',
@@ -79,21 +102,29 @@ export const SPELLINGS = byEachName({
   'git:rebase': 'no-verify x|exec= i|interactive onto= s|strategy= X|strategy-option= abort',
   'git:reset': 'hard soft mixed merge keep p|patch q|quiet',
   'git:clean': 'f|force n|dry-run i|interactive d x X e|exclude= q|quiet',
-  'git:checkout': 'f|force b= B= orphan= p|patch t|track d|detach ours theirs m|merge q|quiet',
+  'git:checkout':
+    'f|force b= B= orphan= p|patch t|track d|detach ours theirs m|merge q|quiet conflict=',
   'git:switch': 'f|discard-changes|force c|create= C|force-create= d|detach',
   'git:restore': 'S|staged W|worktree s|source= p|patch ours theirs',
-  'git:branch': 'd|delete D f|force m|move M r|remotes a|all u|set-upstream-to=',
+  'git:branch': 'd|delete D f|force m|move M c|copy C r|remotes a|all u|set-upstream-to=',
   'git:tag': 'd|delete f|force m|message= a|annotate l|list',
-  'git:stash': 'm|message= u|include-untracked a|all p|patch',
+  'git:stash': 'm|message= u|include-untracked a|all p|patch k|keep-index S|staged output=',
   'git:rm': 'f|force r|recursive cached n|dry-run',
+  'git:mv': 'f|force n|dry-run',
+  'git:fetch': 'f|force depth= j|jobs=',
+  'git:clone': 'b|branch= o|origin= c|config= depth= filter= reference= template= j|jobs=',
+  'git:init': 'b|initial-branch= template= object-format=',
   'git:add': 'f|force A|all n|dry-run p|patch u|update',
   'git:worktree': 'f|force b= B= n|dry-run',
   'git:submodule': 'f|force all',
   'git:update-ref': 'd|delete m=',
   'git:config': 'global local system f|file= get get-all l|list unset unset-all',
   'git:grep': SEARCH,
-  'git:log': 'p|u|patch n|max-count= S= G= L= grep= author= format=',
-  'git:diff': 'stat name-only name-status quiet S= G=',
+  'git:log': 'p|u|patch n|max-count= S= G= L= grep= author= format= output=',
+  'git:diff': 'stat name-only name-status quiet S= G= output=',
+  'git:show git:blame git:shortlog git:rev-list git:diff-tree git:diff-index git:diff-files':
+    'output=',
+  'git:archive': 'o|output= format= prefix=',
 
   // Services
   'docker podman nerdctl': 'H|host= context= log-level= f|force a|all v|volumes filter= format=',
@@ -107,6 +138,7 @@ export const SPELLINGS = byEachName({
   gcloud: 'project= account= configuration= zone= region= format= q|quiet',
   gh: `R|repo= X|method= t|title= b|body= F|body-file= f|raw-field= H|header= q|jq= d|desc= n|notes=
     y|yes`,
+  systemctl: 'H|host= M|machine= s|signal= t|type= p|property= n|lines= o|output= root=',
   psql: 'c|command= d|dbname= h|host= p|port= U|username= f|file= v|set=',
   'mysql mariadb': 'e|execute= u|user= h|host= P|port= D|database=',
   'redis-cli valkey-cli': 'h= p= a= n= u= user= pass= pattern=',
@@ -115,7 +147,7 @@ export const SPELLINGS = byEachName({
 
 /** Programs whose long flags have one dash. */
 export const LONG_ONLY = setOf(
-  'find terraform tofu terragrunt go java sqlite3 duckdb openssl ffmpeg xcodebuild',
+  'find terraform tofu terragrunt go java sqlite3 duckdb openssl ffmpeg xcodebuild arch xcrun xxd',
 );
 
 export const SUBCOMMAND_ALIASES = new Map(

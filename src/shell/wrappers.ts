@@ -5,6 +5,7 @@ import { codeOf, isInterpreter, scriptsIn } from './inline-code';
 import { has, leadingOptions, valuesOf } from './options';
 import type { Command } from './reading';
 import { byEachName } from './table';
+import { programsOf } from './written-by-flags';
 
 export type Started = (
   | { argv: string[] }
@@ -37,6 +38,10 @@ export function startedBy(command: Command, written: Written): Started[] {
   const script = name.includes('/') ? written(name) : undefined;
   if (script === undefined || /^#!(?!.*sh\b)/.test(script.slice(0, 200))) return [];
   return [{ script, positional: [name, ...args] }];
+}
+
+export function isWrapper(program: string): boolean {
+  return WRAPPERS.has(program) || isInterpreter(program);
 }
 
 /** For a wrapper that has this many operands of its own before the command. */
@@ -135,6 +140,25 @@ const subcommand =
     return names.test(first) ? toolIn(program, rest) : [];
   };
 
+/** For a program whose `exec` or `run` has settings of its own, which end at `--`. */
+const withSettings: Wrapper = ({ args, operands: [verb = ''] }) => {
+  const at = args.findIndex((word) => /^(?:--|-c|--command)$/.test(word));
+  if (at < 0 || !/^(?:exec|x|run|develop|shell)$/.test(verb)) return [];
+  const words = args.slice(at + 1);
+  return words.length === 1 ? [{ script: words[0] ?? '' }] : commandIn(words);
+};
+
+/** These start a framework's own tool, or a shell's command, where the application runs. */
+const application: Wrapper = ({ program, args }) => {
+  const [verb = '', ...rest] = leadingOptions(program, args).operands;
+  if (/^(?:artisan|console|rails|rake|php|drush|wp|mysql|psql)$/.test(verb))
+    return commandIn([verb, ...rest], ELSEWHERE);
+  if (!/^(?:exec|run)$/.test(verb)) return [];
+  return [{ script: leadingOptions(program, rest).operands.join(' '), ...ELSEWHERE }];
+};
+
+const scriptsOf = (texts: string[]): Started[] => texts.map((script) => ({ script }));
+
 const container: Wrapper = ({ program, args }) => {
   let words = leadingOptions(program, args).operands;
   if (words[0] === 'compose') words = leadingOptions('docker-compose', words.slice(1)).operands;
@@ -161,8 +185,28 @@ const git: Wrapper = (command) => {
 
 const WRAPPERS = byEachName<Wrapper>({
   [`env nohup nice ionice time stdbuf setsid chronic unbuffer caffeinate busybox exec strace ltrace
-    cross-env dotenv xvfb-run`]: after(0),
-  'timeout chroot taskset chrt': after(1),
+    cross-env dotenv env-cmd xvfb-run arch sandbox-exec taskpolicy noglob nocorrect pkexec run0
+    systemd-run shx corepack spring`]: after(0),
+  'timeout chroot taskset chrt repeat': after(1),
+  xcrun: (command, written) =>
+    has(leadingOptions('xcrun', command.args), 'find') ? [] : after(0)(command, written),
+  // Linux gives it the command with `-c`, and macOS after the name of its log.
+  script: (command, written) => {
+    const own = valuesOf(leadingOptions('script', command.args, 1), 'command');
+    return own.length > 0 ? scriptsOf(own) : after(1)(command, written);
+  },
+  'nix-shell': (command) => scriptsOf(valuesOf(command, 'command')),
+  'concurrently cross-env-shell': ({ operands }) => scriptsOf(operands),
+  osascript: (command) =>
+    scriptsOf(
+      valuesOf(command, 'eval').flatMap(
+        (text) => /do shell script "([^"]*)"/.exec(text)?.[1] ?? [],
+      ),
+    ),
+  'awk gawk mawk': (command) => scriptsOf(programsOf(command).flatMap(scriptsIn)),
+  'mise nix op doppler dotenvx infisical aws-vault devbox': withSettings,
+  direnv: (command, written) => (command.args[0] === 'exec' ? after(2)(command, written) : []),
+  'sail ddev lando symfony heroku railway': application,
   'sudo doas': (command, written) => {
     const options = leadingOptions('sudo', command.args);
     if (has(options, 'list', 'edit')) return [];
@@ -198,8 +242,8 @@ const WRAPPERS = byEachName<Wrapper>({
     /^(?:exec|dlx|x)$/,
     /^(?:prisma|rimraf|knex|sequelize|typeorm|drizzle-kit|supabase|cdk|wrangler|agent-hooks)$/,
   ),
-  'uv poetry pipenv pipx pdm hatch conda': subcommand(/^run$/),
-  bundle: subcommand(/^exec$/),
+  'uv poetry pipenv pipx pdm hatch conda mamba micromamba pixi rye volta': subcommand(/^run$/),
+  'bundle asdf rbenv pyenv nodenv composer': subcommand(/^exec$/),
   ssh: (command) => {
     const script = leadingOptions('ssh', command.args, 1).operands.slice(1).join(' ');
     const started = script === '' ? scriptFromInput(command) : [{ script }];
