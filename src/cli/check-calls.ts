@@ -65,6 +65,7 @@ export async function callsFor(
       return {
         fields: { ...event, index_file },
         env: { ...process.env, GIT_INDEX_FILE: index_file },
+        pid: process.pid,
       };
     }
     const set = await (from === undefined ? trackedFiles(root) : filesChangedFrom(root, from));

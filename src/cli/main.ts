@@ -22,6 +22,8 @@ import { defineUndo } from './commands/undo';
 import { defineValidate } from './commands/validate';
 import { defineWatch } from './commands/watch';
 import { EXIT } from './exit';
+import { flagsOf } from './flags';
+import { putWorkBack } from './put-work-back';
 
 async function main(): Promise<void> {
   // A reader such as `head` may leave early. The runs still finish and are recorded.
@@ -57,6 +59,10 @@ async function main(): Promise<void> {
     defineServe,
   ];
   for (const define of commands) define(program);
+  program.hook('preAction', async (_program, command) => {
+    // Nobody reads what a headless host prints. Its own engine does this, and tells the next commit.
+    if (command.name() !== 'serve') await putWorkBack(flagsOf(command));
+  });
 
   try {
     await program.parseAsync();

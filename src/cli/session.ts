@@ -62,10 +62,7 @@ export function withValidHooks<Args extends unknown[]>(
 ): Action<Args> {
   return withSession(async (session, ...args) => {
     const { host } = session;
-    // Any engine puts back the work that a killed one left aside, whatever the command is.
-    host.onDidLog(({ code, message }) => {
-      if (code === 'WORK_PUT_BACK' || code === 'ASIDE_FAILED') console.error(printable(message));
-    });
+    tellOfWorkAside(host);
     const entries: LogEntry[] = [];
     const loading = host.onDidLog((entry) => entries.push(entry));
     await host.load();
@@ -80,6 +77,13 @@ export function withValidHooks<Args extends unknown[]>(
     requireValidHooks(session);
     await work(session, ...args);
   }, options);
+}
+
+/** Any engine puts back the work that a killed one left aside, whatever the command is. */
+export function tellOfWorkAside(host: HookHost): void {
+  host.onDidLog(({ code, message }) => {
+    if (code === 'WORK_PUT_BACK' || code === 'ASIDE_FAILED') console.error(printable(message));
+  });
 }
 
 export function requireValidHooks({ host, workspace, flags: { runner } }: Session): void {

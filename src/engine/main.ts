@@ -23,7 +23,9 @@ function main(): void {
   const die = (): void =>
     void process.kill(process.platform === 'win32' ? process.pid : -process.pid, 'SIGKILL');
   process.once('disconnect', () => {
-    setTimeout(die, PUT_BACK_MS);
+    setInterval(() => {
+      if (!api.isMovingWork()) die();
+    }, PUT_BACK_MS);
     api.windDown().then(die, die);
   });
 }

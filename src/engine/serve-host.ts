@@ -24,6 +24,7 @@ export function serveHost(channel: Channel, surroundings: Surroundings): Lifecyc
     adopt: (inheritance) => engine().adopt(inheritance),
     handOver: () => engine().handOver(),
     windDown: async () => configured?.windDown(),
+    isMovingWork: () => configured?.unstagedWork.isMoving ?? false,
     awaitAttempt: (id) => engine().outcomeOf(id) ?? Promise.reject(new Error('Unknown run')),
     ...runApi(engine),
     ...gateApi(engine),

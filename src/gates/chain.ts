@@ -8,6 +8,8 @@ export interface ChainPorts {
   /** A rewrite can change which gates match, so each is tested in its turn. */
   matches(gate: Hook, event: HookEvent): boolean;
   run(gate: Hook, event: HookEvent): Promise<HookAnswer>;
+  /** Comes around the gates that have their turn together, and may `run` them more than once. */
+  takeTurn?(gates: Hook[], run: () => Promise<HookAnswer>): Promise<HookAnswer>;
 }
 
 /**
@@ -25,10 +27,14 @@ export async function runChain(
   for (const turn of turnsOf(gates)) {
     const matching = turn.filter((gate) => ports.matches(gate, event));
     if (matching.length === 0) continue;
-    // Half a chain has decided nothing.
-    signal.throwIfAborted();
-    const answers = await Promise.all(matching.map((gate) => ports.run(gate, event)));
-    const said = answers.reduce(withEveryBlock);
+    const seen = event;
+    const run = async (): Promise<HookAnswer> => {
+      // Half a chain has decided nothing.
+      signal.throwIfAborted();
+      const answers = await Promise.all(matching.map((gate) => ports.run(gate, seen)));
+      return answers.reduce(withEveryBlock);
+    };
+    const said = await (ports.takeTurn?.(matching, run) ?? run());
     answer = mergeAnswers(answer, said);
     if (answer.decision === 'block') break;
     event = applyAnswer(event, said);

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { encodeNames } from '../base/file-names';
 import { git, gitNames, type GitOptions } from './git';
+import { findGitFolder } from './work-tree/location';
 
 /** A path in which HEAD, the index and the working tree do not all agree. */
 export interface Change {
@@ -9,10 +10,18 @@ export interface Change {
   name: string;
   /** Whether the commit adds or changes it. */
   isStaged: boolean;
+  /** Whether the commit removes it. */
+  isRemoved: boolean;
   /** Whether its working file differs from the index. */
   isUnstaged: boolean;
-  /** Absent where the commit will have no such file, as after `git add --intent-to-add`. */
-  entry?: { mode: string; hash: string };
+  /** Its mode and hash. Absent where the commit will have no such file, as after `git add --intent-to-add`. */
+  entry?: string;
+}
+
+/** By name, all that the commit changes. The entry of a file that it removes is empty. */
+export function entriesIn(changes: Change[]): Map<string, string> {
+  const inCommit = changes.filter(({ isStaged, isRemoved }) => isStaged || isRemoved);
+  return new Map(inCommit.map(({ name, entry = '' }) => [name, entry]));
 }
 
 const STATUS = ['status', '--porcelain=v2', '-z', '-uno', '--no-renames'];
@@ -30,6 +39,10 @@ export class StagingArea {
     private readonly options: Pick<GitOptions, 'indexFile' | 'env'> = {},
   ) {}
 
+  get file(): string {
+    return this.options.indexFile ?? join(findGitFolder(this.root) ?? this.root, 'index');
+  }
+
   /** Submodules are left out, and so are the files that git is told not to look at. */
   async changes(): Promise<Change[]> {
     const args = [...STATUS, '--ignore-submodules=all'];
@@ -42,10 +55,18 @@ export class StagingArea {
       return {
         name,
         isStaged: 'AMT'.includes(staged),
+        isRemoved: staged === 'D',
         isUnstaged: unstaged !== '.',
-        entry: Number(mode) === 0 ? undefined : { mode, hash },
+        entry: Number(mode) === 0 ? undefined : `${mode} ${hash}`,
       };
     });
+  }
+
+  /** The files marked `--skip-worktree` or `--assume-unchanged`. */
+  async overlooked(): Promise<string[]> {
+    const options = { ...this.options, maxBytes: STATUS_BYTES };
+    const lines = (await gitNames(this.root, ['ls-files', '-v', '-z'], options)).split('\0');
+    return lines.flatMap((line) => (/^[Sa-z] /.test(line) ? line.slice(2) : []));
   }
 
   /** Writes these files below `folder` as a checkout would, through filters and line endings. */
@@ -58,11 +79,8 @@ export class StagingArea {
     return this.update(['--remove', '-z', '--stdin'], names);
   }
 
-  /** Puts the entries back that these changes had. */
-  reset(changes: Change[]): Promise<void> {
-    const lines = changes.flatMap(({ name, entry }) =>
-      entry ? `${entry.mode} ${entry.hash}\t${name}` : [],
-    );
+  reset(entries: { name: string; entry: string }[]): Promise<void> {
+    const lines = entries.map(({ name, entry }) => `${entry}\t${name}`);
     return this.update(['-z', '--index-info'], lines);
   }
 

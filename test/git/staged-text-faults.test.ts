@@ -2,7 +2,8 @@
 // @module-tag slow
 import { spawnSync } from 'node:child_process';
 import { renameSync, symlinkSync, utimesSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { PUT_BACK_MS } from '../../src/model/contracts/host-engine';
 import { cli } from '../support/cli';
 import { commitGate, commitPlace, textsAside } from '../support/commit-place';
 import { startHost } from '../support/host';
@@ -79,7 +80,100 @@ test.each([['list'], ['doctor'], ['validate'], ['explain', 'GitPreCommit']])(
   },
 );
 
-test('so does the next commit', async () => {
+test.each([['list'], ['history'], ['stats'], ['uninstall', 'git']])(
+  '"%s" ends only when all of 1,200 files are back',
+  async (...args) => {
+    const place = await commitPlace([waiting(), NEEDS_HOST]);
+    const names = Array.from({ length: 1200 }, (_unset, n) => `${n % 10}/${n}`);
+    place.base(Object.fromEntries(names.map((name) => [name, STAGED])));
+    for (const name of names) place.work.write(name, MINE);
+    const git = place.startCommit('--allow-empty');
+    await expect.poll(() => place.root.has('in')).toBe(true);
+    await killAll({ ...place, git });
+    await cli(place, args);
+    expect(names.filter((name) => place.work.read(name) !== MINE)).toEqual([]);
+  },
+);
+
+/** Loaded into an engine, which then takes longer to put a file back than it is given to wind down. */
+const SLOW_DISK = `
+const fs = require('node:fs/promises');
+const { link } = fs;
+fs.link = (...args) => new Promise((go) => setTimeout(go, ${PUT_BACK_MS + 1500})).then(() => link(...args));`;
+
+test('a host that is disposed of at once waits for a slow recovery', async () => {
+  const place = await midCommit();
+  await killAll(place);
+  vi.stubEnv('NODE_OPTIONS', `--require=${place.root.write('slow.cjs', SLOW_DISK)}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { host } = await startHost(undefined, {}, place);
+  await host.dispose();
+  expect(place.work.read('a')).toBe(MINE);
+});
+
+describe('a commit that read the tree while work was aside stops, and has the work when run again', () => {
+  async function expectRetryToHaveWork({ work, commit }, first, args) {
+    expect(first).toEqual({ code: 1, output: expect.stringContaining('would lack that work') });
+    expect([(await commit(...args)).code, work.git('show', 'HEAD:a')]).toEqual([0, MINE.trim()]);
+  }
+
+  test.each([['-a'], ['a'], ['-i', 'a']])('commit %s, after a crash', async (...args) => {
+    const place = await midCommit();
+    await killAll(place);
+    place.root.write('go');
+    await expectRetryToHaveWork(place, await place.commit(...args), args);
+  });
+
+  test('if no gate matches, and a host was running all along', async () => {
+    const place = await midCommit();
+    await startHost(undefined, { role: undefined }, place);
+    await killAll(place);
+    place.work.writeHooks([waiting('true', { files: '*.js' })]);
+    await expectRetryToHaveWork(place, await place.commit('-a'), ['-a']);
+  });
+
+  test('if another process puts the work back before its hook starts', async () => {
+    const place = await midCommit();
+    const { root, work } = place;
+    await killAll(place);
+    const hook = work.read('.git/hooks/pre-commit');
+    work.write('.git/hooks/pre-commit', hook.replace('\n', `\ntouch ../read; ${until('../go')}\n`));
+    const { done } = place.startCommit('-a');
+    await expect.poll(() => root.has('read')).toBe(true);
+    await cli(place, ['list']);
+    root.write('go');
+    await expectRetryToHaveWork(place, await done, ['-a']);
+  });
+
+  test('but not if the work was back before it began', async () => {
+    const place = await midCommit();
+    await killAll(place);
+    place.root.write('go');
+    await cli(place, ['list']);
+    expect([(await place.commit('-a')).code, place.work.git('show', 'HEAD:a')]).toEqual([
+      0,
+      MINE.trim(),
+    ]);
+  });
+});
+
+test('after a crash, a partly staged file is as it was in the index too', async () => {
+  const fix = commitGate('fix', { command: 'sed -i s/two/neat/ a', stageFixes: true });
+  const place = await commitPlace([fix, waiting(), NEEDS_HOST]);
+  const { work } = place;
+  place.stage('a', STAGED, MINE);
+  const git = place.startCommit();
+  await expect.poll(() => place.root.has('in')).toBe(true);
+  await killAll({ ...place, git });
+  await cli(place, ['list']);
+  expect([work.git('show', ':a'), work.read('a'), textsAside(work)]).toEqual([
+    STAGED.trim(),
+    MINE,
+    [],
+  ]);
+});
+
+test('the next commit puts the work back too', async () => {
   const place = await midCommit();
   await killAll(place);
   place.root.write('go');

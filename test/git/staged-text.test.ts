@@ -270,9 +270,9 @@ describe('stageFixes', () => {
   test.each([
     ['without the key', [fixer({ stageFixes: false })], /Change/],
     [
-      'by an earlier gate',
-      [fixer({ id: 'early', stageFixes: false }), fixer()],
-      /No fix of the hook "fix" is staged in a,/,
+      'by a gate before a fixer',
+      [fixer({ id: 'early', stageFixes: false }), fixer({ command: 'true' })],
+      /Change/,
     ],
     [
       'by a fixer that times out',
@@ -308,7 +308,7 @@ describe('an edit to a file that is set aside', () => {
   test.each([
     ['joins the unstaged work', 'true', lines('edit', 'one'), lines('edit', 'mine'), false],
     ['is kept if it clashes', 'true', lines('two', 'edit'), lines('two', 'mine'), true],
-    ['is kept after a block', 'false', lines('edit', 'one'), lines('two', 'mine'), true],
+    ['joins it after a block', 'false', lines('edit', 'one'), lines('edit', 'mine'), false],
   ])('%s', async (_name, end, edit, after, isKept) => {
     const place = await commitPlace([waiting(end), fixer()]);
     const { root, work, stage, startCommit } = place;

@@ -12,7 +12,7 @@ import type { HostTarget } from './start-host';
  * which the caller started, or in an engine, to which the pipe has brought the call.
  */
 export interface Caller {
-  /** Names this call. It stays the same when the pipe falls back on the client. */
+  /** Names this call, and starts with the id of its process. It stays the same when the pipe falls back on the client. */
   id: string;
   env: NodeJS.ProcessEnv;
   /** Undefined if the folder has been deleted. */

@@ -55,7 +55,8 @@ export async function dispatchGit(
   const display = new GateDisplay(caller.screen);
   const gates = caller.gatesOf({ workspace, stateRoot }, (gate) => display.show(gate));
   gates.stopped.addEventListener('abort', () => display.leaveScreen());
-  const [answer = {}] = await gates.answers(hook.trigger, [{ fields, env }]).finally(async () => {
+  const call = { fields, env, pid: Number.parseInt(caller.id) };
+  const [answer = {}] = await gates.answers(hook.trigger, [call]).finally(async () => {
     await gates.close();
     display.stop();
   });

@@ -30,6 +30,9 @@ export function setupApi(re2: Re2, recovered: () => Promise<unknown>): SetupApi 
     unconnected,
     idleHooks,
     broughtByGit,
+    async workIsBack() {
+      await recovered();
+    },
     async checkHealth(config) {
       await recovered();
       return checkHealth(config, new Redactor(config.secrets, re2));

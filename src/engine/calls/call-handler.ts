@@ -98,7 +98,7 @@ export class CallHandler {
     let answer: HookAnswer = {};
     try {
       const isOfIndex = gateOf(trigger)?.judgesIndex && !call.fields.files;
-      result = await ports.chains.ask(request, { ...asking, isOfIndex });
+      result = await ports.chains.ask(request, { ...asking, isOfIndex, pid: call.pid });
       answer = finishEvent(session, event, result.answer, {
         holdsContext: call.holdsContext ?? false,
         onLimit: () => ports.warn({ code: 'STOP_LIMIT', reason: STOP_LIMIT }),

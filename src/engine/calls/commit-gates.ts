@@ -11,11 +11,13 @@ export interface GateResult {
   hasFinished: boolean;
 }
 
-const EMPTIED =
-  'The fixes undid all that was staged, so the commit would be empty. If you mean that, commit again with --allow-empty.';
+/** How often gates run before a commit that keeps changing under them is blocked. */
+export const MAX_RUNS = 3;
 
-/** The gates of one commit, as they run on its staged text. */
+/** The gates of one commit. A gate's answer counts only if it had the staged text for all of its run. */
 export class CommitGates {
+  /** Set once someone other than a gate has staged something. All gates must then start over. */
+  isOutdated = false;
   private unfinished = 0;
 
   constructor(
@@ -28,37 +30,95 @@ export class CommitGates {
     return this.unfinished > 0;
   }
 
-  async run(gate: Hook, start: () => Promise<GateResult>): Promise<HookAnswer> {
-    const { view } = this;
-    const before = gate.stageFixes ? await view.beforeFixer() : undefined;
+  /** For each run of a gate. */
+  async follow(start: () => Promise<GateResult>): Promise<HookAnswer> {
     this.unfinished++;
     const { answer, hasFinished } = await start();
     if (hasFinished) this.unfinished--;
-    view.afterGate();
-    if (!before || objects(answer)) return answer;
-    // It may have been stopped in the middle of a file.
-    if (!hasFinished || !this.mayStage())
-      return mergeAnswers(answer, { systemMessage: `No fix of the hook "${gate.id}" is staged.` });
-    try {
-      const [systemMessage] = noteOn(
-        await view.stageFixes(before),
-        (names) =>
-          `No fix of the hook "${gate.id}" is staged in ${names}, as unstaged changes would go with it.`,
-      );
-      return mergeAnswers(answer, { systemMessage });
-    } catch (error) {
-      const reason = `The fixes of the hook "${gate.id}" could not be staged. ${messageOf(error)}`;
-      return mergeAnswers(answer, { decision: 'block', reason });
+    return answer;
+  }
+
+  /** For one gate, or several that run side by side. `run` runs them all once. */
+  async takeTurn(gates: Hook[], run: () => Promise<HookAnswer>): Promise<HookAnswer> {
+    const { view } = this;
+    const fixer = gates.find(({ stageFixes }) => stageFixes);
+    await view.showAgain(await view.changed(), { isEdit: true });
+    for (let runs = 1; ; runs++) {
+      if (await this.isRestaged()) return { decision: 'block' };
+      if (fixer) await view.beforeFixer();
+      await view.index.forgetGates();
+      const { unfinished } = this;
+      const answer = await run();
+      if (await this.isRestaged({ hasGateRun: true })) return { decision: 'block' };
+      // It may have been stopped in the middle of a file.
+      if (this.unfinished > unfinished || !this.mayStage()) {
+        if (!fixer || objects(answer)) return answer;
+        return mergeAnswers(answer, {
+          systemMessage: `No fix of the hook "${fixer.id}" is staged.`,
+        });
+      }
+      const changed = await view.changed();
+      const doubtful = await this.doubtfulAmong(changed, fixer);
+      if (doubtful.length === 0) return fixer ? this.withFixes(fixer, changed, answer) : answer;
+      if (runs === MAX_RUNS) return keptChanging(doubtful, gates);
+      await view.showAgain(changed, { isEdit: false });
     }
   }
 
-  /** What the fixes add to the answer of a chain that has passed. */
-  async verdict(): Promise<HookAnswer> {
-    return (await this.view.isEmptiedByFixes()) ? { decision: 'block', reason: EMPTIED } : {};
+  /** Whether someone other than a gate has changed what is staged. */
+  async isRestaged({ hasGateRun = false } = {}): Promise<boolean> {
+    const { view } = this;
+    const names = await view.index.restaged();
+    if (names.length === 0) return this.isOutdated;
+    if (hasGateRun && (await view.index.hasGateStaged())) view.followGate(names);
+    else this.isOutdated = true;
+    return this.isOutdated;
+  }
+
+  /** The changes that may be a save, so that the gate may not have seen the staged text. */
+  private async doubtfulAmong(changed: string[], fixer: Hook | undefined): Promise<string[]> {
+    const repeated = await this.view.repeated(changed);
+    // A model does not make the same change twice, so a second run would show nothing.
+    if (fixer?.steps.some(({ type }) => type === 'prompt')) return [];
+    const doubtful: string[] = [];
+    for (const name of changed)
+      if (!repeated.has(name) && !(fixer && (await this.view.isPlainFix(name))))
+        doubtful.push(name);
+    return doubtful;
+  }
+
+  private async withFixes({ id }: Hook, names: string[], answer: HookAnswer): Promise<HookAnswer> {
+    const { view } = this;
+    if (objects(answer)) {
+      await view.noteFixes(names);
+      return answer;
+    }
+    try {
+      await view.stageFixes(names);
+      const [systemMessage] = noteOn(
+        view.stagedNames.filter((name) => view.exposed.has(name)),
+        (list) =>
+          `No fix of the hook "${id}" is staged in ${list}, as unstaged changes would go with it.`,
+      );
+      return mergeAnswers(answer, { systemMessage });
+    } catch (error) {
+      const reason = `The fixes of the hook "${id}" could not be staged. ${messageOf(error)}`;
+      return mergeAnswers(answer, { decision: 'block', reason });
+    }
   }
 }
 
 /** git can ask nobody, so an `ask` stops it too. */
 export function objects({ decision }: HookAnswer): boolean {
   return decision === 'block' || decision === 'ask';
+}
+
+function keptChanging(names: string[], gates: Hook[]): HookAnswer {
+  const ids = gates.map(({ id }) => `"${id}"`).join(', ');
+  const [reason] = noteOn(
+    names,
+    (list) =>
+      `${list} kept changing while ${ids} ran, so the staged text could not be judged. Commit again when nothing writes to it.`,
+  );
+  return { decision: 'block', reason };
 }

@@ -33,6 +33,14 @@ export async function completeEvent(
   return { ...event, files: event.files.map((file) => spelledAsIn(folder, file)) };
 }
 
+/** A commit's event, with the files that are staged by now. */
+export async function withStagedFiles(event: HookEvent): Promise<HookEvent> {
+  const { root, indexFile: index_file } = repositoryIn(event);
+  const now = await describeGitEvent(event.hook_event_name, root, { given: { index_file } });
+  const files = (now.files ?? []).map((file) => spelledAsIn(event.context.workspaceFolder, file));
+  return { ...event, ...now, files } as HookEvent;
+}
+
 /** For the event of a git gate. */
 export function repositoryIn(event: HookEvent): { root: string; indexFile?: string } {
   return {

@@ -1,4 +1,4 @@
-import { runChain } from '../../gates/chain';
+import { runChain, type ChainPorts } from '../../gates/chain';
 import { answerOfMissing, blockingFile } from '../../gates/failure-policy';
 import { skipOf } from '../../gates/skip';
 import type { HookAnswer } from '../../model/answers/answer';
@@ -12,14 +12,15 @@ import { ofScope } from '../../model/hooks/scope';
 import type { Checkout } from '../../model/runs/checkout';
 import { stateOf, type GateReport } from '../../model/runs/gate-report';
 import { labelOf, newRun, type Audit } from '../../model/runs/live-run';
+import { traitsOf } from '../../model/triggers';
 import type { CurrentRedactor } from '../current-redactor';
 import type { Catalog } from '../matching/catalog';
 import type { GateRuns } from '../scheduling/gate-runs';
-import type { CommitGates, GateResult } from './commit-gates';
-import { repositoryIn } from './complete-event';
+import type { GateResult } from './commit-gates';
+import { repositoryIn, withStagedFiles } from './complete-event';
 import { followingMessage } from './follow-message';
 import { judgePush, type PushCall } from './push-gates';
-import type { UnstagedWork } from './unstaged-work';
+import type { CommitChain, UnstagedWork } from './unstaged-work';
 
 export interface GateChainPorts {
   config(): EngineConfig;
@@ -38,13 +39,15 @@ export interface Asking {
   onGate?: (gate: GateReport) => void;
   /** The gates are to see a commit's staged text, with unstaged work set aside. */
   isOfIndex?: boolean;
+  /** The call's. */
+  pid?: number;
 }
 
 /** Runs the chain of gates on one event. It knows nothing of sessions or background hooks. */
 export class GateChains {
   constructor(private readonly ports: GateChainPorts) {}
 
-  async ask(request: RunRequest, { signal, onGate, isOfIndex }: Asking): Promise<CallResult> {
+  async ask(request: RunRequest, { signal, onGate, isOfIndex, pid }: Asking): Promise<CallResult> {
     const { ports } = this;
     const { event, env: given, only, scope } = request;
     const { redact } = ports.redactor;
@@ -77,12 +80,16 @@ export class GateChains {
     };
     const env = given ?? process.env;
     const isSkipped = (gate: Hook): boolean => skipOf(gate, env) !== undefined;
-    const chain = (own?: NodeJS.ProcessEnv, commit?: CommitGates): Promise<HookAnswer> => {
+    const chain: CommitChain = async (own, commit) => {
       const run = async (gate: Hook, seen: HookEvent): Promise<HookAnswer> =>
         commit && !isSkipped(gate)
-          ? commit.run(gate, () => start(gate, seen, own))
+          ? commit.gates.follow(() => start(gate, seen, own))
           : (await start(gate, seen)).answer;
-      return runChain(gates, event, { matches, run: followingMessage(run, given, signal) }, signal);
+      const takeTurn: ChainPorts['takeTurn'] = (turn, runAll) =>
+        commit && !turn.every(isSkipped) ? commit.gates.takeTurn(turn, runAll) : runAll();
+      const current = commit?.isStale ? await withStagedFiles(event) : event;
+      const chainPorts = { matches, run: followingMessage(run, given, signal), takeTurn };
+      return runChain(gates, current, chainPorts, signal);
     };
     const push: PushCall = {
       env,
@@ -98,11 +105,19 @@ export class GateChains {
     };
     // With `--file`, a person tries the gate on a file of the work tree.
     const isPush = event.hook_event_name === 'GitPrePush' && fileOf(event) === undefined;
-    const said = isPush
-      ? judgePush(event, push)
-      : isOfIndex && gates.some((gate) => !isSkipped(gate) && matches(gate, event))
-        ? ports.unstagedWork.around({ ...repositoryIn(event), env, signal }, chain)
-        : chain();
+    const willRun = (gate: Hook): boolean => !isSkipped(gate) && matches(gate, event);
+    const ofAgent = async (): Promise<HookAnswer> => {
+      const call = { folder: event.context.workspaceFolder, env, signal };
+      const note = await ports.unstagedWork.awaitFilesOf(gates, willRun, call);
+      return mergeAnswers(note, await chain(env));
+    };
+    const ofCommit = (): Promise<HookAnswer> => {
+      const call = { ...repositoryIn(event), files: event.files, env, pid, signal };
+      return ports.unstagedWork.around({ ...call, hasGates: gates.some(willRun) }, chain);
+    };
+    const isOfAgent = traitsOf(event.hook_event_name).source === 'agent';
+    const ofOther = isOfIndex ? ofCommit : isOfAgent ? ofAgent : () => chain(env);
+    const said = isPush ? judgePush(event, push) : ofOther();
     const answer = mergeAnswers(missing, await said);
     // Gates that were cancelled have decided nothing.
     signal.throwIfAborted();

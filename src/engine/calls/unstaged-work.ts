@@ -1,20 +1,33 @@
-import { dirname, join } from 'node:path';
+import { randomInt } from 'node:crypto';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { hasErrno, messageOf, type Cause } from '../../base/codes';
-import { realPath } from '../../base/paths';
-import { sourcesIn } from '../../config/locations';
+import { realPath, relativePosix } from '../../base/paths';
+import { AsideFiles } from '../../git/aside/aside-files';
+import { lockOf, MISSED_WORK, takeMissedWork } from '../../git/aside/missed-work';
+import { noteOn } from '../../git/aside/notes';
 import { recover, stillAside, waitingIn, type OwnWrites } from '../../git/aside/recover';
-import { Shelf } from '../../git/aside/shelf';
+import { currentShelfIn, hasShelf, Shelf, type Manifest } from '../../git/aside/shelf';
 import { StagedView } from '../../git/aside/staged-view';
 import { storeOf, storesAround, type Store } from '../../git/aside/store';
 import { TURN_VARIABLE } from '../../git/aside/stragglers';
 import { Turn } from '../../git/aside/turn';
+import { mayBeEmpty } from '../../git/empty-commit';
 import { StagingArea } from '../../git/staging-area';
+import { findGitFolder } from '../../git/work-tree/location';
 import type { HookAnswer } from '../../model/answers/answer';
 import { joinContext } from '../../model/answers/join-context';
 import { mergeAnswers } from '../../model/answers/merge-answers';
 import type { EngineConfig } from '../../model/contracts/engine-config';
+import type { Hook } from '../../model/hooks/hook';
 import { foldersOf, repositoryOf } from '../../model/hooks/scope';
-import { CommitGates, objects } from './commit-gates';
+import { CommitGates, MAX_RUNS, objects } from './commit-gates';
+import { filesThatStay } from './files-that-stay';
+import { mentionsOf, usedAmong } from './hook-dependencies';
+
+/** How long another process may take to put work back, before it is held to be frozen. */
+const RIVAL_MS = 120_000;
+const POLL_MS = 50;
 
 export interface UnstagedWorkPorts {
   config(): EngineConfig;
@@ -25,22 +38,37 @@ export interface UnstagedWorkPorts {
 export interface CommitCall {
   root: string;
   indexFile?: string;
+  /** The staged files that the call's event names. */
+  files: string[];
   env: NodeJS.ProcessEnv;
+  /** Of a process that git's hook started. */
+  pid?: number;
   signal: AbortSignal;
+  /** If no gate is going to run, nothing is set aside. */
+  hasGates: boolean;
 }
 
-/** Runs a commit's gates, whose processes are to have `env`. */
-export type CommitChain = (env: NodeJS.ProcessEnv, gates?: CommitGates) => Promise<HookAnswer>;
+/** Runs a commit's gates, whose processes are to have `env`. If it `isStale`, the event's files are. */
+export type CommitChain = (
+  env: NodeJS.ProcessEnv,
+  commit?: { gates: CommitGates; isStale: boolean },
+) => Promise<HookAnswer>;
 
 /** Keeps unstaged work out of the way of a commit's gates, and sees that it comes back. */
 export class UnstagedWork {
   private readonly seen = new Set<string>();
   /** By store: what only the log has said, for the next commit. Nobody reads a headless host's. */
   private readonly untold = new Map<string, string[]>();
+  private moves = 0;
   /** Resolves once the recoveries that were started have ended. */
   recovered: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly ports: UnstagedWorkPorts) {}
+
+  /** Whether files are on their way. To end the engine now would leave the tree half restored. */
+  get isMoving(): boolean {
+    return this.moves > 0;
+  }
 
   /** Puts back what killed engines left aside, in the repositories that are new to this one. */
   recoverAll(): void {
@@ -52,48 +80,120 @@ export class UnstagedWork {
 
   /** Runs the chain on the staged text. It settles only once the work is back. */
   async around(call: CommitCall, chain: CommitChain): Promise<HookAnswer> {
-    const { root, indexFile, env, signal } = call;
+    const { root, indexFile, env, signal, hasGates } = call;
+    if (!hasGates && findGitFolder(root) === undefined) return chain(env);
     const store = storeOf(root);
     const turn = new Turn(store.folder);
     // A gate has started this commit or check. The work is aside already, and to wait would never end.
     if (turn.rivals().includes(env[TURN_VARIABLE] ?? '')) return chain(env);
-    const area = new StagingArea(root, { indexFile, env });
-    const view = new StagedView(area, store.folder, this.ports.ownWrites);
-    const gates = new CommitGates(view, () => !signal.aborted && !turn.isLost);
+    const lock = lockOf(root, indexFile);
+    try {
+      let answer =
+        hasGates || hasShelf(store.folder) ? await this.takeTurn(store, turn, signal) : {};
+      if (objects(answer)) return answer;
+      if (takeMissedWork(root, lock)) return { ...answer, decision: 'block', reason: MISSED_WORK };
+      if (!hasGates) return mergeAnswers(answer, await chain(env));
+      for (let runs = 1; runs <= MAX_RUNS; runs++) {
+        const round = await this.judge({ ...call, files: runs > 1 ? [] : call.files }, turn, chain);
+        answer = mergeAnswers(answer, round.answer);
+        if (!round.isOutdated) return answer;
+      }
+      return { ...answer, decision: 'block', reason: RESTAGED };
+    } finally {
+      turn.release();
+    }
+  }
 
-    let answer = await this.open(store, turn, view, signal);
-    let hasPassed = false;
+  /**
+   * For an agent's call: waits until the files that its gates run from are the person's versions. It
+   * resolves with a note if that cannot be, since a gate of the commit has started the agent.
+   */
+  async awaitFilesOf(
+    gates: Hook[],
+    willRun: (gate: Hook) => boolean,
+    { folder, env, signal }: { folder: string; env: NodeJS.ProcessEnv; signal: AbortSignal },
+  ): Promise<HookAnswer> {
+    const scripted = gates.filter(({ steps }) => steps.length > 0);
+    if (scripted.length === 0) return {};
+    const places = new Set([folder, ...scripted.map(({ source }) => source.base)]);
+    for (const store of [...places].flatMap(storesAround).filter((it) => hasShelf(it.folder))) {
+      for (let manifest; (manifest = await this.recoverIn(store));) {
+        signal.throwIfAborted();
+        const root = realPath(store.root ?? folder);
+        const aside = manifest.files.map(({ name }) => join(root, name));
+        const used = usedAmong(
+          aside,
+          scripted.filter(willRun).map((gate) => mentionsOf(gate, folder)),
+        );
+        if (used.length === 0) break;
+        if (manifest.turn !== env[TURN_VARIABLE]) {
+          await delay(POLL_MS);
+          continue;
+        }
+        const [systemMessage] = noteOn(
+          used.map((path) => relativePosix(root, path)),
+          (names) =>
+            `The hooks ran the staged version of ${names}, as a commit's gate made this call.`,
+        );
+        return { systemMessage };
+      }
+    }
+    return {};
+  }
+
+  /** Runs the chain once, from setting the work aside to putting it back. */
+  private async judge(
+    call: CommitCall,
+    turn: Turn,
+    chain: CommitChain,
+  ): Promise<{ answer: HookAnswer; isOutdated: boolean }> {
+    const { root, indexFile, env, signal } = call;
+    const store = storeOf(root);
+    const area = new StagingArea(root, { indexFile, env });
+    const commit = { turn: turn.id, lock: lockOf(root, indexFile) };
+    const aside = new AsideFiles(area, new Shelf(store), commit, this.ownWrites);
+    const view = new StagedView(aside, filesThatStay(this.ports.config(), root));
+    const gates = new CommitGates(view, () => !signal.aborted && !turn.isLost);
+    let answer = await view.open().then(
+      (): HookAnswer => ({}),
+      (error: unknown) => this.refusal(NOT_ASIDE, error),
+    );
+    let hasEnded = false;
     try {
       if (!objects(answer)) {
-        answer = mergeAnswers(answer, await chain({ ...env, [TURN_VARIABLE]: turn.id }, gates));
-        if (!objects(answer)) answer = mergeAnswers(answer, await gates.verdict());
+        const named = new Set(call.files);
+        const isStale =
+          named.size === 0 || view.stagedNames.some((it) => !named.has(join(root, it)));
+        const own = { ...env, ...view.index.env, [TURN_VARIABLE]: turn.id };
+        answer = await chain(own, { gates, isStale });
+        if (await gates.isRestaged()) answer = {};
+        else answer = mergeAnswers(exposureOf(view), await unlessEmptied(answer, view, call));
       }
-      hasPassed = !objects(answer) && !signal.aborted;
+      hasEnded = !signal.aborted;
     } finally {
-      const closed = await view.close({ hasPassed, wasCutShort: gates.wasCutShort }).then(
-        (notes) => {
+      const isBlocked = hasEnded && !gates.wasCutShort;
+      const type = hasEnded && !objects(answer) ? 'passed' : isBlocked ? 'blocked' : 'stopped';
+      const closed = await aside.putBack({ type }, gates).then(
+        (notes): HookAnswer => {
           if (signal.aborted) this.tellLater(store, notes);
           return { systemMessage: notes.join('\n') };
         },
         (error: unknown) => this.refusal(notBack(store), error),
       );
-      turn.release();
-      const reason = 'reason' in closed ? joinContext(answer.reason, closed.reason) : answer.reason;
+      const reason = objects(closed) ? joinContext(answer.reason, closed.reason) : answer.reason;
       answer = { ...mergeAnswers(answer, closed), reason };
     }
-    return answer;
+    return { answer, isOutdated: !objects(answer) && (await gates.isRestaged()) };
   }
 
   /** Never rejects. It resolves with a block if the gates must not run. */
-  private async open(
+  private async takeTurn(
     store: Required<Store>,
     turn: Turn,
-    view: StagedView,
     signal: AbortSignal,
   ): Promise<HookAnswer> {
     const notes: string[] = [];
     let answer: HookAnswer = {};
-    let failure = notBack(store);
     try {
       await turn.take(signal).catch((error: unknown) => {
         // A git folder that is mounted read-only can be checked, as long as nothing is unstaged.
@@ -102,39 +202,45 @@ export class UnstagedWork {
       const waiting = waitingIn(store.folder).filter(({ hasUnstaged }) => hasUnstaged);
       notes.push(...(this.untold.get(store.folder) ?? waiting.map((it) => stillAside(it.folder))));
       this.untold.delete(store.folder);
-      notes.push(...(await recover(store, this.ports.ownWrites)));
-      failure = NOT_ASIDE;
-      notes.push(...(await view.open(turn.id, this.hookFileTest(store.root))));
+      notes.push(...(await recover(store, this.ownWrites)));
     } catch (error) {
       if (signal.aborted) return { decision: 'block' };
-      answer = this.refusal(new Shelf(store.folder).exists ? failure : NOT_ASIDE, error);
+      answer = this.refusal(hasShelf(store.folder) ? notBack(store) : NOT_ASIDE, error);
     }
     return { ...answer, systemMessage: notes.join('\n') };
   }
 
-  /** To set a hook file aside would change the hooks under the running chain. */
-  private hookFileTest(root: string): (name: string) => boolean {
-    const linkedTo = new Set(this.ports.config().files.map(({ source }) => realPath(source.path)));
-    const realRoot = realPath(root);
-    return (name) => {
-      const path = join(realRoot, name);
-      const sources = sourcesIn(dirname(dirname(path)), 'workspace');
-      return linkedTo.has(path) || sources.some((source) => source.path === path);
-    };
-  }
-
-  private async recoverIn({ folder, root }: Store): Promise<void> {
-    if (root === undefined || !new Shelf(folder).exists) return;
+  /**
+   * Puts back what a killed commit left aside, or waits for the process that is doing so. If a living
+   * commit has the work aside, it resolves with that commit's manifest.
+   */
+  private async recoverIn({ folder, root }: Store): Promise<Manifest | undefined> {
+    if (root === undefined) return undefined;
     const turn = new Turn(folder);
+    const deadline = Date.now() + RIVAL_MS;
+    this.moves++;
     try {
-      if (!turn.tryToTake()) return;
-      this.tellLater({ folder }, await recover({ folder, root }, this.ports.ownWrites));
+      while (!turn.tryToTake()) {
+        // A shelf that cannot be read is being made, or removed.
+        const manifest = await new Shelf({ folder, root }).read().catch(() => undefined);
+        if (manifest && turn.rivals().includes(manifest.turn)) return manifest;
+        if (!hasShelf(folder) || Date.now() > deadline) return undefined;
+        await delay(randomInt(10, POLL_MS));
+      }
+      this.tellLater({ folder }, await recover({ folder, root }, this.ownWrites));
     } catch (error) {
-      this.refusal(notBack({ folder }), error);
+      if (hasShelf(folder)) this.refusal(notBack({ folder }), error);
     } finally {
+      this.moves--;
       turn.release();
     }
+    return undefined;
   }
+
+  private readonly ownWrites: OwnWrites = (paths, work) => {
+    this.moves++;
+    return this.ports.ownWrites(paths, work).finally(() => this.moves--);
+  };
 
   private refusal(what: string, error: unknown): HookAnswer {
     const reason = `${what} ${messageOf(error)}`;
@@ -158,7 +264,29 @@ export function placesIn({ folders, files }: EngineConfig): string[] {
 }
 
 const NOT_ASIDE = 'Unstaged work could not be set aside, so no gate ran.';
+const RESTAGED =
+  'What is staged kept changing while the gates ran, so they could not judge it. Commit again when nothing else runs "git add".';
+const EMPTIED =
+  'The fixes undid all that was staged, so the commit would be empty. If you mean that, commit again with --allow-empty.';
+
+async function unlessEmptied(
+  answer: HookAnswer,
+  view: StagedView,
+  { root, env, pid }: CommitCall,
+): Promise<HookAnswer> {
+  if (objects(answer) || !(await view.isEmptiedByFixes()) || (await mayBeEmpty(root, env, pid)))
+    return answer;
+  return mergeAnswers(answer, { decision: 'block', reason: EMPTIED });
+}
+
+function exposureOf({ exposed }: StagedView): HookAnswer {
+  const [systemMessage] = noteOn(
+    [...exposed],
+    (names) => `The gates saw the unstaged changes in ${names} too, since hooks run from there.`,
+  );
+  return { systemMessage };
+}
 
 function notBack({ folder }: Store): string {
-  return `Unstaged work could not be put back, and is safe in ${new Shelf(folder).folder}. Remove the cause, and run "agent-hooks doctor".`;
+  return `Unstaged work could not be put back, and is safe in ${currentShelfIn(folder)}. Remove the cause, and run "agent-hooks doctor".`;
 }

@@ -1,5 +1,5 @@
 import { stillAside, waitingIn } from '../../git/aside/recover';
-import { Shelf } from '../../git/aside/shelf';
+import { currentShelfIn, hasShelf } from '../../git/aside/shelf';
 import { storesAround } from '../../git/aside/store';
 import { Turn } from '../../git/aside/turn';
 import type { EngineConfig } from '../../model/contracts/engine-config';
@@ -18,8 +18,8 @@ export function findWorkAside(config: EngineConfig): Finding[] {
             `${folder} keeps what changed while work was aside. Delete it if unneeded.`,
           ),
     );
-    const { exists, folder } = new Shelf(store);
-    if (!exists) return findings;
+    if (!hasShelf(store)) return findings;
+    const folder = currentShelfIn(store);
     const current =
       new Turn(store).rivals().length > 0
         ? finding('note', `A commit's gates are running. Until they end, it is in ${folder}.`)

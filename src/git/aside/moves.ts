@@ -1,6 +1,6 @@
 // Moving files and links so that no version of one is overwritten, or ever exists only in memory.
 import { createHash } from 'node:crypto';
-import { constants, type Stats } from 'node:fs';
+import { constants, fstatSync, ftruncateSync, readSync, writeSync, type Stats } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { hasErrno } from '../../base/codes';
@@ -46,8 +46,11 @@ export async function wayTo(root: string, name: string): Promise<string[] | 'blo
   return !stats || stats.isFile() || stats.isSymbolicLink() ? [] : 'blocked';
 }
 
-/** Moves whatever is at `from` at this very moment, if anything, to a place that is ours. */
-export async function takeOut(from: string, to: string): Promise<void> {
+/**
+ * Moves whatever is at `from` at this very moment, if anything, to a place that is ours. If that is on
+ * another disk, it gets a copy, and the file itself goes to `park`, if there is one.
+ */
+export async function takeOut(from: string, to: string, park?: string): Promise<void> {
   const before = await statOf(from);
   if (!before) return;
   await makeFolderFor(to);
@@ -57,14 +60,45 @@ export async function takeOut(from: string, to: string): Promise<void> {
     if (!hasErrno(error, 'EXDEV')) throw error;
     // A linked worktree can lie on another disk than its git folder.
     const partial = `${to}.partial`;
+    await remove(partial);
     await copy(from, partial);
     await flush(partial);
-    const after = await statOf(from);
-    if (after?.ino !== before.ino || after.ctimeMs !== before.ctimeMs)
-      throw new Error(`${from} is being written to. Try again.`);
     await fs.rename(raw(partial), raw(to));
     await flush(dirname(to));
-    await remove(from);
+    if (park !== undefined) {
+      await makeFolderFor(park);
+      if (await succeeds(fs.rename(raw(from), raw(park)))) return;
+    }
+    const after = await statOf(from);
+    const isIntact = after?.ino === before.ino && after.ctimeMs === before.ctimeMs;
+    await remove(isIntact ? from : to);
+    if (!isIntact) throw new Error(`${from} is being written to. Try again.`);
+  }
+}
+
+/**
+ * Gives a file new bytes and leaves it the same file, for its hard links and for programs that have it
+ * open. What was appended to it after its first `size` bytes stays at its end.
+ */
+export async function overwrite(path: string, bytes: Buffer, size: number): Promise<void> {
+  const handle = await fs.open(raw(path), 'r+');
+  try {
+    // No await may come between the last look at its size and the change of that.
+    const { fd } = handle;
+    const pieces = [bytes];
+    let length = bytes.length;
+    for (let read = size, more; (more = fstatSync(fd).size - read) > 0; read += more) {
+      const piece = Buffer.alloc(more);
+      readSync(fd, piece, 0, more, read);
+      pieces.push(piece);
+      length += more;
+    }
+    if (bytes.length !== size) ftruncateSync(fd, length);
+    const whole = Buffer.concat(pieces);
+    for (let at = 0; at < length;) at += writeSync(fd, whole, at, length - at, at);
+    await handle.sync();
+  } finally {
+    await handle.close();
   }
 }
 
@@ -113,6 +147,6 @@ export function succeeds(work: Promise<unknown>): Promise<boolean> {
   );
 }
 
-async function makeFolderFor(path: string): Promise<void> {
+export async function makeFolderFor(path: string): Promise<void> {
   await fs.mkdir(raw(dirname(path)), { recursive: true });
 }

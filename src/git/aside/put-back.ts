@@ -1,15 +1,17 @@
 import { rmdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { encodeNames } from '../../base/file-names';
+import { entriesIn, type StagingArea } from '../staging-area';
 import { forEachFile } from './for-each-file';
-import { mergeVersions } from './merge';
+import { contentOf, mergeContents, type Content } from './merge';
+import { noteMissedWork } from './missed-work';
 import { fingerprintOf, putIn, remove, statOf, succeeds, takeOut, wayTo } from './moves';
-import type { Manifest, Shelf } from './shelf';
+import type { AsideFile, Manifest, Shelf } from './shelf';
 
 /** How the time aside ended, which decides what becomes of a file that changed in it. */
 export type Ending =
-  /** `fixes` has the fingerprint of each such file as it was staged. */
-  | { type: 'passed'; fixes: ReadonlyMap<string, string | undefined> }
+  | { type: 'passed' | 'blocked' }
+  /** A gate was cut short, and may have left a file half written. */
   | { type: 'stopped' }
   /** No gate lived after `goneAt`, so a later change is the person's. */
   | { type: 'crashed'; goneAt: number };
@@ -29,18 +31,22 @@ export interface PutBack {
  */
 export async function putBack(
   shelf: Shelf,
-  root: string,
+  area: StagingArea,
   { files, folders }: Manifest,
   ending: Ending,
+  ownLock?: string,
 ): Promise<PutBack> {
+  const { root } = area;
   const result: PutBack = { merged: [], unfixed: [], kept: [] };
+  if (ending.type !== 'passed') await succeeds(unstageFixes(area, files));
+  const saves = shelf.allSaves();
   await forEachFile(files, async (file) => {
-    const fate = await putFileBack(shelf, root, file, ending);
-    if (fate) result[fate].push(file.name);
+    for (const fate of await putFileBack(shelf, file, saves, ending)) result[fate].push(file.name);
   });
   for (const folder of folders.toSorted().reverse())
     if ((await wayTo(root, `${folder}/-`)) !== 'blocked')
       await succeeds(rmdir(encodeNames(join(root, folder))));
+  noteMissedWork(root, ownLock);
 
   const left = await leftOn(shelf, files);
   if (left.length === 0) await shelf.discard();
@@ -49,55 +55,122 @@ export async function putBack(
   return { ...result, kept: left.map((file) => ({ ...file, path: moved(file.path) })) };
 }
 
+/** With no commit, a fix that is staged and not in the working file would show there as undone. */
+async function unstageFixes(area: StagingArea, files: AsideFile[]): Promise<void> {
+  if (!files.some(({ restaged }) => restaged)) return;
+  const now = entriesIn(await area.changes());
+  await area.reset(
+    files.flatMap(({ name, restaged }) =>
+      restaged?.from && restaged.to === now.get(name) ? { name, entry: restaged.from } : [],
+    ),
+  );
+}
+
 async function putFileBack(
   shelf: Shelf,
-  root: string,
-  { name, isDeleted }: Manifest['files'][number],
+  file: AsideFile,
+  saveFolders: string[],
   ending: Ending,
-): Promise<'merged' | 'unfixed' | undefined> {
-  const inTree = join(root, name);
-  const unstaged = join(shelf.unstaged, name);
+): Promise<('merged' | 'unfixed')[]> {
+  const { name, isDeleted, isLate = false } = file;
+  const inTree = join(shelf.root, name);
   const changed = join(shelf.changed, name);
-  if (!isDeleted && !(await statOf(unstaged))) return undefined;
-  if ((await wayTo(root, name)) === 'blocked') return undefined;
-  const isPersons =
+  if (!isDeleted && !(await statOf(join(shelf.unstaged, name)))) return [];
+  if ((await wayTo(shelf.root, name)) === 'blocked') return [];
+  const isAfterCrash =
     ending.type === 'crashed' && ((await statOf(inTree))?.ctimeMs ?? 0) > ending.goneAt;
 
   // Out of the tree, it cannot change between being looked at and being replaced.
   await takeOut(inTree, changed);
-  const found = await fingerprintOf(changed);
-  const isNew =
-    found !== undefined &&
-    found !== (await fingerprintOf(join(shelf.staged, name))) &&
-    found !== (await fingerprintOf(unstaged));
-  const isFix = ending.type === 'passed' && isNew && ending.fixes.get(name) === found;
-  const mayMerge = isNew && (ending.type === 'passed' || isPersons);
-  const merged = mayMerge ? await mergeVersions(shelf, name) : undefined;
-  if (merged) {
-    await putIn(merged, inTree);
-    await remove(unstaged);
-    await remove(changed);
-    return isFix ? undefined : 'merged';
-  }
+  const own = await shelf.ownFile(name);
+  const [found, staged] = await Promise.all([changed, join(shelf.staged, name)].map(fingerprintOf));
+  const unstaged = found === staged ? undefined : await fingerprintOf(own);
+  const isNew = found !== undefined && found !== staged && found !== unstaged;
+  const isFix = isNew && found === file.fix;
+  const isWhole = ending.type === 'passed' || ending.type === 'blocked' || isAfterCrash;
+  const isEdit = isNew && !isFix && (isWhole || (isLate && unstaged === staged));
+  const takesFix = isFix && (ending.type === 'passed' || isLate);
+
+  const edits: string[] = [];
+  for (const folder of saveFolders)
+    if (await statOf(join(folder, name))) edits.push(join(folder, name));
+  if (isEdit) edits.push(changed);
+  const place = join(shelf.root, file.spelling ?? name);
   // After a crash the person may have worked on for days, and that is not taken from under them.
-  if (isNew && isPersons) await putIn(changed, inTree);
-  else if (!isDeleted) await putIn(unstaged, inTree);
+  const newestWins = isLate || (isEdit && isAfterCrash);
+  const fix = takesFix ? changed : undefined;
+  let joined = await joinVersions(shelf, name, { edits, fix, newestWins });
+  // On a full disk. The person's file can go back as it is without any space.
+  if (joined.content && !(await succeeds(shelf.rewrite(name, joined.content, joined.ownSize))))
+    joined = { hasOwn: true, ownSize: 0, taken: [], hasFix: false };
+
+  if (joined.hasOwn) {
+    if (!isDeleted) await shelf.giveBack(name, place);
+  } else {
+    await putIn(joined.taken.at(-1) ?? changed, place);
+    // It was no unstaged work, but an earlier save, and no commit needs to remind of it.
+    if (isLate) await shelf.demote(name);
+  }
+  for (const path of joined.taken) await remove(path);
   if (!isNew || isFix) await remove(changed);
-  return isFix ? 'unfixed' : undefined;
+  const hasMerged = !isLate && joined.hasOwn && joined.taken.length > 0;
+  return [
+    ...(hasMerged ? (['merged'] as const) : []),
+    ...(takesFix && !joined.hasFix ? (['unfixed'] as const) : []),
+  ];
 }
 
-async function leftOn(shelf: Shelf, files: Manifest['files']): Promise<PutBack['kept']> {
+interface Joined {
+  /** Whether the person's own file goes back. If not, the last of `taken` takes its place. */
+  hasOwn: boolean;
+  /** What the own file is to hold, if that is not what it held when it had `ownSize` bytes. */
+  content?: Content;
+  ownSize: number;
+  /** The edits that the result has. */
+  taken: string[];
+  hasFix: boolean;
+}
+
+/** Adds the edits, oldest first, and then the fix. Of two edits that clash, the later one counts. */
+async function joinVersions(
+  shelf: Shelf,
+  name: string,
+  { edits, fix, newestWins }: { edits: string[]; fix?: string; newestWins: boolean },
+): Promise<Joined> {
+  let taken: string[] = [];
+  if (edits.length === 0 && fix === undefined)
+    return { hasOwn: true, ownSize: 0, taken, hasFix: false };
+  const base = await contentOf(join(shelf.staged, name));
+  const own = await contentOf(await shelf.ownFile(name));
+  const ownSize = own?.bytes.length ?? 0;
+  let content = own;
+  for (const path of edits) {
+    const edit = await contentOf(path);
+    const withAll = mergeContents(base, content, edit);
+    const merged = withAll ?? mergeContents(base, own, edit);
+    if (merged) [content, taken] = [merged, withAll ? [...taken, path] : [path]];
+    else if (newestWins && path === edits.at(-1))
+      return { hasOwn: false, ownSize, taken: [path], hasFix: false };
+  }
+  const fixed = fix === undefined ? undefined : mergeContents(base, content, await contentOf(fix));
+  content = fixed ?? content;
+  const hasFix = fixed !== undefined;
+  return { hasOwn: true, content: content === own ? undefined : content, ownSize, taken, hasFix };
+}
+
+async function leftOn(shelf: Shelf, files: AsideFile[]): Promise<PutBack['kept']> {
   const left: PutBack['kept'] = [];
   for (const folder of [shelf.unstaged, ...shelf.allChanged()]) {
     const isUnstaged = folder === shelf.unstaged;
-    for (const { name } of files) {
+    await forEachFile(files, async ({ name, fix }) => {
       const path = join(folder, name);
       const found = await fingerprintOf(path);
-      if (found === undefined) continue;
-      // An attempt that was killed may have left a mere copy of the staged text.
-      if (isUnstaged || found !== (await fingerprintOf(join(shelf.staged, name))))
+      if (found === undefined) return;
+      if (isUnstaged) await shelf.unpark(name);
+      // An attempt that was killed may have left a mere copy of the staged text, or of its fix.
+      if (isUnstaged || ![fix, await fingerprintOf(join(shelf.staged, name))].includes(found))
         left.push({ name, path, isUnstaged });
-    }
+    });
   }
   return left;
 }

@@ -1,10 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasErrno } from '../../base/codes';
-import { statOf } from './moves';
+import { StagingArea } from '../staging-area';
+import { statOf, succeeds } from './moves';
 import { noteOn, notesOn } from './notes';
 import { putBack } from './put-back';
-import { keptShelves, Shelf } from './shelf';
+import { hasShelf, keptShelves, Shelf } from './shelf';
 import type { Store } from './store';
 import { outwaitStragglers } from './stragglers';
 
@@ -19,8 +20,9 @@ export async function recover(
   { folder, root }: Required<Store>,
   ownWrites: OwnWrites,
 ): Promise<string[]> {
-  const shelf = new Shelf(folder);
-  if (!shelf.exists) return [];
+  const shelf = new Shelf({ folder, root });
+  await succeeds(shelf.clearScratch());
+  if (!hasShelf(folder)) return [];
   const manifest = await shelf.read();
   if (!manifest) {
     if (await statOf(shelf.unstaged)) return [stillAside(await shelf.keep())];
@@ -32,7 +34,7 @@ export async function recover(
   const names = manifest.files.map(({ name }) => name);
   const result = await ownWrites(
     names.map((name) => join(root, name)),
-    () => putBack(shelf, root, manifest, { type: 'crashed', goneAt }),
+    () => putBack(shelf, new StagingArea(root), manifest, { type: 'crashed', goneAt }),
   );
   const stuck = new Set(result.kept.flatMap(({ name, isUnstaged }) => (isUnstaged ? name : [])));
   return [

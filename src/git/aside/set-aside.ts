@@ -1,17 +1,28 @@
 import { join } from 'node:path';
-import type { Change, StagingArea } from '../staging-area';
-import { forEachFile } from './for-each-file';
-import { copy, putIn, statOf, takeOut, wayTo } from './moves';
-import type { Manifest, Shelf } from './shelf';
+import type { Change } from '../staging-area';
+import { copy, putIn, statOf, wayTo } from './moves';
+import type { AsideFile, Manifest, Shelf } from './shelf';
+import { folded, speller } from './spelling';
 
-/** Which of these unstaged changes can go aside. It changes nothing. */
-export async function planAside(root: string, turn: string, changes: Change[]): Promise<Manifest> {
-  const files: Manifest['files'] = [];
+/** Which of these changes can go aside. It changes nothing. */
+export async function planAside(
+  root: string,
+  changes: Pick<Change, 'name' | 'isStaged'>[],
+): Promise<Pick<Manifest, 'files' | 'folders'>> {
+  const files: AsideFile[] = [];
   const folders = new Set<string>();
-  for (const { name, isStaged } of changes) {
+  const spell = speller(root);
+  const planned = new Set<string>();
+  // The index can have two names for one file, if the disk ignores letter case. The staged one counts.
+  for (const { name, isStaged } of changes.toSorted((a, b) => +b.isStaged - +a.isStaged)) {
     const way = await wayTo(root, name);
     if (way !== 'blocked') {
-      files.push({ name, isDeleted: !(await statOf(join(root, name))) });
+      const stats = await statOf(join(root, name));
+      const identity = `${stats?.ino ?? name} ${folded(name)}`;
+      if (planned.has(identity)) continue;
+      planned.add(identity);
+      const spelling = stats ? spell(name) : name;
+      files.push({ name, isDeleted: !stats, ...(spelling !== name && { spelling }) });
       for (const folder of way) folders.add(folder);
     } else if (isStaged) {
       throw new Error(
@@ -19,32 +30,21 @@ export async function planAside(root: string, turn: string, changes: Change[]): 
       );
     }
   }
-  return { turn, files, folders: [...folders] };
+  return { files, folders: [...folders] };
 }
 
-/** Writes all that putting back will need. The tree is not touched yet. */
-export async function prepareShelf(
+/**
+ * Puts a copy of `text`, or nothing if there is none, in the place of what `vacate` takes out of the tree.
+ * That is moved and not copied, so that an edit at the last moment goes with it.
+ */
+export async function swapIn(
   shelf: Shelf,
-  area: StagingArea,
-  manifest: Manifest,
-  changes: Change[],
+  text: string,
+  inTree: string,
+  vacate: () => Promise<void>,
 ): Promise<void> {
-  const inIndex = new Set(changes.flatMap(({ name, entry }) => (entry ? name : [])));
-  await shelf.create();
-  await area.copyTo(
-    shelf.staged,
-    manifest.files.flatMap(({ name }) => (inIndex.has(name) ? name : [])),
-  );
-  await shelf.write(area.root, manifest);
-}
-
-/** The person's files are moved and not copied, so that an edit at the last moment goes with them. */
-export async function setAside(shelf: Shelf, root: string, { files }: Manifest): Promise<void> {
-  await forEachFile(files, async ({ name, isDeleted }) => {
-    const [inTree, staged] = [join(root, name), join(shelf.staged, name)];
-    const draft = (await statOf(staged)) && shelf.draft();
-    if (draft) await copy(staged, draft);
-    if (!isDeleted) await takeOut(inTree, join(shelf.unstaged, name));
-    if (draft) await putIn(draft, inTree);
-  });
+  const draft = (await statOf(text)) && shelf.draft();
+  if (draft) await copy(text, draft);
+  await vacate();
+  if (draft) await putIn(draft, inTree);
 }

@@ -1,144 +1,253 @@
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Change, StagingArea } from '../staging-area';
-import { fingerprintOf } from './moves';
-import { noteOn, notesOn } from './notes';
-import { putBack } from './put-back';
-import type { OwnWrites } from './recover';
-import { planAside, prepareShelf, setAside } from './set-aside';
-import { Shelf, type Manifest } from './shelf';
-import { outwaitStragglers } from './stragglers';
-import { keepTouching } from './turn';
+import { statOf, versionOf } from '../../base/file-stats';
+import { entriesIn, type StagingArea } from '../staging-area';
+import type { AsideFiles } from './aside-files';
+import { HeldFiles } from './held-files';
+import { IndexWatch } from './index-watch';
+import { contentOf, startsWith } from './merge';
+import { copy, fingerprintOf, remove, succeeds, takeOut } from './moves';
+import { planAside, swapIn } from './set-aside';
+import type { Shelf } from './shelf';
+import { compareRuns, isLayoutOnly } from './whose-change';
+
+/** A file's times come from a clock that may lag this much. */
+const CLOCK_LAG_MS = 10;
+
+/** Which files are not to go aside. */
+export interface Staying {
+  /** It stays in any case. */
+  isHookFile: (name: string) => boolean;
+  /** Of these files, which are no part of the commit, those that stay. */
+  usedByGuards: (names: string[]) => string[];
+}
 
 /** A working tree while it shows the staged text alone, and the fixes that are staged in that time. */
 export class StagedView {
+  readonly index: IndexWatch;
+  /** The files that cannot go aside, and whose unstaged changes the gates therefore see. */
+  readonly exposed = new Set<string>();
+  private readonly area: StagingArea;
   private readonly shelf: Shelf;
-  private manifest: Manifest | undefined;
-  private stopBeating: (() => void) | undefined;
-  /** As the commit was before any gate ran. */
-  private staged: Change[] = [];
-  /** The fingerprint of each set-aside file whose fix was staged. */
-  private readonly fixes = new Map<string, string | undefined>();
-  private readonly fixed = new Set<string>();
-  /** The staged files that differ from the index, unless a gate has run since that was asked. */
-  private unstaged: Set<string> | undefined;
+  private readonly held: HeldFiles;
+  private hasFixes = false;
+  /** For each staged file, its version on the disk when it last held the staged text. */
+  private readonly shown = new Map<string, string | undefined>();
+  private overlooked: Set<string> | undefined;
+  /** For each file that changed in the last run of this gate, where that version is now. */
+  private readonly lastRun = new Map<string, string>();
+  /** A folder with the staged text of the files that `changed` last found. */
+  private texts = '';
 
   constructor(
-    private readonly area: StagingArea,
-    store: string,
-    private readonly ownWrites: OwnWrites,
+    private readonly aside: AsideFiles,
+    private readonly staying: Staying,
   ) {
-    this.shelf = new Shelf(store);
+    [this.area, this.shelf] = [aside.area, aside.shelf];
+    this.held = new HeldFiles(aside);
+    this.index = new IndexWatch(this.area, join(this.shelf.scratch, 'git-trace'));
   }
 
-  get hasFixes(): boolean {
-    return this.fixed.size > 0;
+  get stagedNames(): string[] {
+    return [...this.shown.keys()];
   }
 
-  /** Sets unstaged work aside, but for the files that `mustStay`. Call `close` even if it rejects. */
-  async open(turn: string, mustStay: (name: string) => boolean): Promise<string[]> {
-    const { area, shelf } = this;
-    const changes = await area.changes();
-    this.staged = changes.filter(({ isStaged }) => isStaged);
-    const unstaged = changes.filter(({ isUnstaged }) => isUnstaged);
-    const movable = unstaged.filter(({ name }) => !mustStay(name));
-    const manifest = await planAside(area.root, turn, movable);
-    const aside = new Set(manifest.files.map(({ name }) => name));
-    const left = unstaged.filter(({ name, isStaged }) => isStaged && !aside.has(name));
-    this.unstaged = new Set(left.map(({ name }) => name));
-    if (aside.size > 0) {
-      await prepareShelf(shelf, area, manifest, movable).catch(async (error: unknown) => {
-        await shelf.discard();
-        throw error;
-      });
-      this.manifest = manifest;
-      this.stopBeating = keepTouching(shelf.manifestFile);
-      await this.writing(manifest, () => setAside(shelf, area.root, manifest));
+  /** Sets unstaged work aside. The caller puts it back, even if this rejects. */
+  async open(): Promise<void> {
+    const { area, shelf, aside, staying } = this;
+    await succeeds(mkdir(shelf.scratch, { mode: 0o700 }));
+    const askedAt = Date.now() - CLOCK_LAG_MS;
+    const changes = await this.index.read();
+    const recent: string[] = [];
+    for (const { name, isUnstaged } of changes.filter(({ isStaged }) => isStaged)) {
+      const stats = statOf(aside.inTree(name));
+      this.shown.set(name, versionOf(stats));
+      const changedAt = stats?.ctimeMs ?? 0;
+      if (!isUnstaged && changedAt >= askedAt && changedAt <= Date.now()) recent.push(name);
     }
-    return noteOn(
-      [...this.unstaged],
-      (names) => `The gates saw the unstaged changes in ${names} too, since they run from it.`,
+    // git may have looked at these just before they were saved.
+    const savedSince = new Set(await this.withoutOverlooked(recent));
+    const unstaged = changes.filter(({ isUnstaged }) => isUnstaged);
+    const ofGuards = new Set(
+      staying.usedByGuards(unstaged.flatMap(({ name, isStaged }) => (isStaged ? [] : name))),
+    );
+    for (const { name, isStaged } of unstaged)
+      if (staying.isHookFile(name) ? isStaged : ofGuards.has(name)) this.exposed.add(name);
+    const movable = changes
+      .filter(({ name, isUnstaged }) => isUnstaged || savedSince.has(name))
+      .filter(({ name }) => !staying.isHookFile(name) && !ofGuards.has(name));
+    const { files, folders } = await planAside(area.root, movable);
+    if (files.length === 0) return;
+    for (const file of files) if (savedSince.has(file.name)) file.isLate = true;
+    await shelf.create();
+    const [planned, inIndex] = [
+      new Set(files.map(({ name }) => name)),
+      movable.filter((it) => it.entry),
+    ];
+    await area.copyTo(
+      shelf.staged,
+      inIndex.flatMap(({ name }) => (planned.has(name) ? name : [])),
+    );
+    await aside.record(files, folders);
+    await aside.write(files, ({ name, isDeleted }) =>
+      this.show(name, shelf.staged, async () => {
+        if (!isDeleted) await shelf.take(name, aside.inTree(name));
+      }),
     );
   }
 
-  /** The result is for `stageFixes`, once the fixer has run. */
-  async beforeFixer(): Promise<ReadonlySet<string>> {
-    return (this.unstaged ??= await this.findUnstaged());
+  beforeFixer(): Promise<void> {
+    const { aside, staying, shown } = this;
+    const names = this.stagedNames.filter((name) => !aside.get(name) && !staying.isHookFile(name));
+    return this.held.hold(names, (name, before, after) => {
+      if (shown.get(name) === versionOf(before)) shown.set(name, versionOf(after));
+    });
   }
 
-  afterGate(): void {
-    this.unstaged = undefined;
+  /** The staged files that were written since they last held the staged text. If there is none, it takes no git. */
+  async changed(): Promise<string[]> {
+    const isWritten = (name: string): boolean =>
+      !this.exposed.has(name) && this.versionNow(name) !== this.shown.get(name);
+    const names = await this.withoutOverlooked(this.stagedNames.filter(isWritten));
+    this.texts = this.shelf.scratchFolder();
+    await this.area.copyTo(this.texts, names);
+    await this.held.setReplacedAside(names, this.texts);
+    return names;
+  }
+
+  /** Whether a fixer's change to this file can be staged without a second run. */
+  async isPlainFix(name: string): Promise<boolean> {
+    if (this.staying.isHookFile(name)) return true;
+    const staged = await contentOf(join(this.texts, name));
+    const now = await contentOf(this.aside.inTree(name));
+    if (!staged || !now) return false;
+    // After a block, the fix of a partly staged file is dropped. That must never be a save.
+    return this.isPartlyStaged(name)
+      ? staged.bytes.equals(now.bytes)
+      : isLayoutOnly(staged.bytes, now.bytes);
   }
 
   /**
-   * Stages what has changed in the staged files. Those that differed `before` the fixer hold someone
-   * else's edit. They are left alone, and it resolves with their names.
+   * Of the files that have changed, those that the gate's last run changed in the same way. Whatever
+   * else was found after that run was the person's, and will be merged with their work.
    */
-  async stageFixes(before: ReadonlySet<string>): Promise<string[]> {
-    const now = [...(await this.findUnstaged())];
-    const names = now.filter((name) => !before.has(name));
-    const aside = this.asideNames();
-    const prints = new Map<string, string | undefined>();
-    for (const name of names)
-      if (aside.has(name)) prints.set(name, await fingerprintOf(join(this.area.root, name)));
+  async repeated(names: string[]): Promise<Set<string>> {
+    const { aside, shelf } = this;
+    const [changed, repeated] = [new Set(names), new Set<string>()];
+    const saves = shelf.saveFolder();
+    for (const [name, earlier] of this.lastRun) {
+      const inTree = aside.inTree(name);
+      const staged = join(this.texts, name);
+      const kind = changed.has(name) ? await compareRuns(staged, earlier, inTree) : 'different';
+      if (kind !== 'different') repeated.add(name);
+      // One version is to be both staged and in the working file, and that may hold the first already.
+      if (kind === 'alike')
+        await aside.write([{ name }], () => swapIn(shelf, earlier, inTree, () => remove(inTree)));
+      if (earlier === (await shelf.ownFile(name))) continue;
+      if (kind === 'same' || kind === 'alike') await remove(earlier);
+      else await takeOut(earlier, join(saves, name));
+    }
+    this.lastRun.clear();
+    return repeated;
+  }
+
+  /**
+   * Takes what these changed files hold out of the tree, and shows their staged text again. Unless it
+   * `isEdit`, whose it is stays open until `repeated` has seen another run.
+   */
+  async showAgain(names: string[], { isEdit }: { isEdit: boolean }): Promise<void> {
+    const { aside, shelf, staying, texts } = this;
+    for (const name of names.filter(staying.isHookFile)) this.exposed.add(name);
+    const movable = names.flatMap((name) =>
+      this.exposed.has(name) ? [] : { name, isStaged: true },
+    );
+    const { files, folders } = await planAside(this.area.root, movable);
+    const fresh = new Set(files.filter(({ name }) => !aside.get(name)));
+    await aside.recordLate([...fresh], folders, (name) => join(texts, name));
+    const folder = isEdit ? shelf.saveFolder() : shelf.changedFolder();
+    await aside.write(files, async (file) => {
+      const { name } = file;
+      const [inTree, isFresh] = [aside.inTree(name), fresh.has(file)];
+      await this.show(name, texts, () =>
+        isFresh ? shelf.take(name, inTree) : takeOut(inTree, join(folder, name)),
+      );
+      if (!isEdit) this.lastRun.set(name, isFresh ? await shelf.ownFile(name) : join(folder, name));
+    });
+  }
+
+  /** Notes that a fixer made what these files hold, so that it is not kept as a version of the person's. */
+  async noteFixes(names: string[]): Promise<void> {
+    const { aside } = this;
+    const files = names.flatMap((name) => aside.get(name) ?? []);
+    for (const name of names) this.shown.set(name, this.versionNow(name));
+    for (const file of files) file.fix = await fingerprintOf(aside.inTree(file.name));
+    await aside.record(files);
+    for (const { name } of files.filter(({ isLate }) => isLate)) await this.rebase(name);
+  }
+
+  async stageFixes(names: string[]): Promise<void> {
+    if (names.length === 0) return;
+    const before = entriesIn(this.index.changes);
+    await this.noteFixes(names);
     await this.area.stage(names);
-    for (const name of names) this.fixed.add(name);
-    for (const [name, print] of prints) this.fixes.set(name, print);
-    this.unstaged = new Set(now.filter((name) => before.has(name)));
-    return [...this.unstaged];
+    const now = entriesIn(await this.index.read());
+    this.hasFixes ||= names.some((name) => before.get(name) !== now.get(name));
+    const partlyStaged = names.filter((name) => this.isPartlyStaged(name));
+    const files = partlyStaged.flatMap((name) => this.aside.get(name) ?? []);
+    for (const file of files)
+      file.restaged = {
+        from: file.restaged?.from ?? before.get(file.name),
+        to: now.get(file.name),
+      };
+    await this.aside.record(files);
+    // A file that a fixer has removed, or has made as it is in HEAD, is no longer one to judge.
+    for (const name of names) if (!now.get(name)) this.shown.delete(name);
+  }
+
+  /** A gate has staged these files by itself, so what they hold is the staged text from now on. */
+  followGate(names: string[]): void {
+    const changes = new Map(this.index.changes.map((change) => [change.name, change]));
+    for (const name of names) {
+      const { isStaged, isUnstaged } = changes.get(name) ?? {};
+      if (isStaged) this.shown.set(name, isUnstaged ? undefined : this.versionNow(name));
+      else this.shown.delete(name);
+    }
   }
 
   /** git would make the commit all the same, as it counts the changes before its hook runs. */
   async isEmptiedByFixes(): Promise<boolean> {
-    return this.hasFixes && this.fixed.size === this.staged.length && this.area.isSameAsHead();
+    return this.hasFixes && entriesIn(this.index.changes).size === 0 && this.area.isSameAsHead();
   }
 
-  /** Puts the work back, and resolves with notes. `wasCutShort` says that a gate had to be stopped. */
-  async close(how: { hasPassed: boolean; wasCutShort: boolean }): Promise<string[]> {
-    const { area, shelf, manifest, fixes } = this;
-    if (!manifest) return [];
-    try {
-      if (how.wasCutShort) await outwaitStragglers(manifest.turn);
-      const ending = how.hasPassed ? ({ type: 'passed', fixes } as const) : STOPPED;
-      const result = await this.writing(manifest, () =>
-        putBack(shelf, area.root, manifest, ending),
-      );
-      // With no commit, a fix that is staged and not in the working file would show there as undone.
-      const undone = how.hasPassed ? [] : this.staged.filter(({ name }) => fixes.has(name));
-      await area.reset(undone).catch(() => undefined);
-      return notesOn(result);
-    } finally {
-      this.stopBeating?.();
-    }
+  /** A file that git is told not to look at holds private edits. It is neither moved nor staged. */
+  private async withoutOverlooked(names: string[]): Promise<string[]> {
+    if (names.length === 0) return names;
+    const overlooked = (this.overlooked ??= new Set(await this.area.overlooked()));
+    return names.filter((name) => !overlooked.has(name));
   }
 
-  /** git calls a file changed whose size is not the one that it noted, so ours go by their bytes. */
-  private async findUnstaged(): Promise<Set<string>> {
-    const { area, shelf, fixes } = this;
-    const aside = this.asideNames();
-    const changes = await area.changes();
-    const differing = new Set(changes.flatMap(({ name, isUnstaged }) => (isUnstaged ? name : [])));
-    const found = new Set<string>();
-    for (const { name } of this.staged) {
-      const known = async (): Promise<string | undefined> =>
-        fixes.has(name) ? fixes.get(name) : fingerprintOf(join(shelf.staged, name));
-      const differs = aside.has(name)
-        ? (await fingerprintOf(join(area.root, name))) !== (await known())
-        : differing.has(name);
-      if (differs) found.add(name);
-    }
-    return found;
+  /** If the person's file has this fix already, a later fix to the same lines must not clash with it. */
+  private async rebase(name: string): Promise<void> {
+    const { shelf, aside } = this;
+    const own = await contentOf(await shelf.ownFile(name));
+    const fixed = await contentOf(aside.inTree(name));
+    if (!own || !fixed || fixed.bytes.length === 0 || !startsWith(own.bytes, fixed.bytes)) return;
+    const draft = shelf.draft();
+    await copy(aside.inTree(name), draft);
+    await takeOut(draft, join(shelf.staged, name));
   }
 
-  private asideNames(): Set<string> {
-    return new Set(this.manifest?.files.map(({ name }) => name));
+  private async show(name: string, texts: string, vacate: () => Promise<void>): Promise<void> {
+    await swapIn(this.shelf, join(texts, name), this.aside.inTree(name), vacate);
+    if (this.shown.has(name)) this.shown.set(name, this.versionNow(name));
   }
 
-  private writing<T>({ files }: Manifest, work: () => Promise<T>): Promise<T> {
-    return this.ownWrites(
-      files.map(({ name }) => join(this.area.root, name)),
-      work,
-    );
+  private isPartlyStaged(name: string): boolean {
+    const file = this.aside.get(name);
+    return file !== undefined && !file.isLate;
+  }
+
+  private versionNow(name: string): string {
+    return versionOf(statOf(this.aside.inTree(name)));
   }
 }
-
-const STOPPED = { type: 'stopped' } as const;

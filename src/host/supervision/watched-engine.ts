@@ -51,7 +51,11 @@ export class WatchedEngine {
   end(): void {
     const kill = (): void => this.kill();
     const timer = setTimeout(kill, PUT_BACK_MS);
-    void this.ended.then(() => clearTimeout(timer));
+    const extend = (isMoving: boolean): unknown => isMoving && timer.refresh();
+    const asking = setInterval(() => {
+      this.link.call('isMovingWork').then(extend, () => undefined);
+    }, PING_MS);
+    void this.ended.then(() => [timer, asking].forEach(clearTimeout));
     this.link.call('windDown').then(kill, () => undefined);
   }
 

@@ -39,6 +39,8 @@ export interface SetupApi {
   unconnected(config: EngineConfig): Promise<string[]>;
   /** The same by hook key. A global hook counts if it is idle in any folder. */
   idleHooks(config: EngineConfig): Promise<Map<string, IdleHook>>;
+  /** Resolves once the unstaged work that killed commits left aside is back. */
+  workIsBack(): Promise<void>;
   /** Whether git and the runners can be used. */
   checkHealth(config: EngineConfig): Promise<Finding[]>;
   /** By name, the remedy for each runner whose program is not installed. */

@@ -11,6 +11,8 @@ export interface Call {
   fields: EventFields;
   /** The caller's, for the hooks to inherit. */
   env?: NodeJS.ProcessEnv;
+  /** A process that the caller started, from which git's command line can be found. */
+  pid?: number;
   /** The agent drops context on this event, so it is kept for the next that takes some. */
   holdsContext?: boolean;
   /** The agent may show no message on this event, so it is given again with the next. */

@@ -72,7 +72,7 @@ export type Update =
   /** A suspect ran alone and the engine lived. */
   | { type: 'cleared'; hook: string };
 
-/** How long an engine that is to end may take to put unstaged work back. The next does the rest. */
+/** How long an engine that is to end may take to wind down. While it moves unstaged work, it gets more. */
 export const PUT_BACK_MS = 5000;
 
 /** For the supervisor: an engine's life, from its start to its successor's. */
@@ -85,6 +85,8 @@ export interface LifecycleApi {
   handOver(): void;
   /** Comes before a planned end. Stops the calls, and resolves once no unstaged work is aside and all runs' changes are kept. */
   windDown(): Promise<void>;
+  /** Whether unstaged work is on its way, so that an end now would leave files missing. */
+  isMovingWork(): boolean;
   /** After `handOver`. */
   awaitAttempt(id: string): Promise<Outcome>;
 }

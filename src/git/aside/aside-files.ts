@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import type { StagingArea } from '../staging-area';
+import { forEachFile } from './for-each-file';
+import { copy, makeFolderFor, succeeds } from './moves';
+import { notesOn } from './notes';
+import { putBack, type Ending } from './put-back';
+import type { OwnWrites } from './recover';
+import type { AsideFile, Manifest, Shelf } from './shelf';
+import { outwaitStragglers } from './stragglers';
+import { keepTouching } from './turn';
+
+/** The files that one commit has aside. More can join them while its gates run. */
+export class AsideFiles {
+  private readonly files = new Map<string, AsideFile>();
+  private readonly folders = new Set<string>();
+  private stopBeating: (() => void) | undefined;
+
+  /** `lock` names the commit's `index.lock`, if it has one. */
+  constructor(
+    readonly area: StagingArea,
+    readonly shelf: Shelf,
+    private readonly commit: { turn: string; lock?: string },
+    private readonly ownWrites: OwnWrites,
+  ) {}
+
+  get(name: string): AsideFile | undefined {
+    return this.files.get(name);
+  }
+
+  inTree(name: string): string {
+    return join(this.area.root, name);
+  }
+
+  /** Writes down all that putting back will need. It must come before the tree is touched. */
+  async record(files: AsideFile[], folders: string[] = []): Promise<void> {
+    if (files.length === 0) return;
+    for (const file of files) this.files.set(file.name, file);
+    for (const folder of folders) this.folders.add(folder);
+    await this.shelf.write(this.manifest);
+    this.stopBeating ??= keepTouching(this.shelf.manifestFile);
+  }
+
+  /** For files that were staged whole. `baseOf` gives the path of each one's staged text. */
+  async recordLate(
+    files: AsideFile[],
+    folders: string[],
+    baseOf: (name: string) => string,
+  ): Promise<void> {
+    if (files.length === 0) return;
+    await this.shelf.create();
+    await forEachFile(files, async ({ name }) => {
+      const base = join(this.shelf.staged, name);
+      await makeFolderFor(base);
+      await copy(baseOf(name), base);
+    });
+    const late = files.map((file) => ({ ...file, isLate: true }));
+    await this.record(late, folders);
+  }
+
+  /** For `work` that changes these files in the tree. */
+  async write<File extends { name: string }>(
+    files: File[],
+    work: (file: File) => Promise<void>,
+  ): Promise<void> {
+    const paths = files.map(({ name }) => this.inTree(name));
+    if (files.length > 0) await this.ownWrites(paths, () => forEachFile(files, work));
+  }
+
+  /** Resolves with notes. `wasCutShort` says that a gate had to be stopped. */
+  async putBack(ending: Ending, { wasCutShort }: { wasCutShort: boolean }): Promise<string[]> {
+    const { area, shelf, manifest, commit } = this;
+    try {
+      if (!this.stopBeating) {
+        await shelf.discardIfOwn();
+        return [];
+      }
+      if (wasCutShort) await outwaitStragglers(commit.turn);
+      const paths = manifest.files.map(({ name }) => this.inTree(name));
+      return notesOn(
+        await this.ownWrites(paths, () => putBack(shelf, area, manifest, ending, commit.lock)),
+      );
+    } finally {
+      this.stopBeating?.();
+      await succeeds(shelf.clearScratch());
+    }
+  }
+
+  private get manifest(): Manifest {
+    return { turn: this.commit.turn, files: [...this.files.values()], folders: [...this.folders] };
+  }
+}

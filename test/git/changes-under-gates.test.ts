@@ -1,0 +1,326 @@
+// @module-tag linux
+// @module-tag slow
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  linkSync,
+  mkdtempSync,
+  openSync,
+  renameSync,
+  statSync,
+  writeSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { cli } from '../support/cli';
+import { commitGate, commitPlace, textsAside } from '../support/commit-place';
+import { folderAt } from '../support/folder';
+import { startHost } from '../support/host';
+import { until } from '../support/scratch';
+
+const lines = (...words) => `${words.join('\n.\n')}\n`;
+const PAUSE = `echo >> ~/../in; ${until('~/../go')}`;
+const pause = commitGate('pause', { command: PAUSE });
+const JUDGE = '! grep -l bad ${files}';
+const judge = commitGate('judge', { command: JUDGE });
+const FIX = 'sed -i s/ugly/neat/ ${files}';
+const IN_PLACE = 'for f in ${files}; do sed s/ugly/neat/ "$f" > ../d; cat ../d > "$f"; done';
+const fixer = (command = FIX, id = 'fix') => commitGate(id, { command, stageFixes: true });
+
+describe.each([true, false])('with a host: %s', (hasHost) => {
+  async function placeWith(hooks) {
+    const place = await commitPlace(hooks);
+    if (hasHost) await startHost(undefined, {}, place);
+    /** Does `act` while a gate of this git command pauses. */
+    async function during(act, args = ['commit', '-m', 'Change'], folder = place.work) {
+      const { done } = place.startGit(args, folder);
+      await expect.poll(() => place.root.has('in')).toBe(true);
+      await act();
+      place.root.write('go');
+      return done;
+    }
+    return { ...place, during };
+  }
+
+  describe('bad text is staged, and the mended file is saved', () => {
+    const [BAD, MENDED] = [lines('bad', 'one'), lines('good', 'one')];
+    const late = commitGate('judge', { command: `${PAUSE}; ${JUDGE}` });
+
+    test.each([
+      ['during an earlier gate', [pause, judge], []],
+      ['during the last gate', [late], []],
+      ['during a fixer', [fixer(`${PAUSE}; ${FIX}`), judge], []],
+      [
+        'during gates that run side by side',
+        [pause, late].map((it) => ({ ...it, parallel: true })),
+        [],
+      ],
+      ['in commit -a', [pause, judge], ['-a']],
+      ['in commit FILE', [late], ['a']],
+    ])('%s: the staged text is judged, and the save stays', async (_name, hooks, args) => {
+      const { work, base, stage, during } = await placeWith(hooks);
+      base({ a: 'one' });
+      stage('a', BAD);
+      expect(await during(() => work.write('a', MENDED), ['commit', '-m', 'A', ...args])).toEqual({
+        code: 1,
+        output: expect.stringContaining('"judge" blocked'),
+      });
+      expect([work.read('a'), work.git('show', ':a')]).toEqual([MENDED, BAD.trim()]);
+      expect(work.has('.git/agent-hooks-aside')).toBe(false);
+    });
+
+    test('over a file whose work is aside', async () => {
+      const { work, stage, during } = await placeWith([pause, judge]);
+      stage('a', BAD, lines('bad', 'mine'));
+      expect((await during(() => work.write('a', MENDED))).code).toBe(1);
+      expect([work.read('a'), textsAside(work)]).toEqual([lines('good', 'mine'), []]);
+    });
+
+    test('in a merge', async () => {
+      const { work, base, during } = await placeWith([late]);
+      base({ a: 'one' });
+      work.git('checkout', '-qb', 'side');
+      base({ a: BAD });
+      work.git('checkout', '-q', 'main');
+      const merge = ['merge', '--no-ff', '--no-edit', 'side'];
+      expect((await during(() => work.write('a', MENDED), merge)).output).toContain(
+        '"judge" blocked',
+      );
+      expect([work.read('a'), work.git('show', 'HEAD:a')]).toEqual([MENDED, 'one']);
+    });
+
+    test('and taken back before the gate ends', async () => {
+      const seen = commitGate('judge', {
+        command: `${PAUSE}; cat a > ../seen; touch ../read; ${until('../end')}; ! grep bad ../seen`,
+      });
+      const { root, work, stage, during } = await placeWith([seen]);
+      stage('a', BAD);
+      const done = during(() => work.write('a', MENDED));
+      await expect.poll(() => root.has('read')).toBe(true);
+      work.write('a', BAD);
+      root.write('end');
+      expect((await done).code).toBe(1);
+    });
+  });
+
+  test.each([
+    ['before it reads', `${PAUSE}; ${FIX}`, lines('ugly', 'bad'), undefined],
+    ['after it wrote', `${IN_PLACE}; ${PAUSE}`, lines('neat', 'bad'), undefined],
+    [
+      'to a partly staged file',
+      `${PAUSE}; ${FIX}`,
+      lines('ugly', 'bad'),
+      lines('ugly', 'one', 'x'),
+    ],
+  ])('a save during a fixer, %s, is not staged with the fix', async (_name, fix, saved, mine) => {
+    const { work, stage, during } = await placeWith([judge, fixer(fix)]);
+    stage('a', lines('ugly', 'one'), mine);
+    expect((await during(() => work.write('a', saved))).code).toBe(0);
+    expect([work.git('show', 'HEAD:a'), work.read('a'), textsAside(work)]).toEqual([
+      lines('neat', 'one').trim(),
+      mine ? lines('neat', 'bad', 'x') : lines('neat', 'bad'),
+      [],
+    ]);
+  });
+
+  test.each([
+    ['a', 'bad', 1],
+    ['new', 'bad', 1],
+    ['new', 'good', 0],
+  ])('all gates judge a "git add %s" of %s text from elsewhere', async (name, text, code) => {
+    const { work, base, stage, during } = await placeWith([judge, pause]);
+    base({ b: 'one' });
+    stage('a', 'good');
+    work.write('b', 'mine');
+    expect((await during(() => stage(name, text))).code).toBe(code);
+    expect([work.git('show', `:${name}`), work.read(name), work.read('b')]).toEqual([
+      text,
+      text,
+      'mine',
+    ]);
+  });
+
+  test('a file that changes under every run blocks the commit, and keeps each change', async () => {
+    const edit = 'echo x >> ../n; sed -i "$(wc -l < ../n)s/one/mine/" a';
+    const { work, stage, commit } = await placeWith([commitGate('edit', { command: edit })]);
+    stage('a', 'one a\none b\none c\n');
+    expect(await commit()).toEqual({ code: 1, output: expect.stringContaining('a kept changing') });
+    expect([work.read('a'), textsAside(work)]).toEqual(['mine a\nmine b\nmine c\n', []]);
+  });
+
+  describe.each([
+    tmpdir(),
+    ...(existsSync('/dev/shm') && statSync('/dev/shm').dev !== statSync(tmpdir()).dev
+      ? ['/dev/shm']
+      : []),
+  ])('a file that is open for appending, in a worktree below %s', (parent) => {
+    test.each([
+      ['unstaged work', [pause], 'mine\n', 'ugly'],
+      ['unstaged work and a fix', [fixer(), pause], 'mine\n', 'neat'],
+      ['nothing unstaged', [pause], '', 'ugly'],
+      ['a fixer that replaces it', [fixer(), pause], '', 'neat'],
+      ['a fixer that writes into it', [fixer(IN_PLACE), pause], '', 'neat'],
+    ])('stays that file, with %s', async (_name, hooks, unstaged, word) => {
+      const place = await placeWith(hooks);
+      place.base({ log: 'one\n' });
+      const holder = folderAt(mkdtempSync(`${parent}/agent-hooks-`));
+      onTestFinished(() => holder.remove());
+      const work = holder.child('linked');
+      place.work.git('worktree', 'add', '-q', work.path);
+      work.write('log', 'ugly\n');
+      work.git('add', 'log');
+      linkSync(work.at('log'), holder.at('twin'));
+      const file = openSync(work.at('log'), 'a');
+      onTestFinished(() => closeSync(file));
+      writeSync(file, unstaged);
+
+      const { code } = await place.during(() => writeSync(file, 'during\n'), undefined, work);
+      writeSync(file, 'after\n');
+      const whole = `${word}\n${unstaged}during\nafter\n`;
+      expect([code, work.git('show', 'HEAD:log')]).toEqual([0, word]);
+      expect([work.read('log'), holder.read('twin'), work.list()]).toEqual([
+        whole,
+        whole,
+        ['.git', 'log'],
+      ]);
+      expect(textsAside(place.work)).toEqual([]);
+    });
+  });
+
+  test('a log that is opened anew for each line loses none', async () => {
+    const { work, base, stage, during } = await placeWith([pause]);
+    base({ log: 'one\n' });
+    work.write('log', 'one\nbefore\n');
+    stage('a', 'good');
+    expect((await during(() => appendFileSync(work.at('log'), 'during\n'))).code).toBe(0);
+    expect([work.read('log'), textsAside(work)]).toEqual(['one\nbefore\nduring\n', []]);
+  });
+
+  test('commit -a under a program that keeps writing loses no line of it', async () => {
+    const { root, work, base, commit } = await placeWith([fixer(), judge]);
+    base({ log: 'ugly\n' });
+    const script = `exec >> log; n=0; until [ -e ../stop ]; do n=$((n + 1)); echo $n; sleep 0.005; done; echo $n > ../count`;
+    const writer = spawn('sh', ['-c', script], { cwd: work.path });
+    onTestFinished(() => void writer.kill());
+    await expect.poll(() => work.lines('log').length).toBeGreaterThan(1);
+    const { code } = await commit('-a');
+    root.write('stop');
+    await once(writer, 'close');
+    const numbers = Array.from({ length: Number(root.read('count')) }, (_unset, n) => `${n + 1}`);
+    expect([code, work.lines('log')]).toEqual([0, ['neat', ...numbers]]);
+  });
+
+  test.each([
+    [['--amend'], 0],
+    [['--allow-empty'], 0],
+    [['-m', '--amend'], 1],
+    [[], 1],
+  ])('when the fixer undoes the only staged change, commit %j ends with %i', async (args, code) => {
+    const { work, base, stage, commit } = await placeWith([fixer()]);
+    base({ a: 'neat' });
+    stage('a', 'ugly');
+    expect((await commit(...args)).code).toBe(code);
+    expect([work.git('log', '-1', '--format=%s'), work.git('status', '--short')]).toEqual([
+      code === 0 ? 'Change' : 'Base',
+      '',
+    ]);
+  });
+
+  test('and a merge is concluded', async () => {
+    const { work, base, commit, startGit } = await placeWith([fixer()]);
+    base({ a: 'neat' });
+    work.git('checkout', '-qb', 'side');
+    base({ a: 'ugly' });
+    work.git('checkout', '-q', 'main');
+    expect((await startGit(['merge', '--no-ff', 'side']).done).output).toContain(
+      'Run "git commit"',
+    );
+    work.write('a', 'ugly');
+    work.git('add', 'a');
+    expect((await commit()).code).toBe(0);
+    expect(work.git('log', '-1', '--format=%P').split(' ')).toHaveLength(2);
+  });
+});
+
+describe("a gate's own changes", () => {
+  const counted = (command) => `echo >> ../runs; ${command}`;
+
+  test.each([
+    ['changes only the layout', fixer(counted("sed -i 's/$/;/' a")), 'ugly 1;', 1],
+    ['changes words', fixer(counted(FIX)), 'neat 1', 2],
+    ['writes the time', fixer(counted('sed -i "s/1/$(date +%s%N)/" a')), /^ugly \d{19}$/, 2],
+    [
+      'stages by itself',
+      commitGate('add', { command: counted('sed -i s/1/11/ a; git add a') }),
+      'ugly 11',
+      1,
+    ],
+  ])('a gate that %s has its change committed', async (_name, gate, text, runs) => {
+    const { root, work, stage, commit } = await commitPlace([gate]);
+    stage('a', 'ugly 1\n');
+    expect((await commit()).code).toBe(0);
+    expect(work.git('show', 'HEAD:a')).toMatch(text);
+    expect([work.git('status', '--short'), root.read('runs').length]).toEqual(['', runs]);
+    expect(work.has('.git/agent-hooks-aside')).toBe(false);
+  });
+
+  test.each([FIX, IN_PLACE])('two fixers change the same line: %s', async (command) => {
+    const second = fixer(command.replace('ugly/neat', 'neat/tidy'), 'second');
+    const { work, stage, commit } = await commitPlace([fixer(command), second]);
+    stage('a', 'ugly\n');
+    expect((await commit()).code).toBe(0);
+    expect([work.git('show', 'HEAD:a'), work.git('status', '--short')]).toEqual(['tidy', '']);
+  });
+
+  test.each([
+    ['itself', [fixer(`${FIX}; false`)]],
+    ['a later gate', [fixer(), commitGate('refuse', { command: 'false' })]],
+  ])('after a block by %s, a fix is not kept as a version', async (_name, hooks) => {
+    const { work, stage, commit } = await commitPlace(hooks);
+    stage('half', lines('ugly', 'one'), lines('ugly', 'mine'));
+    stage('whole', 'ugly');
+    expect(await commit()).toEqual({ code: 1, output: expect.not.stringContaining('aside') });
+    expect([work.read('half'), work.git('show', ':half'), work.read('whole')]).toEqual([
+      lines('ugly', 'mine'),
+      lines('ugly', 'one').trim(),
+      'neat',
+    ]);
+    expect(work.has('.git/agent-hooks-aside')).toBe(false);
+  });
+});
+
+/** Loaded into our processes. In the work tree, a name then finds a file that is spelled otherwise. */
+const IGNORE_CASE = `
+const fs = require('node:fs');
+const path = require('node:path');
+const find = (given) => {
+  const name = String(given);
+  if (!/\\/(readme|README)$/.test(name) || name.includes('/.git/')) return given;
+  const found = fs.readdirSync(path.dirname(name)).find((it) => it.toLowerCase() === 'readme');
+  return found ? path.join(path.dirname(name), found) : given;
+};
+for (const [owner, names] of [[fs, ['lstatSync']], [fs.promises, ['lstat', 'readFile', 'rename', 'link', 'copyFile', 'utimes']]])
+  for (const name of names) {
+    const real = owner[name];
+    owner[name] = (first, ...rest) => real(find(first), ...rest);
+  }`;
+
+test('a rename that changes only letter case stays, on a disk that ignores case', async () => {
+  const { root, work, env, base, stage, commit } = await commitPlace([judge]);
+  env.NODE_OPTIONS = `--require=${root.write('ignore-case.cjs', IGNORE_CASE)}`;
+  base({ readme: 'one' });
+  renameSync(work.at('readme'), work.at('README'));
+  work.write('README', 'mine');
+  stage('a', 'good');
+  expect((await commit()).code).toBe(0);
+  expect([work.has('readme'), work.read('README'), textsAside(work)]).toEqual([false, 'mine', []]);
+});
+
+test('check judges the staged text too', async () => {
+  const place = await commitPlace([commitGate('mend', { command: 'echo good > a' }), judge]);
+  place.stage('a', 'bad');
+  expect([(await cli(place, ['check'])).code, place.work.read('a')]).toEqual([1, 'good\n']);
+});

@@ -1,0 +1,89 @@
+// @module-tag linux
+// @module-tag slow
+import { describe, expect, test } from 'vitest';
+import { commitGate, commitPlace } from '../support/commit-place';
+import { startHost } from '../support/host';
+import { bash, gate, until } from '../support/scratch';
+
+const pause = commitGate('pause', { command: `cat a > ../seen; touch ../in; ${until('../go')}` });
+const answer = (decision) => `{ decision: '${decision}', reason: 'mine' }`;
+const MODULE = [`module.exports = () => ({});`, `module.exports = () => (${answer('block')});`];
+const SCRIPT = ['true', 'echo mine >&2; exit 2'];
+
+/** Each: the guard's keys, the file that the person edits with its two texts, and other files. */
+const GUARDS = [
+  ['a module', { module: 'tools/guard.cjs' }, 'tools/guard.cjs', MODULE, {}],
+  [
+    "a module's import",
+    { module: 'tools/guard.cjs' },
+    'lib/rules.js',
+    MODULE,
+    { 'tools/guard.cjs': `module.exports = require('../lib/rules');` },
+  ],
+  ['a script', { command: 'sh "${workspaceFolder}"/guard.sh' }, 'guard.sh', SCRIPT, {}],
+  [
+    'what a script reads',
+    { command: 'sh tools/guard' },
+    'tools/lib.sh',
+    SCRIPT,
+    { 'tools/guard': '. "$(dirname "$0")/lib.sh"' },
+  ],
+];
+const DENIED = { hookSpecificOutput: { permissionDecision: 'deny' } };
+
+async function midCommit(place) {
+  place.stage('a', 'staged', 'unstaged');
+  const git = place.startCommit();
+  await expect.poll(() => place.root.has('in')).toBe(true);
+  expect(place.root.read('seen')).toBe('staged');
+  return git;
+}
+
+describe.each([true, false])("the person's version guards, with a host: %s", (hasHost) => {
+  test.each(GUARDS)('for %s', async (_name, keys, file, [old, mine], others) => {
+    const place = await commitPlace([pause, gate('guard', keys)]);
+    if (hasHost) await startHost(undefined, {}, place);
+    place.base({ ...others, [file]: old });
+    place.work.write(file, mine);
+    const git = await midCommit(place);
+    expect(await place.dispatch('claude', 'PreToolUse')).toMatchObject(DENIED);
+    place.root.write('go');
+    expect(await git.done).toEqual({
+      code: 0,
+      output: expect.stringContaining(`changes in ${file}`),
+    });
+  });
+});
+
+test('for the hook file of a package, and a personal one', async () => {
+  const place = await commitPlace([pause]);
+  const { work, home } = place;
+  work.child('pkg').writeHooks([gate('guard', { module: 'guard.cjs' })]);
+  home.writeHooks([gate('own', { command: 'sh own.sh' })]);
+  place.base({ 'pkg/guard.cjs': 'old', 'own.sh': 'old', 'pkg/other.cjs': 'old' });
+  for (const name of ['pkg/guard.cjs', 'own.sh', 'pkg/other.cjs']) work.write(name, 'mine');
+  const git = await midCommit(place);
+  expect(['pkg/guard.cjs', 'own.sh', 'pkg/other.cjs'].map(work.read)).toEqual([
+    'mine',
+    'mine',
+    'old',
+  ]);
+  place.root.write('go');
+  expect((await git.done).code).toBe(0);
+});
+
+test('a guard that is part of the commit goes aside, and only the calls that need it wait', async () => {
+  const place = await commitPlace([
+    pause,
+    gate('guard', { matcher: 'Bash', module: 'guard.cjs' }),
+    gate('other', { matcher: 'Read', command: 'true' }),
+  ]);
+  const { emit } = await startHost(undefined, {}, place);
+  place.stage('guard.cjs', ...MODULE);
+  const git = await midCommit(place);
+  const waiting = emit(bash('ls'));
+  expect(await emit({ ...bash('ls'), tool_name: 'Read' })).toEqual({});
+  expect(place.work.read('guard.cjs')).toBe(MODULE[0]);
+  place.root.write('go');
+  expect([(await git.done).code, await waiting]).toMatchObject([0, { decision: 'block' }]);
+});
