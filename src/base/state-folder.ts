@@ -22,7 +22,7 @@ export function keptHookFiles(root: string): string {
   return join(root, 'hook-files');
 }
 
-export const KEPT_ENDINGS = { valid: '.valid', lost: '.lost' } as const;
+export const KEPT_ENDINGS = { valid: '.valid', lost: '.lost', loaded: '.loaded' } as const;
 
 /** Where a copy of a hook file's last valid version is kept. */
 export function lastValidCopy(root: string, hookFile: string): string {
@@ -32,6 +32,11 @@ export function lastValidCopy(root: string, hookFile: string): string {
 /** Exists from when a hook file with gates goes or is emptied, until the person has been told. */
 export function lostGatesMark(root: string, hookFile: string): string {
   return mirrorOf(root, hookFile) + KEPT_ENDINGS.lost;
+}
+
+/** Is as new as the hook file, or newer, only if a host has found the file valid as it is now. */
+export function loadedMark(root: string, hookFile: string): string {
+  return mirrorOf(root, hookFile) + KEPT_ENDINGS.loaded;
 }
 
 /** No name on Windows may hold the colon of a drive. */

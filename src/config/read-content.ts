@@ -1,10 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 import { hasErrno, messageOf } from '../base/codes';
 import { YIELDING_DISK, type Disk } from '../base/disk';
+import { changedAt } from '../base/file-stats';
 import { LIMITS } from '../base/limits';
 
 /** A save empties the file before it fills it, and an empty file is valid and guards nothing. */
 const REFILL_MS = 250;
+
+/** How long an editor may take between renaming a file away and writing the new one. */
+const SAVE_MS = 1000;
 
 /** The bytes, why they cannot be had, or undefined where there is no file. */
 export type Content = Buffer | string | undefined;
@@ -27,6 +31,16 @@ export async function readContent(path: string, disk: Disk = YIELDING_DISK): Pro
   } catch (error) {
     if (hasErrno(error, 'ENOENT', 'ENOTDIR')) return undefined;
     return `The file cannot be read: ${messageOf(error)}. Check its permissions.`;
+  }
+}
+
+/** For a file that is missing or empty. If it has only just become so, this waits a moment for its text. */
+export async function readAfterSave(path: string, disk: Disk): Promise<Content> {
+  const end = Math.min(Date.now(), changedAt(path)) + SAVE_MS;
+  for (;;) {
+    const content = await readContent(path, disk);
+    if (content?.length || Date.now() > end) return content;
+    await setTimeout(10);
   }
 }
 

@@ -69,10 +69,9 @@ export function answerWithoutGates(
   const wanted = policies.flatMap((each) => each[trigger] ?? []);
   if (wanted.length === 0) return {};
   const { block = 'goOn' } = gateOf(trigger) ?? {};
-  const reason = `Agent Hooks could not run its ${trigger} hooks. ${cause}`;
   return wanted.includes('block') && block !== 'goOn'
-    ? { decision: 'block', reason }
-    : { systemMessage: reason };
+    ? { decision: 'block', reason: `Agent Hooks could not run its ${trigger} hooks. ${cause}` }
+    : { systemMessage: `Agent Hooks went on without its ${trigger} hooks. ${cause}` };
 }
 
 /** What the gates that are not in force count as. The agent may read their file, to help mend it. */
@@ -80,11 +79,24 @@ export function answerOfMissing(missing: MissingGates[], event: HookEvent): Hook
   const isRead = 'tool_name' in event && event.tool_name === 'Read';
   if (isRead && missing.some(({ source }) => source.path === event.files[0])) return {};
   const trigger = event.hook_event_name;
-  const answerOf = ({ policies, cause, notice }: MissingGates): HookAnswer =>
-    notice !== undefined && gateOf(trigger)?.namesInvalidFiles && !policies[trigger]
-      ? { systemMessage: notice }
-      : answerWithoutGates(trigger, [policies], cause);
+  const answerOf = ({ policies, cause, notice }: MissingGates): HookAnswer => {
+    const answer = answerWithoutGates(trigger, [policies], cause);
+    if (notice === undefined || answer.decision === 'block') return answer;
+    // A slip can hide what a gate was meant to cover, so each call is told. A commit is told only once.
+    const isRepeat = trigger === 'GitCommitMessage' && !policies[trigger];
+    return isRepeat || !gateOf(trigger) ? {} : { systemMessage: notice };
+  };
   return missingIn(event.context.workspaceFolder, missing).map(answerOf).reduce(mergeAnswers, {});
+}
+
+/** The person may have withdrawn a grant in the version that is invalid, so the last valid one grants nothing. */
+export function withoutStaleGrant(
+  answer: HookAnswer,
+  { source }: Hook,
+  missing: MissingGates[],
+): HookAnswer {
+  const isStale = missing.some((file) => file.source.path === source.path);
+  return isStale && answer.decision === 'allow' ? { ...answer, decision: undefined } : answer;
 }
 
 /** The first file for whose missing gates the event is blocked. */

@@ -12,8 +12,6 @@ export interface GateTraits {
   action?: 'call' | 'commit' | 'push';
   /** Whether a command blocks by any exit code but 0, as a linter does, and not only by 2. */
   anyExitBlocks?: boolean;
-  /** Set on the events at which a person looks, and which are rare enough to name an invalid hook file each time. */
-  namesInvalidFiles?: boolean;
   /** Whether its gates see the staged text alone, and may stage their fixes to it. */
   judgesIndex?: boolean;
 }
@@ -165,7 +163,7 @@ export const TRIGGERS = {
     aliases: ['pre-commit'],
     ...GIT,
     fields: repository,
-    gate: { ...GIT_GATE, judgesIndex: true, namesInvalidFiles: true },
+    gate: { ...GIT_GATE, judgesIndex: true },
   },
   GitCommitMessage: {
     description:
@@ -180,7 +178,7 @@ export const TRIGGERS = {
     aliases: ['pre-push'],
     ...GIT,
     fields: { ...repository, remote: '', remote_url: '', refs: [] },
-    gate: { ...GIT_GATE, action: 'push', namesInvalidFiles: true },
+    gate: { ...GIT_GATE, action: 'push' },
   },
   PreToolUse: {
     description: 'An agent is about to run a tool. A gate can block, rewrite or answer the call.',
@@ -205,7 +203,7 @@ export const TRIGGERS = {
     description: 'You sent an agent a prompt. A gate can block it, or add context.',
     source: 'agent',
     fields: { prompt: '' },
-    gate: { ...AGENT_GATE, block: 'refuse', namesInvalidFiles: true },
+    gate: { ...AGENT_GATE, block: 'refuse' },
   },
   SessionStart: {
     description: "An agent's session began or resumed.",

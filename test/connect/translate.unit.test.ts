@@ -113,8 +113,8 @@ test('no payload and no rewrite makes a translation throw', () => {
     payloads,
     rewrites,
     ([agent, name], payload, updatedInput) => {
-      const { events, reply } = translate(agent, name, payload, '/');
-      expect(events).not.toEqual([]);
+      const { events, fault, reply } = translate(agent, name, payload, '/');
+      expect(events.length === 0).toBe(fault !== undefined);
       reply(events.map(() => ({ updatedInput, updatedOutput: 'x' })));
     },
   );

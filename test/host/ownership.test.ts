@@ -12,6 +12,7 @@ import {
   payloadOf,
   recorded,
   recorders,
+  told,
 } from '../support/dispatch';
 import { hookIds, startHost } from '../support/host';
 import { expectGone, pidsIn } from '../support/processes';
@@ -149,8 +150,8 @@ describe('a hook file that turns invalid with no editor open', () => {
     await place.dispatch('claude', 'Stop');
     await killHost(place);
     place.work.writeHooks(BROKEN);
-    expect(await place.dispatch('claude', 'PreToolUse')).toEqual(denial('No'));
-    expect(await place.dispatch('claude', 'PreToolUse.write')).toBeUndefined();
+    expect(await place.dispatch('claude', 'PreToolUse')).toMatchObject(denial('No'));
+    expect(await place.dispatch('claude', 'PreToolUse.write')).toEqual(told('is invalid'));
   });
 
   test('with none, blocks tools with its error, but not reading the file, and never a stop', async () => {
@@ -162,7 +163,7 @@ describe('a hook file that turns invalid with no editor open', () => {
       systemMessage: expect.stringContaining('hooks.json:1:'),
     });
     work.writeHooks('{ "hooks": [{ "trigger": "FileSave" ');
-    expect(await dispatch('claude', 'PreToolUse')).toBeUndefined();
+    expect(await dispatch('claude', 'PreToolUse')).toEqual(told('is invalid'));
   });
 });
 

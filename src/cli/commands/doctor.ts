@@ -22,7 +22,7 @@ export function defineDoctor(program: Command): void {
 async function doctor({ host, workspace, flags }: Session): Promise<void> {
   const { stateRoot } = host.config;
   const isCalled = host.loadedHooks.some(({ trigger }) => isGateTrigger(trigger));
-  const absence = noProjectFile(workspace);
+  const absence = await noProjectFile(workspace);
   const findings: Finding[] = [
     ...host.config.files.map(({ source, hooks }): Finding => {
       const message = `${source.path} is valid, with ${hooks.length} hook(s).`;

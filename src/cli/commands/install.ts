@@ -39,7 +39,7 @@ export function defineInstall(program: Command): void {
         ),
       );
       if (action === 'uninstall') return;
-      warnOfNoProjectFile(workspace);
+      await warnOfNoProjectFile(workspace);
       // Loading also keeps a copy of the file, which guards if it turns invalid before the first call.
       await host.load();
       const { invalidFiles } = host.status();

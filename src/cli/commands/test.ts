@@ -23,7 +23,7 @@ export function defineTest(program: Command): void {
 }
 
 async function test({ host, workspace, flags }: Session, ids: string[]): Promise<void> {
-  warnOfNoProjectFile(workspace);
+  await warnOfNoProjectFile(workspace);
   const results: TestResult[] = [];
   for (const { key, tests = [] } of chosen(host.loadedHooks, ids)) {
     for (const index of tests.keys()) {

@@ -7,7 +7,7 @@ export function defineValidate(program: Command): void {
 }
 
 async function validate({ host, workspace }: Session): Promise<void> {
-  warnOfNoProjectFile(workspace);
+  await warnOfNoProjectFile(workspace);
   for (const message of await host.warnIfUnconnected()) console.error(`NOT_CONNECTED ${message}`);
   for (const { source, hooks } of host.config.files) {
     console.log(`${source.path} is valid: ${hooks.length} hook${hooks.length === 1 ? '' : 's'}`);

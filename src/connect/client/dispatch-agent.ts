@@ -10,7 +10,7 @@ import { translate } from '../dialects/translate';
 import { settingsFile } from '../install/settings-file';
 import type { Caller } from './caller';
 import { noteOfIdleGates, placeOf, type AgentInvocation } from './entry-place';
-import { fileHolds, hookFilesOf, takeLostGates } from './hook-files';
+import { fileHolds, mayHaveHooks, takeLostGates } from './hook-files';
 import { shareOf, wholeShare } from './share-call';
 
 /** Puts the payload on stdin before the gates, and prints their answer in the agent's dialect. */
@@ -48,7 +48,7 @@ export async function dispatchAgent(invocation: AgentInvocation, caller: Caller)
   try {
     const calls = events.map((fields) => ({ fields, env, holdsContext, holdsMessage }));
     const answers: HookAnswer[] = [];
-    if (hookFilesOf(workspace, scope).length > 0) {
+    if (await mayHaveHooks(workspace, stateRoot, scope)) {
       if (fault)
         answers.push(await gates.unavailable(trigger, fault, gistOf(agent, payload.tool_name)));
       else answers.push(...(await gates.answers(trigger, calls)));

@@ -25,10 +25,10 @@ export async function dispatchGit(
   if (cwd === undefined) throw new CodedError('USAGE', 'The folder that git works in is gone.');
   const { [LIST_VARIABLE]: listPath, ...inherited } = caller.env;
   const hook = GIT_HOOKS[name];
-  const place = gitPlaceOf(listed, listPath, cwd);
+  const place = await gitPlaceOf(listed, listPath, cwd);
   if (!place) return EXIT.passed;
   const { root, workspace } = place;
-  if (!mayHaveHooksOn(hook.trigger, workspace, stateRoot)) {
+  if (!(await mayHaveHooksOn(hook.trigger, workspace, stateRoot))) {
     const lost = takeLostGates(workspace, stateRoot);
     if (lost) caller.tell(lost);
     return EXIT.passed;

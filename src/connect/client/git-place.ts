@@ -4,7 +4,7 @@ import { isInside } from '../../base/paths';
 import { checkoutTopOf } from '../../git/worktrees';
 import { findInstalled, hasHookFile } from '../git-hooks/find-installed';
 import { linesOf } from '../git-hooks/hook-list';
-import { textIn } from './hook-files';
+import { isLeftOut, textIn } from './hook-files';
 
 export interface GitPlace {
   /** The top of the work tree that git acts on. */
@@ -15,11 +15,11 @@ export interface GitPlace {
 }
 
 /** Where the line for `listed` has its gates run. Undefined if another line of the list does that. */
-export function gitPlaceOf(
+export async function gitPlaceOf(
   listed: string,
   listPath: string | undefined,
   cwd: string,
-): GitPlace | undefined {
+): Promise<GitPlace | undefined> {
   const root = rootFor(listed, cwd);
   const own = findInstalled(listed, root);
   // A call that was written by hand may name any folder.
@@ -31,7 +31,12 @@ export function gitPlaceOf(
   if (first && first.workspace !== listed) return undefined;
   // A hook file that is not committed is missing from a linked worktree, whose commits it still guards.
   const isLinked = statSync(join(root, '.git'), { throwIfNoEntry: false })?.isFile() ?? false;
-  const borrows = !own.isStale && isLinked && !hasHookFile(own.folder) && hasHookFile(listed);
+  const borrows =
+    !own.isStale &&
+    isLinked &&
+    !hasHookFile(own.folder) &&
+    hasHookFile(listed) &&
+    !(await isLeftOut(own.folder));
   return { root, workspace: borrows ? listed : own.folder, isStale: own.isStale };
 }
 

@@ -4,53 +4,68 @@ import { homedir } from 'node:os';
 import { hasErrno } from '../../base/codes';
 import { statOfTarget } from '../../base/file-stats';
 import { LIMITS } from '../../base/limits';
-import { lastValidCopy, lostGatesMark } from '../../base/state-folder';
+import { lastValidCopy, loadedMark, lostGatesMark } from '../../base/state-folder';
 import { unlessThrown } from '../../base/unless-thrown';
 import { findWorkspace } from '../../config/find-workspace';
-import { sourcesIn } from '../../config/locations';
+import { hookFileIn, sourcesIn } from '../../config/locations';
 import { guessPolicies } from '../../gates/policies';
+import { leftOutContent } from '../../git/sparse';
 import type { GatePolicies } from '../../model/contracts/gate-calls';
 import type { HookSource } from '../../model/hooks/hook';
 import type { Trigger } from '../../model/triggers';
-import { triggerPattern } from '../git-hooks/trigger-pattern';
+import { namesInvalidFiles, triggerPattern } from '../git-hooks/trigger-pattern';
 
 type Scope = HookSource['scope'];
 
-/** A file counts unless it is certainly not there: one in a folder that cannot be opened may be. */
-export function hookFilesOf(workspace: string, scope?: Scope): string[] {
-  // If the folder has moved, the files here say whether a guard is being missed. They are not run.
-  const folder = existsSync(workspace) ? workspace : findWorkspace(undefined);
-  return sourcesOf(folder, scope)
-    .map(({ path }) => path)
-    .filter(mayExist);
+/** False only if no host could have a hook for this folder. */
+export async function mayHaveHooks(
+  workspace: string,
+  stateRoot: string,
+  scope?: Scope,
+): Promise<boolean> {
+  if (versionPathsIn(workspace, stateRoot, scope).length > 0) return true;
+  return scope !== 'global' && isLeftOut(workspace);
+}
+
+/** Whether the folder's hook file is tracked, and a sparse checkout keeps it off the disk. */
+export async function isLeftOut(folder: string): Promise<boolean> {
+  return (await leftOutContent(folder, hookFileIn(folder))) !== undefined;
 }
 
 export function policiesIn(workspace: string, stateRoot: string, scope?: Scope): GatePolicies[] {
-  return versionsIn(workspace, stateRoot, scope).map(guessPolicies);
+  return versionPathsIn(workspace, stateRoot, scope).map(read).map(guessPolicies);
 }
 
-/** False only if no host could have a hook on this trigger. */
-export function mayHaveHooksOn(trigger: Trigger, workspace: string, stateRoot: string): boolean {
+/** False only if no host could have a hook on this trigger, or an invalid file to name. */
+export async function mayHaveHooksOn(
+  trigger: Trigger,
+  workspace: string,
+  stateRoot: string,
+): Promise<boolean> {
   const pattern = new RegExp(triggerPattern(trigger), 'i');
-  return versionsIn(workspace, stateRoot).some(
-    (bytes) => !bytes || pattern.test(bytes.toString('latin1')),
+  const mentions = (bytes: Buffer | undefined): boolean =>
+    !bytes || pattern.test(bytes.toString('latin1'));
+  const changedAt = (path: string): number => statOfTarget(path)?.mtimeMs ?? -Infinity;
+  const mayBeInvalid = ({ path }: HookSource): boolean =>
+    changedAt(path) > changedAt(loadedMark(stateRoot, path));
+  return (
+    versionPathsIn(workspace, stateRoot).map(read).some(mentions) ||
+    (namesInvalidFiles(trigger) && sourcesOf(workspace, undefined).some(mayBeInvalid)) ||
+    isLeftOut(workspace)
   );
 }
 
-/** A word for the person, once, on each hook file that had gates and is now gone or empty. */
+/** A word for the person, once, on each hook file that had gates and that a host has found gone or empty. */
 export function takeLostGates(
   workspace: string,
   stateRoot: string,
   scope?: Scope,
 ): string | undefined {
   const lost = sourcesOf(workspace, scope).filter(({ path }) => {
-    // Where no host has seen the file go, its copy is still there.
-    const signs = [lostGatesMark(stateRoot, path), lastValidCopy(stateRoot, path)].filter(
-      existsSync,
-    );
+    const mark = lostGatesMark(stateRoot, path);
     try {
-      if (signs.length === 0 || statSync(path, { throwIfNoEntry: false })?.size) return false;
-      for (const sign of signs) rmSync(sign);
+      if (!existsSync(mark) || statSync(path, { throwIfNoEntry: false })?.size) return false;
+      rmSync(mark);
       return true;
     } catch {
       return false;
@@ -70,11 +85,17 @@ export function textIn(path: string): string | undefined {
   return read(path)?.toString();
 }
 
-/** A file's last valid version counts too, as a host would keep that in force. */
-function versionsIn(workspace: string, stateRoot: string, scope?: Scope): (Buffer | undefined)[] {
-  return hookFilesOf(workspace, scope)
-    .flatMap((path) => [path, ...[lastValidCopy(stateRoot, path)].filter(existsSync)])
-    .map(read);
+/**
+ * A file counts unless it is certainly not there: one in a folder that cannot be opened may be. Its last
+ * valid version counts too, even without the file, which an editor may have renamed away to save it.
+ */
+function versionPathsIn(workspace: string, stateRoot: string, scope?: Scope): string[] {
+  // If the folder has moved, the files here say whether a guard is being missed. They are not run.
+  const folder = existsSync(workspace) ? workspace : findWorkspace(undefined);
+  return sourcesOf(folder, scope).flatMap(({ path }) => [
+    ...[path].filter(mayExist),
+    ...[lastValidCopy(stateRoot, path)].filter(existsSync),
+  ]);
 }
 
 function sourcesOf(folder: string, scope: Scope | undefined): HookSource[] {

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { textAt, textOf } from '../../base/json';
+import { isObject, parseJson, textAt, textOf } from '../../base/json';
 import type { Dialect, Exchange, Json } from '../../model/agents/dialect';
 import type { EventSource } from '../../model/events/base';
 import type { EventFields } from '../../model/events/event';
 import { traitsOf } from '../../model/triggers';
-import { readTool, type ParsedTool } from './read-tool';
+import { readTool, type ParsedTool, type ToolFields } from './read-tool';
 
 const OPTIONAL = [
   'session_id',
@@ -17,6 +17,9 @@ const OPTIONAL = [
   'custom_instructions',
   'title',
 ];
+
+/** The tools whose arguments the filters and the guards read. Any other may take plain text. */
+const JUDGED_TOOL = /^(?:Bash|PowerShell|Read|Write|(?:Multi|Notebook)?Edit|Grep|Glob|LS|mcp__.*)$/;
 
 export interface ParsedPayload extends Omit<ParsedTool, 'calls'> {
   /** One, but for a call that acts on several files. */
@@ -54,6 +57,7 @@ export function readPayload(
     base.tool_output = dialect.outputText(response) ?? textOf(response ?? given.error);
   }
   const { calls, ...tool } = readTool(dialect, textOf(given.tool_name), given.tool_input, cwd);
+  if (trigger !== 'PostToolUse') requireWholeCall(given, calls, tool.isPatch);
   const id = textAt(base, 'tool_use_id');
   const events = calls.map(({ tool_name, tool_input, files }, index) => ({
     ...base,
@@ -63,4 +67,13 @@ export function readPayload(
     tool_use_id: id && (index === 0 ? id : `${id}-${index + 1}`),
   }));
   return { events: events as EventFields[], ...tool };
+}
+
+/** No filter would match a call without its name or its arguments, so it would pass every gate. */
+function requireWholeCall(given: Json, [call]: ToolFields[], isPatch = false): void {
+  const { tool_name: name, tool_input: input } = given;
+  if (typeof name !== 'string' || name === '') throw new Error('It names no tool.');
+  const hasArguments = isPatch || isObject(typeof input === 'string' ? parseJson(input) : input);
+  if (!hasArguments && JUDGED_TOOL.test(call?.tool_name ?? name))
+    throw new Error("The tool's arguments are not a JSON object.");
 }

@@ -50,7 +50,7 @@ export function translate(
   try {
     parsed = readPayload(dialect, { trigger, payload }, agent, cwd);
   } catch (error) {
-    // JSON can be nested too deeply to be written again.
+    // It lacks a part, or is nested too deeply to be written again.
     fault = { code: 'EVENT_DROPPED', reason: `The payload cannot be read. ${messageOf(error)}` };
   }
   return {

@@ -2,6 +2,11 @@ import { fold, traitsOf, type Trigger } from '../../model/triggers';
 
 const GAP = '[^a-z0-9]*';
 
+/** Each commit and each push names an invalid hook file, whatever that file mentions. */
+export function namesInvalidFiles(trigger: Trigger): boolean {
+  return trigger === 'GitPreCommit' || trigger === 'GitPrePush';
+}
+
 /**
  * Matches every hook file that has a hook on the trigger, in any spelling and encoding, and few others.
  * A clone whose files do not match needs no host. It is for JavaScript and `grep -E` alike, without

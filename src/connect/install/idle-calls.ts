@@ -2,10 +2,10 @@
 // cases, and any doubt goes to the client.
 import { posixPath } from '../../base/paths';
 import { KEPT_ENDINGS, keptHookFiles } from '../../base/state-folder';
-import { sourcesIn } from '../../config/locations';
+import { hookFileIn, sourcesIn } from '../../config/locations';
 import { DIALECTS } from '../../model/agents';
 import { GIT_HOOK_NAMES, GIT_HOOKS } from '../git-hooks';
-import { triggerPattern } from '../git-hooks/trigger-pattern';
+import { namesInvalidFiles, triggerPattern } from '../git-hooks/trigger-pattern';
 import { shellWord } from './shell-word';
 
 /** From a workspace, or from the home folder. */
@@ -24,6 +24,7 @@ esac`;
 /**
  * `is_absent` fails for a file that may be there, as one in a folder that cannot be searched is.
  * `find_kept` sets `$hooks_kept` to where the state folder mirrors a folder, as `lastValidCopy` does.
+ * `is_whole` fails in a checkout that may be sparse, whose hook file may be only in git's index.
  * `drain` reads the payload to its end, as an agent whose write fails reports an error. The shell's own
  * `read` takes one byte at a time, so the launcher becomes `cat` if it can.
  */
@@ -48,6 +49,16 @@ find_kept() {
 has_no_file() { ${HOOK_FILES.map((file) => `is_absent "$1/${file}"`).join(' && ')} && can_search "$1"; }
 is_unused() { has_no_file "$1" && find_kept "$1" && ${lacks(KEPT_ENDINGS.valid)} && ${lacks(KEPT_ENDINGS.lost)}; }
 has_no_file_above() { has_no_file "$1" && { [ "$1" -ef "$1/.." ] || has_no_file_above "$1/.."; }; }
+is_whole() {
+  [ ! -f "$1/.git" ] && [ ! -e "$1/.git/info/sparse-checkout" ] &&
+    { [ -e "$1/.git" ] || [ "$1" -ef "$1/.." ] || is_whole "$1/.."; }
+}
+is_known_valid() {
+  find_kept "$1" && for hooks_file in ${HOOK_FILES.join(' ')}; do
+    hooks_mark=$hooks_kept/$hooks_file${KEPT_ENDINGS.loaded}
+    [ ! -f "$1/$hooks_file" ] || { [ -e "$hooks_mark" ] && [ ! "$1/$hooks_file" -nt "$hooks_mark" ]; } || return
+  done
+}
 drain() {
   [ ! -x /bin/cat ] || exec /bin/cat >/dev/null
   while read -r hooks_line; do :; done
@@ -56,6 +67,7 @@ drain() {
 never_mentions() {
   hooks_pattern=$1 hooks_folder=$2
   set --
+  [ -f "$hooks_folder/${posixPath(hookFileIn('.'))}" ] || is_whole "$hooks_folder" || return
   for hooks_folder in "$hooks_folder" "${HOME}"; do
     can_search "$hooks_folder" && find_kept "$hooks_folder" && ${lacks(KEPT_ENDINGS.lost)} || return
     for hooks_file in ${filesIn('$hooks_folder')} ${filesIn('$hooks_kept', KEPT_ENDINGS.valid)}; do
@@ -69,8 +81,12 @@ never_mentions() {
 /** For a workspace at the top of the work tree that git is in, whose files do not name the trigger. */
 function gitHookIsIdle(): string {
   const cases = GIT_HOOK_NAMES.map((name) => {
-    const pattern = shellWord(triggerPattern(GIT_HOOKS[name].trigger));
-    return `    ${name}) never_mentions ${pattern} "$5" && exit ;;`;
+    const { trigger } = GIT_HOOKS[name];
+    const pattern = shellWord(triggerPattern(trigger));
+    const ifValid = namesInvalidFiles(trigger)
+      ? `is_known_valid "$5" && is_known_valid "${HOME}" && `
+      : '';
+    return `    ${name}) ${ifValid}never_mentions ${pattern} "$5" && exit ;;`;
   });
   return `[ "$4" = --workspace ] && [ "$5" -ef . ] 2>/dev/null && case $3 in
 ${cases.join('\n')}
@@ -88,7 +104,7 @@ function agentEventIsIdle(): string {
     const quiet = names.filter((name) => events[name] !== 'SessionStart');
     const project = projectVariable === undefined ? '.' : `"\${${projectVariable}:-.}"`;
     return `  'dispatch ${agent}') case "$# $4" in
-    '5 --workspace') case $3 in ${names.join('|')}) is_unused "$5" && is_unused "${HOME}" && drain ;; esac ;;
+    '5 --workspace') case $3 in ${names.join('|')}) is_unused "$5" && is_whole "$5" && is_unused "${HOME}" && drain ;; esac ;;
     '4 --global') case $3 in ${quiet.join('|')}) is_unused "${HOME}" && has_no_file_above ${project} && drain ;; esac ;;
   esac ;;`;
   });

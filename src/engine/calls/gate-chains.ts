@@ -1,5 +1,5 @@
 import { runChain, type ChainPorts } from '../../gates/chain';
-import { answerOfMissing, blockingFile } from '../../gates/failure-policy';
+import { answerOfMissing, blockingFile, withoutStaleGrant } from '../../gates/failure-policy';
 import { skipOf } from '../../gates/skip';
 import type { HookAnswer } from '../../model/answers/answer';
 import { mergeAnswers, withoutUnset } from '../../model/answers/merge-answers';
@@ -53,6 +53,7 @@ export class GateChains {
     const { redact } = ports.redactor;
     ports.redactor.learnFrom(request);
     const catalog = ports.catalog();
+    const { missingGates } = ports.config();
     const missing = this.answerOfMissing(request);
     const gates =
       missing.decision === 'block'
@@ -73,7 +74,8 @@ export class GateChains {
       const run = { ...newRun(gate, { event: seen, env, label, audit }), isGate: true, checkout };
       runIds.push(run.id);
       onGate?.({ run: run.id, hook: gate.id, state: 'running' });
-      const { answer, status } = await ports.gateRuns.run(run, signal);
+      const { answer: own, status } = await ports.gateRuns.run(run, signal);
+      const answer = withoutStaleGrant(own, gate, missingGates);
       const state = stateOf({ ...answer, status }, gate.onError === 'warn');
       onGate?.({ run: run.id, hook: gate.id, state, durationMs: Date.now() - run.queuedAt });
       return { answer, hasFinished: status === 'succeeded' || status === 'skipped' };

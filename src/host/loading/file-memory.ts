@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
-import { mkdir, readFile, rename, rm } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { version } from '../../../package.json';
+import type { Disk } from '../../base/disk';
 import { shortHash, withUpperDrive } from '../../base/paths';
-import { keptHookFiles, lastValidCopy, lostGatesMark } from '../../base/state-folder';
+import { keptHookFiles, lastValidCopy, loadedMark, lostGatesMark } from '../../base/state-folder';
 import type { Patterns } from '../../model/contracts/engine-questions';
 import type { HookSource } from '../../model/hooks/hook';
 
@@ -15,10 +16,12 @@ export class FileMemory {
   private readonly earlierCopy: string;
   private readonly checked: string;
   private readonly lost: string;
+  private readonly loaded: string;
 
   constructor(source: HookSource, stateRoot: string) {
     this.copy = lastValidCopy(stateRoot, source.path);
     this.lost = lostGatesMark(stateRoot, source.path);
+    this.loaded = loadedMark(stateRoot, source.path);
     const hashed = join(keptHookFiles(stateRoot), shortHash(withUpperDrive(source.path)));
     this.earlierCopy = `${hashed}.json`;
     this.checked = `${hashed}.checked`;
@@ -31,6 +34,19 @@ export class FileMemory {
 
   async setLastValid(bytes: Buffer | undefined): Promise<void> {
     await Promise.all([keep(this.copy, bytes), forget(this.lost), forget(this.earlierCopy)]);
+  }
+
+  /** Whether the file had gates when a host last loaded it. */
+  hadGates(disk: Disk): Promise<boolean> {
+    return disk.stat(this.copy).then(Boolean, () => false);
+  }
+
+  /** The launcher ends a commit's call by itself only if the file is known to be valid. */
+  async setValid(isValid: boolean): Promise<void> {
+    if (!isValid) return forget(this.loaded);
+    await mkdir(dirname(this.loaded), { recursive: true, mode: 0o700 })
+      .then(() => writeFile(this.loaded, '', { mode: 0o600 }))
+      .catch(() => undefined);
   }
 
   /** The file is gone or empty. If it had gates, the next call is to tell the person. */

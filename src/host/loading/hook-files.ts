@@ -93,9 +93,7 @@ export class HookFiles {
 
   async fetch(disk: Disk): Promise<Map<LoadedFile, Content>> {
     const { all } = this;
-    const contents = Promise.all(
-      all.map(async (file) => [file, await readContent(file.source.path, disk)] as const),
-    );
+    const contents = Promise.all(all.map(async (file) => [file, await file.read(disk)] as const));
     await this.switches.read(
       all.map(({ source }) => source),
       disk,

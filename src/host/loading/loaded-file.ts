@@ -1,10 +1,12 @@
 import { causeOf, type Cause } from '../../base/codes';
+import type { Disk } from '../../base/disk';
 import { parseHookFile, rejectHookFile, type ParsedHookFile } from '../../config/parse-hook-file';
 import { patternsOf } from '../../config/patterns';
 import { arePlain } from '../../config/plain-patterns';
-import { isSameContent, type Content } from '../../config/read-content';
+import { isSameContent, readAfterSave, readContent, type Content } from '../../config/read-content';
 import type { KnownNames } from '../../config/rules';
 import { policiesOf, guessAddedGates, guessPolicies, mayNameSecrets } from '../../gates/policies';
+import { leftOutContent } from '../../git/sparse';
 import { TOOL_SPELLINGS } from '../../model/agents';
 import type { MissingGates, GatePolicies } from '../../model/contracts/gate-calls';
 import type { Patterns } from '../../model/contracts/engine-questions';
@@ -53,6 +55,20 @@ export class LoadedFile {
   /** Whether the version that was last read still awaits an engine's check. */
   get isUnchecked(): boolean {
     return this.candidate !== undefined;
+  }
+
+  /** A file with gates that is missing or empty may be in the middle of a save, which is waited for. */
+  async read(disk: Disk): Promise<Content> {
+    const { path, base, scope, format } = this.source;
+    const mayBeLeftOut = scope === 'workspace' && format === 'kiro';
+    const content =
+      (await readContent(path, disk)) ??
+      (mayBeLeftOut ? await leftOutContent(base, path) : undefined);
+    if (content?.length || !(await this.memory.hadGates(disk))) return content;
+    const saved = await readAfterSave(path, disk);
+    // It may have gone while no host was running, and then `accept` sees no change.
+    if (saved === undefined && !this.exists) await this.memory.setVanished();
+    return saved;
   }
 
   /** Returns whether anything changed. */
@@ -104,6 +120,7 @@ export class LoadedFile {
     this.toRemember = async () => {
       if (bytes?.length === 0) await this.memory.setVanished();
       else await this.memory.setLastValid(hasGates ? bytes : undefined);
+      await this.memory.setValid(true);
       if (!isChecked) await this.memory.setChecked(patterns);
     };
     this.report(candidate.diagnostics);
@@ -121,6 +138,7 @@ export class LoadedFile {
     const copy = this.inForce ? undefined : await this.memory.lastValid();
     if (copy) this.inForce = parseHookFile(copy, this.source, this.known).file;
     this.bytesInForce = copy ?? this.bytesInForce;
+    this.toRemember = () => this.memory.setValid(false);
     this.report(diagnostics);
     const { bytes } = this;
     const error = diagnostics.find(({ severity }) => severity === 'error');
