@@ -33,7 +33,7 @@ const fixer = (command = FIX, id = 'fix') => commitGate(id, { command, stageFixe
 describe.each([true, false])('with a host: %s', (hasHost) => {
   async function placeWith(hooks) {
     const place = await commitPlace(hooks);
-    if (hasHost) await startHost(undefined, {}, place);
+    if (hasHost) await startHost(undefined, place.hostOptions, place);
     /** Does `act` while a gate of this git command pauses. */
     async function during(act, args = ['commit', '-m', 'Change'], folder = place.work) {
       const { done } = place.startGit(args, folder);
@@ -143,6 +143,30 @@ describe.each([true, false])('with a host: %s', (hasHost) => {
     ]);
   });
 
+  test('a staged file that is deleted with its folder is judged, and stays deleted', async () => {
+    const { work, stage, during } = await placeWith([pause, judge]);
+    stage('deep/a', 'bad');
+    expect((await during(() => work.remove('deep'))).output).toContain('"judge" blocked');
+    expect([work.has('deep'), work.has('.git/agent-hooks-aside')]).toEqual([false, false]);
+  });
+
+  test('a save that has gone aside is back after a kill in the second run', async () => {
+    const again = commitGate('again', {
+      command: `${PAUSE}; [ -e ../once ] && touch ../twice && sleep 60; touch ../once`,
+    });
+    const { root, work, stage, startCommit } = await placeWith([again]);
+    stage('a', 'staged');
+    const git = startCommit();
+    await expect.poll(() => root.has('in')).toBe(true);
+    work.write('a', 'saved');
+    root.write('go');
+    await expect.poll(() => root.has('twice')).toBe(true);
+    expect(work.read('a')).toBe('staged');
+    git.signal('SIGKILL');
+    await expect.poll(() => work.has('.git/agent-hooks-aside')).toBe(false);
+    expect(work.read('a')).toBe('saved');
+  });
+
   test('a file that changes under every run blocks the commit, and keeps each change', async () => {
     const edit = 'echo x >> ../n; sed -i "$(wc -l < ../n)s/one/mine/" a';
     const { work, stage, commit } = await placeWith([commitGate('edit', { command: edit })]);
@@ -242,6 +266,30 @@ describe.each([true, false])('with a host: %s', (hasHost) => {
     work.git('add', 'a');
     expect((await commit()).code).toBe(0);
     expect(work.git('log', '-1', '--format=%P').split(' ')).toHaveLength(2);
+  });
+});
+
+describe('a save that the editor reports is not staged with a fix', () => {
+  test.each([
+    ['though it changes only the layout', `${PAUSE}; sed -i 's/ugly$/ugly;/' a`],
+    ['though the fixer writes over it', `sed 's/ugly$/ugly;/' a > ../d; ${PAUSE}; cat ../d > a`],
+  ])('%s', async (_name, command) => {
+    const place = await commitPlace([fixer(command)]);
+    const { root, work, stage, startCommit } = place;
+    const { host } = await startHost(undefined, place.hostOptions, place);
+    stage('a', lines('ugly', 'one'));
+    const { done } = startCommit();
+    await expect.poll(() => root.has('in')).toBe(true);
+    const saved = lines('ugly', '  one');
+    host.personWrote([work.write('a', saved)], saved);
+    // The engine takes its host's messages in order.
+    await host.ask('redact', []);
+    root.write('go');
+    expect([(await done).code, work.git('show', 'HEAD:a'), work.read('a')]).toEqual([
+      0,
+      lines('ugly;', 'one').trim(),
+      lines('ugly;', '  one'),
+    ]);
   });
 });
 

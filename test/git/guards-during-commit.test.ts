@@ -42,7 +42,7 @@ async function midCommit(place) {
 describe.each([true, false])("the person's version guards, with a host: %s", (hasHost) => {
   test.each(GUARDS)('for %s', async (_name, keys, file, [old, mine], others) => {
     const place = await commitPlace([pause, gate('guard', keys)]);
-    if (hasHost) await startHost(undefined, {}, place);
+    if (hasHost) await startHost(undefined, place.hostOptions, place);
     place.base({ ...others, [file]: old });
     place.work.write(file, mine);
     const git = await midCommit(place);
@@ -78,7 +78,7 @@ test('a guard that is part of the commit goes aside, and only the calls that nee
     gate('guard', { matcher: 'Bash', module: 'guard.cjs' }),
     gate('other', { matcher: 'Read', command: 'true' }),
   ]);
-  const { emit } = await startHost(undefined, {}, place);
+  const { emit } = await startHost(undefined, place.hostOptions, place);
   place.stage('guard.cjs', ...MODULE);
   const git = await midCommit(place);
   const waiting = emit(bash('ls'));

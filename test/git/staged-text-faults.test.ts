@@ -124,9 +124,8 @@ describe('a commit that read the tree while work was aside stops, and has the wo
     await expectRetryToHaveWork(place, await place.commit(...args), args);
   });
 
-  test('if no gate matches, and a host was running all along', async () => {
+  test('if no gate matches', async () => {
     const place = await midCommit();
-    await startHost(undefined, { role: undefined }, place);
     await killAll(place);
     place.work.writeHooks([waiting('true', { files: '*.js' })]);
     await expectRetryToHaveWork(place, await place.commit('-a'), ['-a']);

@@ -268,7 +268,7 @@ describe('stageFixes', () => {
   });
 
   test.each([
-    ['without the key', [fixer({ stageFixes: false })], /Change/],
+    ['without the key', [fixer({ stageFixes: false })], /a changed in each run of "fix"/],
     [
       'by a gate before a fixer',
       [fixer({ id: 'early', stageFixes: false }), fixer({ command: 'true' })],

@@ -60,6 +60,8 @@ export async function commitPlace(hooks) {
     ...place,
     env,
     startGit,
+    /** With these, a host that a test starts is the one that git calls. */
+    hostOptions: { stateRoot: state.at('agent-hooks') },
     startCommit: (...args) => startGit(['commit', '--message', 'Change', ...args]),
     commit: (...args) => startGit(['commit', '--message', 'Change', ...args]).done,
     /** Commits these files with no gate. */

@@ -16,7 +16,10 @@ export function runApi(engine: () => Engine): RunApi {
       return failed;
     },
     cancel: (cause, id) => engine().cancel(cause, id),
-    personWrote: (paths, text) => engine().recorder.personWrote(paths, text),
+    personWrote(paths, text) {
+      engine().recorder.personWrote(paths, text);
+      engine().unstagedWork.personWrote(paths);
+    },
     startWatch: (watch) => engine().watches.start(watch),
     stopWatch: (key) => engine().watches.stop(key),
   };

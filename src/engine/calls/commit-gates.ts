@@ -19,6 +19,8 @@ export class CommitGates {
   /** Set once someone other than a gate has staged something. All gates must then start over. */
   isOutdated = false;
   private unfinished = 0;
+  /** The files that the editor says it has saved during this run of a gate. */
+  private readonly saved = new Set<string>();
 
   constructor(
     private readonly view: StagedView,
@@ -28,6 +30,10 @@ export class CommitGates {
   /** Whether a gate was stopped, so that its processes may still be dying. */
   get wasCutShort(): boolean {
     return this.unfinished > 0;
+  }
+
+  personWrote(paths: string[]): void {
+    for (const path of paths) this.saved.add(this.view.nameOf(path));
   }
 
   /** For each run of a gate. */
@@ -47,6 +53,7 @@ export class CommitGates {
       if (await this.isRestaged()) return { decision: 'block' };
       if (fixer) await view.beforeFixer();
       await view.index.forgetGates();
+      this.saved.clear();
       const { unfinished } = this;
       const answer = await run();
       if (await this.isRestaged({ hasGateRun: true })) return { decision: 'block' };
@@ -59,7 +66,9 @@ export class CommitGates {
       }
       const changed = await view.changed();
       const doubtful = await this.doubtfulAmong(changed, fixer);
-      if (doubtful.length === 0) return fixer ? this.withFixes(fixer, changed, answer) : answer;
+      if (doubtful.length === 0 && fixer) return this.withFixes(fixer, changed, answer);
+      if (doubtful.length === 0)
+        return mergeAnswers(answer, notStaged(await view.differing(changed), gates));
       if (runs === MAX_RUNS) return keptChanging(doubtful, gates);
       await view.showAgain(changed, { isEdit: false });
     }
@@ -77,11 +86,12 @@ export class CommitGates {
 
   /** The changes that may be a save, so that the gate may not have seen the staged text. */
   private async doubtfulAmong(changed: string[], fixer: Hook | undefined): Promise<string[]> {
-    const repeated = await this.view.repeated(changed);
+    const unclaimed = changed.filter((name) => !this.saved.has(name));
+    const doubtful = changed.filter((name) => this.saved.has(name));
+    const repeated = await this.view.repeated(unclaimed);
     // A model does not make the same change twice, so a second run would show nothing.
-    if (fixer?.steps.some(({ type }) => type === 'prompt')) return [];
-    const doubtful: string[] = [];
-    for (const name of changed)
+    if (fixer?.steps.some(({ type }) => type === 'prompt')) return doubtful;
+    for (const name of unclaimed)
       if (!repeated.has(name) && !(fixer && (await this.view.isPlainFix(name))))
         doubtful.push(name);
     return doubtful;
@@ -113,12 +123,24 @@ export function objects({ decision }: HookAnswer): boolean {
   return decision === 'block' || decision === 'ask';
 }
 
+function idsOf(gates: Hook[]): string {
+  return gates.map(({ id }) => `"${id}"`).join(', ');
+}
+
+function notStaged(names: string[], gates: Hook[]): HookAnswer {
+  const [systemMessage] = noteOn(
+    names,
+    (list) =>
+      `${list} changed in each run of ${idsOf(gates)}, and that change is not staged. If it is a fix, give the hook "stageFixes": true.`,
+  );
+  return { systemMessage };
+}
+
 function keptChanging(names: string[], gates: Hook[]): HookAnswer {
-  const ids = gates.map(({ id }) => `"${id}"`).join(', ');
   const [reason] = noteOn(
     names,
     (list) =>
-      `${list} kept changing while ${ids} ran, so the staged text could not be judged. Commit again when nothing writes to it.`,
+      `${list} kept changing while ${idsOf(gates)} ran, so the staged text could not be judged. Commit again when nothing writes to it.`,
   );
   return { decision: 'block', reason };
 }

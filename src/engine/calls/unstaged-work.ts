@@ -59,6 +59,7 @@ export class UnstagedWork {
   private readonly seen = new Set<string>();
   /** By store: what only the log has said, for the next commit. Nobody reads a headless host's. */
   private readonly untold = new Map<string, string[]>();
+  private readonly underWay = new Set<CommitGates>();
   private moves = 0;
   /** Resolves once the recoveries that were started have ended. */
   recovered: Promise<unknown> = Promise.resolve();
@@ -68,6 +69,10 @@ export class UnstagedWork {
   /** Whether files are on their way. To end the engine now would leave the tree half restored. */
   get isMoving(): boolean {
     return this.moves > 0;
+  }
+
+  personWrote(paths: string[]): void {
+    for (const gates of this.underWay) gates.personWrote(paths);
   }
 
   /** Puts back what killed engines left aside, in the repositories that are new to this one. */
@@ -159,6 +164,7 @@ export class UnstagedWork {
       (error: unknown) => this.refusal(NOT_ASIDE, error),
     );
     let hasEnded = false;
+    this.underWay.add(gates);
     try {
       if (!objects(answer)) {
         const named = new Set(call.files);
@@ -171,6 +177,7 @@ export class UnstagedWork {
       }
       hasEnded = !signal.aborted;
     } finally {
+      this.underWay.delete(gates);
       const isBlocked = hasEnded && !gates.wasCutShort;
       const type = hasEnded && !objects(answer) ? 'passed' : isBlocked ? 'blocked' : 'stopped';
       const closed = await aside.putBack({ type }, gates).then(

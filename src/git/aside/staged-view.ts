@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { statOf, versionOf } from '../../base/file-stats';
+import { realPath, relativePosix } from '../../base/paths';
 import { entriesIn, type StagingArea } from '../staging-area';
 import type { AsideFiles } from './aside-files';
 import { HeldFiles } from './held-files';
@@ -50,6 +51,10 @@ export class StagedView {
 
   get stagedNames(): string[] {
     return [...this.shown.keys()];
+  }
+
+  nameOf(path: string): string {
+    return relativePosix(realPath(this.area.root), realPath(path));
   }
 
   /** Sets unstaged work aside. The caller puts it back, even if this rejects. */
@@ -113,6 +118,16 @@ export class StagedView {
     await this.area.copyTo(this.texts, names);
     await this.held.setReplacedAside(names, this.texts);
     return names;
+  }
+
+  /** Of the files that have changed, those that were not merely written anew. */
+  async differing(names: string[]): Promise<string[]> {
+    const differing: string[] = [];
+    for (const name of names) {
+      const staged = await fingerprintOf(join(this.texts, name));
+      if (staged !== (await fingerprintOf(this.aside.inTree(name)))) differing.push(name);
+    }
+    return differing;
   }
 
   /** Whether a fixer's change to this file can be staged without a second run. */
