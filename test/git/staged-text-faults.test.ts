@@ -276,15 +276,22 @@ test('an engine with a stuck worker finishes its commit before it is replaced', 
     manual('long', { command: until('../never') }),
   ]);
   spawnSync('mkfifo', [root.at('fifo')]);
-  work.write('stuck.cjs', `module.exports = () => require('fs').readFileSync('../fifo');`);
+  work.write(
+    'stuck.cjs',
+    `const fs = require('fs');
+    module.exports = () => (fs.writeFileSync('../reading', ''), fs.readFileSync('../fifo'));`,
+  );
   work.init().write('a', STAGED);
   work.git('add', 'a');
   work.write('a', MINE);
   const answer = emit({ hook_event_name: 'GitPreCommit' });
   await expect.poll(() => root.has('in')).toBe(true);
   await start('long');
-  await start('stuck');
-  await expect.poll(() => logged('HOOK_TIMEOUT').length).toBe(1);
+  // On a busy machine its time can be up before it has begun to read.
+  for (let tries = 1; !root.has('reading'); tries++) {
+    await start('stuck');
+    await expect.poll(() => logged('HOOK_TIMEOUT').length).toBe(tries);
+  }
   root.write('go');
   expect((await answer).decision).toBeUndefined();
   await expect.poll(() => logged('ENGINE_REPLACED').length).toBe(1);
