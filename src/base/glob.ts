@@ -6,6 +6,26 @@ import { matchSequence, type Part } from './wildcards';
 
 const MAX_ALTERNATIVES = LIMITS.globAlternatives;
 
+const TOKEN =
+  /\[(?:[!^]|(?![!^]))(?:\]|(?!\]))(?:\[:\w+:\]|\\[^]|(?!\[:\w+:\])[^\]\\])*\]|\\?[^]/gu;
+const MEMBER = /\[:(\w+):\]|\\?([^])(?:-\\?([^]))?/gu;
+const POSIX_CLASSES = new Map(
+  Object.entries({
+    alnum: /[a-zA-Z\d]/,
+    alpha: /[a-zA-Z]/,
+    blank: /[ \t]/,
+    cntrl: /[^ -~\P{ASCII}]/u,
+    digit: /\d/,
+    graph: /[!-~]/,
+    lower: /[a-z]/,
+    print: /[ -~]/,
+    punct: /[!-/:-@[-`{-~]/,
+    space: /[ \t\n\r]/,
+    upper: /[A-Z]/,
+    xdigit: /[a-fA-F\d]/,
+  }),
+);
+
 /** The names that a path is made of. */
 type Names = string[];
 
@@ -75,7 +95,10 @@ function compileGlob(written: string): (names: string[]) => boolean {
   const glob = written.startsWith('~/') ? `/${posixPath(homedir())}${written.slice(1)}` : written;
   const isFolder = glob.endsWith('/');
   const isAnchored = glob.slice(0, -1).includes('/');
-  const segments = glob.split('/').filter((segment) => segment !== '' && segment !== '.');
+  const segments = glob
+    .split('/')
+    .filter((segment) => segment !== '' && segment !== '.')
+    .map((segment) => segment.replace(/^\*{3,}$/, '**'));
   const levelsUp = countParents(segments);
   const parts = segments.map((segment): Part => (segment === '**' ? 'many' : compileName(segment)));
   if (!isAnchored) parts.unshift('many');
@@ -95,7 +118,7 @@ function compileGlob(written: string): (names: string[]) => boolean {
 export function compileName(segment: string): (name: string) => boolean {
   const pattern = segment.normalize();
   if (!/[*?[\\]/.test(pattern)) return (name) => name === pattern;
-  const tokens = pattern.match(/\[[!^]?\]?[^\]]*\]|\\?[^]/gu) ?? [];
+  const tokens = pattern.match(TOKEN) ?? [];
   const parts = tokens.map((token): Part => {
     if (token === '*') return 'many';
     if (token === '?') return () => true;
@@ -108,9 +131,11 @@ export function compileName(segment: string): (name: string) => boolean {
 
 function compileClass(body: string): (char: string) => boolean {
   const isNegated = /^[!^]/.test(body);
-  const ranges = [...body.slice(isNegated ? 1 : 0).matchAll(/\\?([^])(?:-([^]))?/gu)];
+  const members = [...body.slice(isNegated ? 1 : 0).matchAll(MEMBER)];
   return (char) =>
-    ranges.some(([, low = '', high = low]) => low <= char && char <= high) !== isNegated;
+    members.some(([, name, low = '', high = low]) =>
+      name ? POSIX_CLASSES.get(name)?.test(char) : char === low || (low < char && char <= high),
+    ) !== isNegated;
 }
 
 function countParents(names: string[]): number {

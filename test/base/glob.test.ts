@@ -39,6 +39,26 @@ test('braces that would expand without end are refused', () => {
   expect(() => compileGlobs(['{1..999}'.repeat(5)])).toThrow('over 1000 alternatives');
 });
 
+test('a class of characters means what it means to git', () => {
+  const work = scratch().work.init();
+  const paths = Array.from('azAF09 \t-_]![^:\\~', (char) => `x${char}`);
+  const named = 'alnum alpha blank cntrl digit graph lower print punct space upper xdigit';
+  for (const members of [
+    ...named.split(' ').map((name) => `[:${name}:]`),
+    ...['![:digit:]', '[:upper:][:digit:]_', 'a[:digit:]-', '[:digit:]-z', ']a', '!]', '^a'],
+    ...['a-', '-a', 'a\\-z', '\\]', 'A-\\]', 'z-a', '[', '[:', '\\\\'],
+  ]) {
+    const glob = `x[${members}]`;
+    work.write('.gitignore', glob);
+    const { stdout } = spawnSync('git', ['check-ignore', '--no-index', '-z', '--stdin'], {
+      cwd: work.path,
+      input: paths.join('\0'),
+    });
+    const expected = stdout.toString().split('\0').filter(Boolean);
+    expect(paths.filter(compileGlobs([glob])), glob).toEqual(expected);
+  }
+});
+
 test('a glob means what it means to git', () => {
   const work = scratch().work.init();
   const names = ['a', 'b', 'ab', '.a', 'ba.b'];
