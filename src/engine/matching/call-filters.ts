@@ -1,11 +1,13 @@
 // The filters that look at what a tool's call would do: `commands`, `reads` and `writes`.
 import type { HookEvent } from '../../model/events/event';
 import type { Hook } from '../../model/hooks/hook';
-import { fileUsesOf } from '../../shell/file-use';
-import { matchCommands, matchPaths, type Match } from '../../shell/filters';
-import { isRead, type CallReading } from '../../shell/reading';
+import { matchPaths, type Match } from '../../shell/filters';
+import type { CallReading, PathUse } from '../../shell/reading';
 import { asDone } from '../../shell/touched-files';
+import { matchAnyCommand } from './any-command';
 import { basesOf } from './event-paths';
+import { gapInGrant } from './grants/grant';
+import { Project } from './grants/project';
 
 const CALL_FILTERS = ['commands', 'reads', 'writes'] as const;
 
@@ -16,7 +18,7 @@ export interface FilterResult {
 }
 
 export function hasCallFilters(hook: Hook): boolean {
-  return CALL_FILTERS.some((key) => hook[key]);
+  return CALL_FILTERS.some((key) => hook[key]) || (hook.decision === 'allow' && !!hook.files);
 }
 
 /** One result for each filter that the hook has, all of which must hold. */
@@ -25,25 +27,40 @@ export function testCallFilters(
   event: HookEvent,
   reading: CallReading,
 ): FilterResult[] {
-  const isGrant = hook.decision === 'allow';
-  const how = isGrant ? 'every' : 'any';
-  const results = CALL_FILTERS.flatMap((key): FilterResult | [] => {
+  if (hook.decision === 'allow') return testGrant(hook, event, reading);
+  return CALL_FILTERS.flatMap((key): FilterResult | [] => {
     const patterns = hook[key];
     if (!patterns) return [];
     const match =
       key === 'commands'
-        ? matchCommands(patterns, reading, how)
-        : matchUses(patterns, key, event, reading, how);
-    if (match === 'yes') return { match, why: `Its "${key}" match.` };
-    if (match === 'no')
-      return { match, why: `Its "${key}" do not match${isGrant ? ' all of the call' : ''}.` };
-    const doubt = doubtOf(reading);
-    return isGrant
-      ? { match: 'no', why: `Its "${key}" may not match all of the call. ${doubt}` }
-      : { match, why: `Its "${key}" may match. ${doubt}` };
+        ? matchAnyCommand(patterns, reading)
+        : matchUses(patterns, key, event, reading, 'any');
+    if (match === 'maybe') return { match, why: `Its "${key}" may match. ${doubtOf(reading)}` };
+    return { match, why: `Its "${key}" ${match === 'yes' ? 'match' : 'do not match'}.` };
   });
-  const gap = isGrant ? gapInGrant(hook, reading) : undefined;
-  return gap === undefined ? results : [...results, { match: 'no', why: gap }];
+}
+
+function testGrant(hook: Hook, event: HookEvent, reading: CallReading): FilterResult[] {
+  const no = (why: string): FilterResult[] => [{ match: 'no', why }];
+  const keys = CALL_FILTERS.filter((key) => hook[key]);
+  if (hook.files) {
+    const named = event.files.map((path): PathUse => ({ path, how: 'read', isDeep: false }));
+    const match = matchUses(hook.files, 'reads', event, { ...reading, reads: named }, 'every');
+    const project = new Project(event);
+    if (match !== 'yes' || !event.files.every((path) => project.holdsPath(path, hook.files)))
+      return no('Its "files" do not match all of the call.');
+    if (keys.length === 0) return [];
+  }
+  if (reading.unreadable !== undefined)
+    return no(`It allows only what it can read. ${doubtOf(reading)}`);
+  for (const key of ['reads', 'writes'] as const) {
+    const globs = hook[key];
+    if (globs && matchUses(globs, key, event, reading, 'every') !== 'yes')
+      return no(`Its "${key}" do not match all of the call.`);
+  }
+  const gap = gapInGrant(hook, event, reading);
+  if (gap !== undefined) return no(gap);
+  return keys.map((key) => ({ match: 'yes', why: `Its "${key}" match.` }));
 }
 
 export function matchUses(
@@ -60,19 +77,4 @@ export function matchUses(
 
 export function doubtOf({ unreadable }: CallReading): string {
   return unreadable ?? 'Part of the line is known only when it runs.';
-}
-
-/** A grant is for the whole call, so it must not reach what its filters never looked at. */
-function gapInGrant({ commands, writes }: Hook, reading: CallReading): string | undefined {
-  if (reading.unreadable !== undefined)
-    return `It allows only what it can read. ${doubtOf(reading)}`;
-  if (reading.commands.length > 0 && !commands)
-    return 'It allows a shell line only by its "commands".';
-  if (writes) return undefined;
-  // To allow `mkdir` is to allow what it makes. A redirection is the shell's doing, and no command's.
-  const own = reading.commands.flatMap((command) => fileUsesOf(command, false));
-  const named = new Set(own.filter((use) => !isRead(use)).map(({ path }) => path));
-  return reading.writes.every(({ path }) => named.has(path))
-    ? undefined
-    : 'The call writes a file, and it has no "writes".';
 }
