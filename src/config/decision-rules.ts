@@ -13,7 +13,6 @@ export function* decisionProblems(hook: HookJson, trigger: Trigger): Generator<P
   if (hook.except !== undefined && !guard) {
     yield misplaced('except', 'belongs beside a "guard". In globs, ! excludes.');
   }
-  yield* commandProblems(hook);
   if (!isRule(hook)) {
     if (hook.reason !== undefined)
       yield misplaced('reason', 'belongs beside a "decision". For a note, use "description".');
@@ -47,19 +46,6 @@ export function* decisionProblems(hook: HookJson, trigger: Trigger): Generator<P
   }
   if (hook.reason === undefined && decision !== 'allow')
     yield says('A "decision" needs a "reason". Say why, and what to do instead.');
-}
-
-/** A regex, a list or another tool's notation would never match, and so never guard. */
-function* commandProblems({ commands = [] }: HookJson): Generator<Problem> {
-  for (const [index, pattern] of [commands].flat().entries()) {
-    const bare = pattern.replace(/"[^"]*"|'[^']*'/g, '""');
-    if (!/^\s*(?:\^|\w+\()|[|;]|&&|,\s|\\[sb]|\$$/.test(bare)) continue;
-    yield {
-      path: ['commands', ...(Array.isArray(commands) ? [index] : [])],
-      message:
-        'Each entry of "commands" is one command in plain words, with * for any text. Write a list such as ["npm publish", "git push --force"].',
-    };
-  }
 }
 
 function* guardProblems(hook: HookJson, guard: GuardName, trigger: Trigger): Generator<Problem> {

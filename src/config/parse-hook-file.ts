@@ -3,6 +3,7 @@ import { decodeText } from '../base/text';
 import type { Diagnostic, Problem } from '../model/hooks/diagnostic';
 import type { HookFile, HookSource } from '../model/hooks/hook';
 import { validate as accepts } from './accepts.generated';
+import { readFilters } from './filters/read-filters';
 import { JsonDocument } from './json-document';
 import { readKition } from './kition';
 import { normalize } from './normalize';
@@ -49,21 +50,33 @@ export function parseHookFile(
   }
   if (kition) {
     if (kition.problems.length > 0) return reject(kition.problems);
-    const inOwnFormat = ({ path: [, index], message }: Problem): Problem => ({
+    const inOwnFormat = ({ path: [, index], message, warning }: Problem): Problem => ({
+      warning,
       path: kition.hooks[Number(index)]?.path ?? [],
       message: message.replace(/^hooks\[\d+\]\./, 'The '),
     });
-    const file = normalize({ hooks: kition.hooks.map(({ hook }) => hook) }, source);
-    return { file, diagnostics: [], locate: (problems) => locate(problems.map(inOwnFormat)) };
+    const read = readFilters(
+      kition.hooks.map(({ hook }) => hook),
+      known.tools,
+    );
+    const diagnostics = locate(read.problems.map(inOwnFormat));
+    if (read.problems.some(({ warning }) => !warning)) return { diagnostics, locate };
+    const file = normalize({ hooks: read.hooks }, source);
+    return { file, diagnostics, locate: (problems) => locate(problems.map(inOwnFormat)) };
   }
   if (!accepts(value)) {
     validate(value);
     return reject(schemaProblems(validate.errors ?? [], value));
   }
-  const problems = [...ruleProblems(value, source.scope, known)];
+  const read = readFilters(value.hooks ?? [], known.tools);
+  const problems = [...ruleProblems(value, source.scope, known), ...read.problems];
   const errors = problems.filter((problem) => !problem.warning);
   if (errors.length > 0) return reject(errors);
-  return { file: normalize(value, source), diagnostics: locate(problems), locate };
+  return {
+    file: normalize({ ...value, hooks: read.hooks }, source),
+    diagnostics: locate(problems),
+    locate,
+  };
 }
 
 /** For a fault that belongs to no line. */

@@ -6,7 +6,8 @@ import type { HookSource } from '../model/hooks/hook';
 import { BUILT_IN_RUNNERS } from '../model/hooks/runners';
 import { parseTrigger } from '../model/triggers';
 import { decisionProblems, testProblems } from './decision-rules';
-import { likelyMistakes, type ToolSpellings } from './likely-mistakes';
+import type { ToolSpellings } from './filters/tool-matcher';
+import { likelyMistakes } from './likely-mistakes';
 import type { HookFileJson, HookJson, StepJson } from './schema/hook-file';
 import type { RunnerJson } from './schema/runner';
 import { isShellCode, isCheckedAtLoad, notLiteral, parseShellTemplate } from './shell-template';
@@ -32,7 +33,7 @@ export interface KnownNames {
 export function* ruleProblems(
   file: HookFileJson,
   scope: HookSource['scope'],
-  { globalRunners = [], tools = new Map() }: KnownNames,
+  { globalRunners = [] }: KnownNames,
 ): Generator<Problem> {
   const runners = [...Object.keys(file.runners ?? {}), ...globalRunners, ...BUILT_IN_RUNNERS];
   if (scope === 'workspace') {
@@ -52,7 +53,7 @@ export function* ruleProblems(
       yield { path: ['hooks', index, 'id'], message };
     }
     ids.add(hook.id);
-    yield* under(['hooks', index], hookProblems(hook, runners, tools));
+    yield* under(['hooks', index], hookProblems(hook, runners));
   }
 }
 
@@ -61,11 +62,7 @@ function* under(parent: JsonPath, problems: Iterable<Problem>): Generator<Proble
   for (const problem of problems) yield { ...problem, path: [...parent, ...problem.path] };
 }
 
-function* hookProblems(
-  hook: HookJson,
-  runners: string[],
-  tools: ToolSpellings,
-): Generator<Problem> {
+function* hookProblems(hook: HookJson, runners: string[]): Generator<Problem> {
   const { steps = [] } = hook;
   yield* actionProblems(hook, runners, 'hook');
   for (const [index, step] of steps.entries())
@@ -81,7 +78,7 @@ function* hookProblems(
   yield* triggerProblems(hook, trigger);
   yield* decisionProblems(hook, trigger);
   yield* testProblems(hook, trigger);
-  yield* likelyMistakes(hook, trigger, tools);
+  yield* likelyMistakes(hook);
 }
 
 function* actionProblems(

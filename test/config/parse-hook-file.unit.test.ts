@@ -157,9 +157,8 @@ test.each([
   [{ command: 'rm -r build/${relativefile}' }, 'Did you mean "relativeFile"'],
   [{ command: 'echo ${diff}' }, 'only in prompts'],
   [{ command: 'diff=$(git diff); echo ${diff} ${HOME}' }, undefined],
-  [{ files: '*.ts,*.js' }, 'list of globs'],
-  [{ files: ['${workspaceFolder}/*'] }, 'no variables'],
-  [{ files: 'src\\*.ts' }, 'with /'],
+  [{ files: 'src/**.ts' }, '"src/**/*.ts"'],
+  [{ trigger: 'PreToolUse', matcher: 'Bash|Write', files: '*.ts' }, 'never into a shell line'],
   [{ trigger: 'PreToolUse', matcher: 'Edit|run_shell_command' }, 'as "Bash"'],
   [{ trigger: 'PreToolUse', matcher: 'Bash|bash|mcp__.*' }, undefined],
 ])('%j loads, with the warning %s', (keys, advice) => {

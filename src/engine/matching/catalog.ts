@@ -18,14 +18,14 @@ import type { Re2 } from '../../redaction/re2';
 import { readCall, type CallReading } from '../../shell/read-call';
 import { hasCallFilters, testCallFilters, type FilterResult } from './call-filters';
 import { unmetCondition } from './conditions';
-import { basesOf, pathsOf, worktreeOf } from './event-paths';
+import { basesOf, globsFrom, pathsOf, worktreeOf } from './event-paths';
 import { compileMatcher } from './matcher';
 import { withMeantFiles, withOtherNames } from './meant-files';
 
 interface Entry {
   hook: Hook;
-  /** These are compiled on first use. */
-  matchesFile?: (relativePath: string) => boolean;
+  /** These are compiled on first use, the globs once for each workspace folder. */
+  matchesFile?: Map<string, (relativePath: string) => boolean>;
   matchesSubject?: (subject: string) => boolean;
 }
 
@@ -137,7 +137,7 @@ export class Catalog {
   private filesMatched(hook: Hook, event: HookEvent): string[] {
     if (!hook.files) return event.files;
     const entry = this.entries.get(hook.key) ?? { hook };
-    const matches = (entry.matchesFile ??= compileGlobs(hook.files, this.globs));
+    const matches = this.fileTestOf(entry, hook.files, event.context.workspaceFolder);
     // A tool's file has several names, and any other has one.
     const paths = 'tool_input' in event ? undefined : pathsOf(event);
     const matched = event.files.filter((file, index) =>
@@ -154,6 +154,14 @@ export class Catalog {
     const meant = this.meantEvents.get(event) ?? withMeantFiles(event);
     this.meantEvents.set(event, meant);
     return meant;
+  }
+
+  private fileTestOf(entry: Entry, files: string[], folder: string): (path: string) => boolean {
+    entry.matchesFile ??= new Map();
+    const test =
+      entry.matchesFile.get(folder) ?? compileGlobs(globsFrom(folder, files), this.globs);
+    entry.matchesFile.set(folder, test);
+    return test;
   }
 
   private matcherOf(entry: Entry): Entry['matchesSubject'] {
@@ -193,7 +201,7 @@ export class Catalog {
       if (!isHeard || !(isGlobalHere || foldersOf(hook, folders).includes(folder)))
         return 'It follows another folder.';
       if (declared !== root && !isLinked) return 'It follows another repository.';
-      const objection = this.filterObjection(entry, paths, subjects);
+      const objection = this.filterObjection(entry, folder, paths, subjects);
       if (objection !== undefined) return objection;
       const branchOf = (): string | undefined =>
         (branch ??= branchNow(worktreeOf(event) ?? folder));
@@ -203,11 +211,16 @@ export class Catalog {
     };
   }
 
-  private filterObjection(entry: Entry, paths: string[], subjects?: string[]): string | undefined {
+  private filterObjection(
+    entry: Entry,
+    folder: string,
+    paths: string[],
+    subjects?: string[],
+  ): string | undefined {
     const { files } = entry.hook;
     let left = paths;
     if (files) {
-      left = left.filter((entry.matchesFile ??= compileGlobs(files, this.globs)));
+      left = left.filter(this.fileTestOf(entry, files, folder));
       if (left.length === 0) return 'Its "files" do not match.';
     }
     const matches = this.matcherOf(entry);

@@ -8,10 +8,11 @@ const SEVERITIES = ['error', 'warning', 'information', 'hint', 'none'];
 /** For events that do not come from an editor. Any other extension is taken for the language's id. */
 const LANGUAGES: Record<string, string> = {
   c: 'c h',
-  cpp: 'cc cxx hpp hh',
-  csharp: 'cs',
+  cpp: 'cc cxx hpp hh c++',
+  csharp: 'cs c#',
   dockerfile: 'dockerfile',
   elixir: 'ex exs',
+  go: 'golang',
   haskell: 'hs',
   html: 'htm',
   javascript: 'js mjs cjs',
@@ -25,7 +26,7 @@ const LANGUAGES: Record<string, string> = {
   python: 'py pyi',
   ruby: 'rb',
   rust: 'rs',
-  shellscript: 'sh bash zsh',
+  shellscript: 'sh bash zsh shell',
   terraform: 'tf',
   typescript: 'ts mts cts',
   typescriptreact: 'tsx',
@@ -38,7 +39,8 @@ export function unmetCondition(
   event: HookEvent,
   branch: () => string | undefined,
 ): keyof Conditions | undefined {
-  if (languages && !languages.includes(languageOf(event))) return 'languages';
+  if (languages && !languages.some((name) => isLanguage(name, languageOf(event))))
+    return 'languages';
   const reason = ('save_reason' in event && event.save_reason) || 'manual';
   if (saveReason && saveReason !== reason) return 'saveReason';
   if (failed !== undefined && failed !== hasFailed(event)) return 'failed';
@@ -60,7 +62,17 @@ function languageOf(event: HookEvent): string {
   if ('language_id' in event && event.language_id) return event.language_id;
   const file = fileOf(event) ?? '';
   const ending = (extname(file).slice(1) || basename(file)).toLowerCase();
+  return languageFor(ending);
+}
+
+function languageFor(ending: string): string {
   return (
     Object.entries(LANGUAGES).find(([, all]) => all.split(' ').includes(ending))?.[0] ?? ending
   );
+}
+
+/** People also name a language by its title or its extension, as in `TypeScript`, `ts` and `*.ts`. */
+function isLanguage(written: string, id: string): boolean {
+  const name = written.toLowerCase().replace(/^\*?\.|\s/g, '');
+  return [name, languageFor(name)].includes(id.toLowerCase());
 }

@@ -1,5 +1,6 @@
 // Where an event happens, and how its files are named for matching.
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { isInside, posixPath, realPath, relativePosix } from '../../base/paths';
 import { counterpartOf } from '../../git/worktrees';
 import type { HookEvent } from '../../model/events/event';
@@ -44,6 +45,17 @@ export function pathsOf(event: HookEvent): string[] {
       .flatMap((base) => [nameOf(base, file), nameOf(realPath(base), realPath(file))])
       .filter(Boolean);
     return existsSync(`${file}/.`) ? names.flatMap((name) => [name, `${name}/\0`]) : names;
+  });
+}
+
+/** A file of the folder is matched by its relative name, so a glob that spells its whole path gets one too. */
+export function globsFrom(folder: string, globs: string[]): string[] {
+  const rooted = (path: string): string => posixPath(path).replace(/^\/*/, '/');
+  const start = `${rooted(folder)}/`;
+  return globs.flatMap((glob) => {
+    const [, not = '', home, rest = ''] = /^(!?)(~)?(\/.*)$/.exec(glob) ?? [];
+    const whole = rooted(home ? homedir() + rest : rest);
+    return whole.startsWith(start) ? [glob, `${not}./${whole.slice(start.length) || '**'}`] : glob;
   });
 }
 
