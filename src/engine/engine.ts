@@ -107,7 +107,7 @@ export class Engine {
     const update = (change: Update): void => this.outbox.add(change);
     this.recorder = new Recorder(config, {
       rewritten: (paths) => host.call('rewritten', paths),
-      clashed: (run, file) => this.clashed(run, file),
+      clashed: (name, hook) => this.reporter.clashed(name, hook && this.catalog.get(hook.key)),
     });
     this.payloads = new PayloadStore(config.liveFolder, config.payloadKey);
     this.journal = new Journal(config.liveFolder, redact);
@@ -151,8 +151,7 @@ export class Engine {
       ended: (run, outcome) => {
         this.loops.finished(run);
         if (run.isOutline && !run.isGate) this.payloads.release(run.event.uuid);
-        for (const file of outcome.clashedFiles ?? []) this.clashed(run, file);
-        if (outcome.clashedFiles) this.runAgain(run);
+        if (outcome.clashedFiles) this.afterClash(run, outcome.clashedFiles);
         this.rateLimit.ended(run, this.reporter.ended(run, outcome));
       },
       cleared: (hook) => this.outbox.add({ type: 'cleared', hook }),
@@ -345,14 +344,11 @@ export class Engine {
     return payload ? this.attempts.make({ ...run, ...payload }, hook, signal) : PAYLOAD_LOST;
   }
 
-  private clashed({ hook, event }: LiveRun, file: string): void {
-    const name = relativePosix(event.context.workspaceFolder, file);
-    this.reporter.clashed(hook.id, name, runsOnSaves(this.catalog.get(hook.key)));
-  }
-
-  /** The save that won has queued another run, unless the hook skips what comes while it is busy. */
-  private runAgain({ hook: { key }, event, env }: LiveRun): void {
+  private afterClash({ hook: { key }, event, env }: LiveRun, files: string[]): void {
     const hook = this.catalog.get(key);
+    for (const file of files)
+      this.reporter.clashed(relativePosix(event.context.workspaceFolder, file), hook);
+    // The save that won has queued another run, unless the hook skips what comes while it is busy.
     if (hook?.onBusy !== 'skip' || !runsOnSaves(hook)) return;
     const request = { event: { ...event, uuid: randomUUID() }, env, only: key };
     const at = Date.now();

@@ -99,7 +99,8 @@ class Judge {
     const clash = { due: write.found, base: from + place, hasClashed: true };
     if (missed.some(({ by, isPartial }) => by === 'run' && isPartial)) return clash;
     // The editor had loaded what the run wrote over a save, so both sides are the person's.
-    const onClash = base.by === 'run' && isOvertaken(base) ? 'keep both' : 'refuse';
+    const onClash =
+      base.by === 'run' && !base.isPartial && isOvertaken(base) ? 'keep both' : 'refuse';
     const merged = merge(this.store, base.found, last.due, write.found, onClash);
     return 'clash' in merged ? clash : { due: merged.version };
   }

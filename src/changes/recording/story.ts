@@ -9,10 +9,11 @@ import { attribute, type Author, type Circumstances } from './attribute';
 
 const UNCOVERED =
   'It lies outside the folder, or among build output or dependencies, where nothing is copied before a run.';
+const ONE_WRITE_MS = 100;
 /** Stands in an edit for a content that was not kept. */
 const UNKNOWN: Version = { hash: '', mode: 0 };
 
-type Written = Sighting & Author & Pick<Observation, 'isPartial'>;
+type Written = Sighting & Author & Partial<Pick<Observation, 'isPartial' | 'changedAt' | 'stage'>>;
 export type Step = Written & Reconciled;
 
 export interface Story {
@@ -37,7 +38,11 @@ export function storyOf(
   const writes: Written[] = [{ ...start, by: 'settled' }];
   for (const [at, observation] of observations.entries()) {
     const [author, previous] = [authors[at], writes.at(-1)];
-    if (author?.by === 'run' && previous?.by === 'run' && previous.isPartial) writes.pop();
+    // A writer may empty the file before it fills it.
+    const isSoonAfter = observation.changedAt - (previous?.changedAt ?? 0) < ONE_WRITE_MS;
+    const goesOn = isSoonAfter || (author?.by === 'run' && previous?.by === 'run');
+    if (author && previous?.isPartial && !previous.stage && writes.length > 1 && goesOn)
+      writes.pop();
     // A formatter's server writes while the command that asked it sleeps.
     const isServers = author?.by === 'program' && author.endsStep && previous?.by === 'save';
     if (author) writes.push({ ...observation, ...author, ...(isServers && { by: 'run' }) });

@@ -5,18 +5,20 @@ import { setBounded } from '../../base/bounded-map';
 import { realPath } from '../../base/paths';
 import { decodeText } from '../../base/text';
 import { unlessThrown } from '../../base/unless-thrown';
-import type { Sighting } from '../../changes/content';
-import { documentEdits, type Loaded } from '../../changes/merging/document-edits';
+import { statOfFile } from '../../changes/content';
+import { KEPT } from '../../changes/limits';
+import { documentEdits } from '../../changes/merging/document-edits';
 import { isOvertaken } from '../../changes/merging/reconcile';
-import { noteOnTimeline, observe } from '../../changes/observe';
+import { noteOnTimeline } from '../../changes/observe';
 import { Recording } from '../../changes/recording/recording';
-import type { Story } from '../../changes/recording/story';
+import type { Step, Story } from '../../changes/recording/story';
 import { hashOf, type Store } from '../../changes/store';
 import type { CatchUp } from '../../model/runs/changes';
 
 const MAX_FILES = 5000;
 const MAX_VERSIONS = 20;
-const MAX_READ_AT_ONCE = 100;
+/** The versions of this many files are held in memory until the editor has said which are open. */
+const MAX_HELD = 200;
 
 /** Who changed a file. */
 export interface Rewriter {
@@ -27,72 +29,80 @@ export interface Rewriter {
   clashed(path: string): void;
 }
 
-type Loadable = Pick<Loaded, 'lacksSave'> & Pick<Sighting, 'mtimeMs'> & { text?: string };
-
-interface Behind {
-  by: Rewriter;
-  /** Since the editor last loaded or saved the file, oldest first. */
-  versions: (Sighting & Loadable)[];
+/** A version that the editor may have loaded. */
+interface Loadable {
+  hash?: string;
+  mtimeMs?: number;
+  /** It lacks text of the person's that the file has again now. */
+  lacksSave?: boolean;
+  read(): Buffer | undefined;
 }
 
 /** Knows which files have changed under the editor's documents, by real path. */
 export class OpenDocuments {
-  private readonly behind = new Map<string, Behind>();
-  /** While a file's unstaged work is aside: what it held before. No document is to follow it there. */
-  private readonly aside = new Map<string, Sighting & Loadable>();
+  /** With the versions since the editor last loaded or saved each, oldest first. */
+  private readonly behind = new Map<string, { by: Rewriter; versions: Loadable[] }>();
+  /** What each file has held since its unstaged work went aside. No document is to follow it there. */
+  private readonly aside = new Map<string, Loadable[]>();
 
   /** `tell` resolves with those of the paths that are open. */
   constructor(private readonly tell: (paths: string[]) => Promise<string[]>) {}
 
   settled(stories: Story[], by: Rewriter): void {
-    const changed = stories.flatMap(({ last, steps }): [string, Behind['versions']][] => {
-      const saved = steps.findLastIndex((step) => step.by === 'save');
-      const known = steps.slice(Math.max(0, saved));
-      if (!known.some((step) => step.by === 'run' || step.by === 'merge')) return [];
-      return [
-        [
+    const changed = new Map<string, Loadable[]>();
+    for (const { last, steps } of stories) {
+      const known = steps.slice(
+        Math.max(
+          0,
+          steps.findLastIndex((step) => step.by === 'save'),
+        ),
+      );
+      if (!known.some((step) => step.by === 'run' || step.by === 'merge')) continue;
+      // They may go with the recording. A run that changes this many files keeps them.
+      const isHeld = changed.size < MAX_HELD;
+      if (!this.aside.has(last.path))
+        changed.set(
           last.path,
-          known.map((step) => ({ ...step, lacksSave: step.by === 'run' && isOvertaken(step) })),
-        ],
-      ];
-    });
-    this.fallBehind(
-      changed.filter(([path]) => !this.aside.has(path)),
-      by,
-    );
-  }
-
-  /** For the files that are open, before their unstaged work goes aside. */
-  goingAside(paths: string[], { store }: Rewriter): void {
-    for (const path of paths) this.aside.set(path, withText(store, observe(store, path)));
-  }
-
-  cameBack(paths: string[], by: Rewriter): void {
-    const changed = paths.flatMap((path): [string, Behind['versions']][] => {
-      const before = this.aside.get(path);
-      this.aside.delete(path);
-      return before ? [[path, [before, observe(by.store, path)]]] : [];
-    });
+          known.map((step) => loadable(by.store, step, isHeld)),
+        );
+    }
     this.fallBehind(changed, by);
   }
 
-  /** Undefined if there is nothing to be done, or not yet. The editor itself reloads a document that is not `isDirty`. */
-  catchUp(given: string, text: string, isDirty: boolean): CatchUp | undefined {
+  /** Comes before and after each of our writes for a commit. */
+  whileAside(paths: string[]): void {
+    for (const path of paths) {
+      const versions = this.aside.get(path) ?? [];
+      const now = this.aside.size < MAX_HELD || versions.length > 0 ? onDisk(path) : undefined;
+      if (now && now.hash !== versions.at(-1)?.hash)
+        this.aside.set(path, [...versions, { ...now, lacksSave: versions.length > 0 }]);
+    }
+  }
+
+  /** No unstaged work is aside any more. */
+  cameBack(by: Rewriter): void {
+    const changed = new Map([...this.aside].filter(([, { length }]) => length > 1));
+    this.aside.clear();
+    this.fallBehind(changed, by);
+  }
+
+  /** Undefined if there is nothing to be done, or not yet. A document that `takesEdits` is not reloaded. */
+  catchUp(given: string, text: string, takesEdits: boolean): CatchUp | undefined {
     const path = realPath(given);
-    const { by, versions: unread = [] } = this.behind.get(path) ?? {};
-    const versions = by ? unread.map((each) => withText(by.store, each)) : [];
-    const goal = versions.at(-1);
-    if (!by || !goal?.found || typeof goal.found === 'string' || this.aside.has(path))
-      return undefined;
+    const { by, versions = [] } = this.behind.get(path) ?? {};
+    const version = versions.at(-1)?.hash;
     // Another writer's change is the editor's own affair.
-    if (!holds(path, goal.found.hash)) return undefined;
-    const loaded = versions.flatMap(({ text, lacksSave }) =>
-      text === undefined ? [] : { text, lacksSave },
-    );
-    const isReadable = versions[0]?.text !== undefined && goal.text !== undefined;
+    if (!by || !version || this.aside.has(path) || onDisk(path)?.hash !== version) return undefined;
+    const loaded = versions.flatMap(({ read, lacksSave }) => {
+      const bytes = read();
+      const known = bytes && decodeText(bytes).text;
+      return known === undefined ? [] : { text: known, lacksSave };
+    });
+    const isReadable = loaded.length === versions.length;
+    // If the document may lack what was saved, VS Code had better refuse to save it.
+    if (!isReadable && versions.some(({ lacksSave }) => lacksSave)) return undefined;
     const change = isReadable ? documentEdits(text, loaded) : undefined;
-    const version = goal.found.hash;
-    if (!isDirty)
+    if (!takesEdits)
       return change?.edits.length === 0 && !change.lineEnd ? { version, edits: [] } : undefined;
     backdate(path, versions);
     if (!change) by.clashed(path);
@@ -100,16 +110,18 @@ export class OpenDocuments {
   }
 
   /** The document has that version's change, or will do without it. */
-  caughtUp(given: string, hash: string): void {
+  caughtUp(given: string, version: string): void {
     const path = realPath(given);
     const behind = this.behind.get(path);
-    if (!behind) return;
+    const at = behind?.versions.findLastIndex(({ hash }) => hash === version) ?? -1;
+    if (!behind || at < 0) return;
+    const now = onDisk(path);
+    const [shown, ...later] = behind.versions.slice(at);
+    if (shown && later.length > 0)
+      behind.versions = [{ ...shown, mtimeMs: earliestTime(behind.versions) }, ...later];
+    else this.behind.delete(path);
     const { store } = behind.by;
-    const isIt = ({ found }: Sighting): boolean =>
-      typeof found === 'object' && found?.hash === hash;
-    behind.versions = behind.versions.slice(Math.max(0, behind.versions.findLastIndex(isIt)));
-    if (behind.versions.length === 1) this.behind.delete(path);
-    if (Recording.allIn(store).length > 0 && holds(path, hash))
+    if (now?.hash === version && Recording.allIn(store).length > 0)
       noteOnTimeline(store, [path], { writer: 'person', stage: 'shown' });
   }
 
@@ -119,42 +131,49 @@ export class OpenDocuments {
     this.behind.delete(path);
     // While its run goes on, that merges the two.
     if (by && Recording.allIn(by.store).length === 0) by.clashed(path);
+    if (this.aside.has(path)) this.whileAside([path]);
   }
 
-  private fallBehind(changed: [string, Behind['versions']][], by: Rewriter): void {
-    if (changed.length === 0) return;
+  private fallBehind(changed: Map<string, Loadable[]>, by: Rewriter): void {
+    if (changed.size === 0) return;
     for (const [path, versions] of changed) {
-      // They may go with the recording, before the editor has answered. A run that changes many keeps them.
-      const read =
-        changed.length > MAX_READ_AT_ONCE
-          ? versions
-          : versions.map((each) => withText(by.store, each));
-      const all = [...(this.behind.get(path)?.versions ?? []), ...read];
+      const all = [...(this.behind.get(path)?.versions ?? []), ...versions];
       all.splice(1, all.length - MAX_VERSIONS);
       setBounded(this.behind, path, { by, versions: all }, MAX_FILES);
     }
-    const spellings = new Map(changed.map(([path]) => [path, by.spellingsOf(path)]));
-    void this.tell([...spellings.values()].flat()).then(
-      (open) => {
-        for (const [path, names] of spellings)
-          if (!names.some((name) => open.includes(name))) this.behind.delete(path);
-      },
-      () => undefined,
-    );
+    const spellings = new Map([...changed.keys()].map((path) => [path, by.spellingsOf(path)]));
+    const forgetClosed = (open: string[]): void => {
+      for (const [path, names] of spellings)
+        if (!names.some((name) => open.includes(name))) this.behind.delete(path);
+    };
+    void this.tell([...spellings.values()].flat()).then(forgetClosed, () => forgetClosed([]));
   }
 }
 
-function withText<Seen extends Sighting & Loadable>(store: Store, seen: Seen): Seen {
-  const content = seen.text === undefined ? unlessThrown(() => store.read(seen.found)) : undefined;
-  return content ? { ...seen, text: decodeText(content.bytes).text } : seen;
+function loadable(store: Store, step: Step, isHeld: boolean): Loadable {
+  const { found, mtimeMs } = step;
+  const read = (): Buffer | undefined =>
+    unlessThrown(() => store.read(found)?.bytes ?? Buffer.of());
+  const bytes = isHeld ? read() : undefined;
+  return {
+    hash: typeof found === 'string' ? undefined : found?.hash,
+    mtimeMs,
+    lacksSave: step.by === 'run' && isOvertaken(step),
+    read: () => bytes ?? read(),
+  };
 }
 
-function holds(path: string, hash: string): boolean {
-  return unlessThrown(() => hashOf(readFileSync(path))) === hash;
+function onDisk(path: string): Loadable | undefined {
+  const stats = statOfFile(path);
+  const bytes = stats && stats.size <= KEPT.textBytes && unlessThrown(() => readFileSync(path));
+  return bytes ? { hash: hashOf(bytes), mtimeMs: stats.mtimeMs, read: () => bytes } : undefined;
+}
+
+function earliestTime(versions: Loadable[]): number {
+  return Math.min(...versions.map(({ mtimeMs = Infinity }) => mtimeMs));
 }
 
 /** The file gets back the time at which the editor last saw it, so that it does not count as newer. */
 function backdate(path: string, versions: Loadable[]): void {
-  const time = Math.min(...versions.map(({ mtimeMs = Infinity }) => mtimeMs));
-  unlessThrown(() => utimesSync(path, new Date(), new Date(Math.floor(time))));
+  unlessThrown(() => utimesSync(path, new Date(), new Date(Math.floor(earliestTime(versions)))));
 }

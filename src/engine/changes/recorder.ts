@@ -1,5 +1,5 @@
 import { messageOf, type Cause } from '../../base/codes';
-import { isInside, realPath, spelledAsIn } from '../../base/paths';
+import { isInside, realPath, relativePosix, spelledAsIn } from '../../base/paths';
 import { ownPath } from '../../changes/content';
 import { noteOnTimeline } from '../../changes/observe';
 import { Activity } from '../../changes/recording/activity';
@@ -9,6 +9,8 @@ import { BEAT_MS, Recording } from '../../changes/recording/recording';
 import type { Span } from '../../changes/recording/span';
 import { Store } from '../../changes/store';
 import { wereRestored } from '../../changes/undo/restored';
+import { Shelf } from '../../git/aside/shelf';
+import { storesAround } from '../../git/aside/store';
 import type { AttemptPlan } from '../../model/contracts/engine-worker';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { RunRequest } from '../../model/contracts/host-engine';
@@ -31,7 +33,8 @@ type Perform = (signal: AbortSignal, witness?: Witness) => Promise<Outcome>;
 export interface RecorderPorts {
   /** Tells the editor that these files have changed under it. Resolves with those that it has open. */
   rewritten(paths: string[]): Promise<string[]>;
-  clashed(run: LiveRun, file: string): void;
+  /** Without a hook, it was a fix that came with a commit's unstaged work. */
+  clashed(name: string, hook?: LiveRun['hook']): void;
 }
 
 /** Puts on each folder's timeline what hooks, the person and we write, for as long as a hook may write. */
@@ -123,13 +126,22 @@ export class Recorder {
   }
 
   /** Runs `work`, which sets unstaged work in these files aside or puts it back. */
-  ourWrites<T>(given: string[], work: () => Promise<T>): Promise<T> {
-    const within = this.config.folders.reduce(
-      (inner, folder) => () =>
-        ourWrites(this.storeOf(folder), pathsIn(folder, given).map(ownPath), inner),
+  async ourWrites<T>(given: string[], work: () => Promise<T>): Promise<T> {
+    const { folders, hasEditor } = this.config;
+    const paths = given.map(ownPath);
+    const onTimelines = folders.reduce(
+      (inner, folder) => () => ourWrites(this.storeOf(folder), pathsIn(folder, paths), inner),
       work,
     );
-    return within();
+    const [folder] = folders.filter((each) => pathsIn(each, paths).length > 0);
+    if (!hasEditor || folder === undefined) return onTimelines();
+    this.documents.whileAside(paths);
+    try {
+      return await onTimelines();
+    } finally {
+      this.documents.whileAside(paths);
+      if (!folders.some(hasWorkAside)) this.documents.cameBack(this.rewriterOf(folder));
+    }
   }
 
   /** Otherwise a hook that watches the disk would make its edit again as soon as it was undone. */
@@ -171,7 +183,7 @@ export class Recorder {
       (witness) => perform(signal, witness),
       () => attempt,
     );
-    const rewriter = this.rewriterOf(run, plan);
+    const rewriter = this.rewriterOf(workspace, run.hook, plan.files);
     const attempt: RecordedAttempt = new RecordedAttempt(open(), {
       isBeingSaved: (path) => this.saves.has(path),
       settled: (stories) => this.config.hasEditor && this.documents.settled(stories, rewriter),
@@ -213,15 +225,16 @@ export class Recorder {
     });
   }
 
-  private rewriterOf(run: LiveRun, { files }: AttemptPlan): Rewriter {
-    const workspace = run.event.context.workspaceFolder;
+  private rewriterOf(workspace: string, hook?: LiveRun['hook'], files: string[] = []): Rewriter {
     return {
       store: this.storeOf(workspace),
+      // The event's file may be a link.
       spellingsOf: (path) => [
         spelledAsIn(workspace, path),
         ...(files.length === 1 ? files.filter((file) => realPath(file) === path) : []),
       ],
-      clashed: (path) => this.ports.clashed(run, spelledAsIn(workspace, path)),
+      clashed: (path) =>
+        this.ports.clashed(relativePosix(workspace, spelledAsIn(workspace, path)), hook),
     };
   }
 
@@ -262,6 +275,13 @@ export class Recorder {
       }
     }
   }
+}
+
+function hasWorkAside(folder: string): boolean {
+  return storesAround(folder).some(
+    (store) =>
+      store.root !== undefined && isInside(store.root, folder) && new Shelf(store.folder).exists,
+  );
 }
 
 /** git spells a path with its links resolved. */

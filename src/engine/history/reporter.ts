@@ -2,6 +2,7 @@ import type { Cause } from '../../base/codes';
 import { relativePosix } from '../../base/paths';
 import type { MissingGates } from '../../model/contracts/gate-calls';
 import { titleOf, type HookEvent } from '../../model/events/event';
+import { runsOnSaves, type Hook } from '../../model/hooks/hook';
 import { recordOf, type LiveRun, type Outcome } from '../../model/runs/live-run';
 import { logEntry, type LogEntry } from '../../model/runs/log';
 import { isFailure, wasMerged, type RunRecord } from '../../model/runs/record';
@@ -64,11 +65,17 @@ export class Reporter {
     this.log(levelOf(code), reason, { code, hook });
   }
 
-  /** A hook that `runsAgain` on the person's text has lost nothing, so that is no warning. */
-  clashed(hook: string, file: string, runsAgain: boolean): void {
-    const then = runsAgain ? 'It runs again on your text.' : 'Run it again if you want its change.';
-    const message = `The change of ${hook} to ${file} was left out, since the same lines were changed meanwhile. ${then}`;
-    this.log(runsAgain ? 'info' : 'warning', message, { hook, code: 'EDIT_CLASHED' });
+  /** A hook that runs again on the person's text has lost nothing, so that is no warning. */
+  clashed(file: string, hook: Hook | undefined): void {
+    const what = hook ? `The change of ${hook.id} to ${file}` : `A commit's fix to ${file}`;
+    const then = runsOnSaves(hook)
+      ? 'The hook runs again on your text.'
+      : 'Run the hook again if you want its change.';
+    const message = `${what} was left out, since the same lines were changed meanwhile. ${then}`;
+    this.log(runsOnSaves(hook) ? 'info' : 'warning', message, {
+      hook: hook?.id,
+      code: 'EDIT_CLASHED',
+    });
   }
 
   /** No other engine resumes a gate, and where it would resume may hold a rewritten payload. */

@@ -1,0 +1,159 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { mergeLines } from '../../src/base/merge-lines';
+import { documentEdits } from '../../src/changes/merging/document-edits';
+import { reconcile } from '../../src/changes/merging/reconcile';
+import { search } from '../support/search';
+
+/** A store in which each text is its own hash. */
+const store = {
+  read: (found) => found && { bytes: Buffer.from(found.hash), mode: 0 },
+  hold: ({ bytes }) => ({ hash: bytes.toString(), mode: 0 }),
+};
+/** Lines are parted by `|` here. */
+const text = (short) => short.replaceAll('|', '\n') + '\n';
+
+function dueAfter(start, ...writes) {
+  const all = [['settled', start], ...writes].map(([by, short, traits]) => ({
+    by,
+    found: short === null ? null : { hash: text(short), mode: 0 },
+    ...traits,
+  }));
+  const steps = reconcile(store, all, true);
+  const due = steps.at(-1).due?.hash.trimEnd().replaceAll('\n', '|') ?? null;
+  return steps.some(({ hasClashed }) => hasClashed) ? { clash: due } : due;
+}
+
+describe('what a file should hold', () => {
+  const UNSURE = { mayBeSave: true };
+  const LAST = { ...UNSURE, endsStep: true };
+  test.each([
+    ['a run that missed a save', ['a=1|b', ['save', 'a=1|b|c'], ['run', 'a = 1|b']], 'a = 1|b|c'],
+    [
+      'a run that missed a deletion',
+      ['a=1|b|c', ['save', 'a=1|b'], ['run', 'a = 1|b|c']],
+      'a = 1|b',
+    ],
+    [
+      'a run that read the save',
+      ['a=1', ['save', 'a=1|c=2'], ['run', 'a = 1|c = 2']],
+      'a = 1|c = 2',
+    ],
+    [
+      'a run that read the first of two saves',
+      ['a=1', ['save', 'a=1|b'], ['save', 'a=1|c'], ['run', 'a = 1|b']],
+      'a = 1|c',
+    ],
+    ['a run that writes back what it read', ['a', ['save', 'a|b'], ['run', 'a']], 'a|b'],
+    ['the same line', ['a=1|b', ['save', 'a=2|b'], ['run', 'a = 1|B']], { clash: 'a=2|b' }],
+    [
+      'a run that read a line and dropped it',
+      ['a', ['save', 'a|b c d|e'], ['run', 'a|b c d']],
+      { clash: 'a|b c d|e' },
+    ],
+    ['a run that removes a saved file', ['a', ['save', 'a|b'], ['run', null]], { clash: 'a|b' }],
+    ['a run that writes a removed file', ['a', ['save', null], ['run', 'A']], { clash: null }],
+    ['a save that missed the run', ['a|b', ['run', 'x a|b'], ['save', 'a|b|c']], 'x a|b|c'],
+    ['a save that takes the change back', ['a|b', ['run', 'x a|b'], ['save', 'a|b']], 'a|b'],
+    [
+      'a save over half a write',
+      ['a|b', ['run', 'a', { isPartial: true }], ['save', 'x|a|b']],
+      { clash: 'x|a|b' },
+    ],
+    [
+      'a save from an editor that had loaded the overwriting',
+      ['teh|b', ['save', 'teh|b|c'], ['run', 'the|b'], ['merge', 'the|b|c'], ['save', 'the|b|d']],
+      'the|b|c|d',
+    ],
+    [
+      'a run that writes twice from memory',
+      ['a|b|c', ['save', 'a|b|c|d'], ['run', 'x|b|c'], ['merge', 'x|b|c|d'], ['run', 'x|y|c']],
+      'x|y|c|d',
+    ],
+    [
+      'a run that takes back its own line',
+      ['a', ['save', 'a|b'], ['run', 'a|b|debug'], ['run', 'x|a|b']],
+      'x|a|b',
+    ],
+    [
+      'a checkout under a run',
+      ['a=1|b', ['settled', 'a=1|b|topic'], ['run', 'a = 1|b']],
+      'a = 1|b|topic',
+    ],
+    [
+      'another editor that takes back its own line',
+      ['a', ['program', 'a|b'], ['program', 'x|a']],
+      'x|a',
+    ],
+    [
+      'a save that nothing told from the run',
+      ['a=1|b', ['run', 'a=1|b|c', UNSURE], ['run', 'a = 1|b', LAST]],
+      'a = 1|b|c',
+    ],
+    [
+      'two formatters that disagree',
+      ["a='x'", ['run', 'a="x"', UNSURE], ['run', "a = 'x'", LAST]],
+      "a = 'x'",
+    ],
+    [
+      'a file that is written in pieces',
+      ['a|b|c', ['run', 'a|b', UNSURE], ['run', 'a|b|c;', LAST]],
+      'a|b|c;',
+    ],
+  ])('after %s', (_name, [start, ...writes], due) => {
+    expect(dueAfter(start, ...writes)).toEqual(due);
+  });
+});
+
+function applied(document, { edits }) {
+  const offset = ([line, character]) =>
+    document
+      .split('\n')
+      .slice(0, line)
+      .reduce((sum, { length }) => sum + length + 1, character);
+  return edits.reduceRight(
+    (rest, edit) => rest.slice(0, offset(edit.from)) + edit.text + rest.slice(offset(edit.to)),
+    document,
+  );
+}
+
+describe('edits to a document', () => {
+  const versions = (...texts) => texts.map((each) => ({ text: each }));
+
+  test('touch only the words that change', () => {
+    expect(documentEdits('let a=1\nb typed', versions('let a=1\nb', 'const a=1;\nb'))).toEqual({
+      edits: [
+        { from: [0, 0], to: [0, 3], text: 'const' },
+        { from: [0, 7], to: [0, 7], text: ';' },
+      ],
+    });
+  });
+
+  test('are none for a document that was reloaded, and not to be had on a clash', () => {
+    expect(documentEdits('a = 1\ntyped\n', versions('a=1\n', 'a = 1\n'))).toEqual({ edits: [] });
+    expect(documentEdits('a=12\n', versions('a=1\n', 'a = 1\n'))).toBeUndefined();
+  });
+
+  test('change line ends for the whole document', () => {
+    expect(documentEdits('a\r\nb\r\n', versions('a\r\n', 'a\n'))).toEqual({
+      edits: [],
+      lineEnd: '\n',
+    });
+  });
+
+  test('give the merge, whatever the texts', () => {
+    const words = fc.array(fc.constantFrom('a', 'bb', ' ', ';', '\n', '\n', 'é', '😀'), {
+      maxLength: 12,
+    });
+    const piece = words.map((parts) => parts.join(''));
+    const property = fc.property(piece, piece, piece, piece, (old, fresh, rest, typed) => {
+      const [base, goal] = [old, fresh].map((start) => `${start}\nmiddle\n${rest}`);
+      const document = `${base}${typed}`;
+      const change = documentEdits(document, versions(base, goal));
+      const merged = mergeLines(...[base, goal, document].map((each) => Buffer.from(each)));
+      if (change?.edits.length) expect(applied(document, change)).toBe(merged.toString());
+      else if (!change) expect(merged).toBeTypeOf('string');
+    });
+    fc.assert(property, search(500));
+  });
+});

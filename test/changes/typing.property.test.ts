@@ -1,0 +1,205 @@
+// @module-tag linux
+// @module-tag slow
+// A person types and saves while formatters, edit runs and commits read and write the same files, and
+// while things are killed. Only VS Code is a stand-in.
+import fc from 'fast-check';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { DocumentSync } from '../../src/editor/review/document-sync';
+import { commitGate, commitPlace, textsAside } from '../support/commit-place';
+import { startHost } from '../support/host';
+import { ModelDocument, vscode } from '../support/model-editor';
+import { manual, onSave } from '../support/scratch';
+import { search } from '../support/search';
+
+vi.mock('vscode', async () => (await import('../support/model-editor')).vscode);
+
+const NAMES = ['a.txt', 'b.txt'];
+const FIRST = 'one\ntwo\nthree\nfour\n';
+
+/** Reads its files, says so, waits for its turn or for `free`, and then writes them whole. */
+const HELD = `
+kind=$1; script=$2; shift 2
+for file; do cp "$file" "../read-$$-\${file##*/}" || exit 0; done
+: > ../$kind-$$
+while [ -e ../$kind-$$ ] && [ ! -e ../free ]; do sleep 0.01; done
+for file; do
+  read="../read-$$-\${file##*/}"
+  sed "$script" "$read" > "$read.new"
+  cmp -s "$read" "$read.new" || cat "$read.new" > "$file"
+done
+rm -f ../$kind-$$ ../read-$$-*
+`;
+
+const file = fc.integer({ min: 0, max: NAMES.length - 1 });
+const typing = fc.record({ does: fc.constant('type'), file, line: fc.nat(8), saves: fc.boolean() });
+const act = (...names) => fc.record({ does: fc.constantFrom(...names), file });
+const stories = (...more) =>
+  fc.array(
+    fc.oneof(
+      { arbitrary: typing, weight: 6 },
+      { arbitrary: act('save', 'reload', 'format', 'format', 'startEdit', 'endEdit'), weight: 8 },
+      ...more.map((names) => ({ arbitrary: act(...names), weight: 3 })),
+    ),
+    { minLength: 8, maxLength: 16 },
+  );
+
+async function setUp() {
+  const place = await commitPlace([
+    onSave('format', { files: '*.txt', command: 'sh ../held format s/teh/the/ ${file}' }),
+    manual('edit', {
+      command: `sh ../held edit '2a by the edit' ${NAMES.join(' ')}`,
+      access: 'edit',
+    }),
+    commitGate('check', { command: 'sh ../held gate "" ${files}' }),
+  ]);
+  const { work, root, state } = place;
+  root.write('held', HELD);
+  const sync = new DocumentSync(() => subject.host);
+  const editor = { unsavedFiles: () => [], rewritten: (paths) => sync.rewritten(paths) };
+  const subject = await startHost(
+    undefined,
+    { editor, workers: { count: 4 }, stateRoot: state.at('agent-hooks') },
+    place,
+  );
+  const listening = sync.listen();
+  onTestFinished(() => listening.dispose());
+  const waiting = (kind) => root.list().filter((name) => name.startsWith(`${kind}-`));
+  return { ...place, ...subject, work, waiting };
+}
+
+/** Plays one story from the first text. Gives the lines that were typed, and the documents. */
+async function play(place, story, counts) {
+  const { host, work, root, waiting } = place;
+  const typed = [];
+  let commit;
+  for (const name of ['free', ...['format', 'edit', 'gate'].flatMap(waiting)]) root.remove(name);
+  work.remove('.git/agent-hooks-aside');
+  place.base(Object.fromEntries(NAMES.map((name) => [name, FIRST])));
+  vscode.workspace.textDocuments.length = 0;
+  let posted;
+  const saved = ({ uri: { fsPath: file_path } }) =>
+    (posted = host.fire({ fields: { hook_event_name: 'FileSave', file_path } }, work.path));
+  const documents = NAMES.map((name) => new ModelDocument(work.at(name), saved));
+  const isRunning = (id) => host.runs.some(({ hook }) => hook.id === id);
+  // After an engine's death its hooks run alone, so one that is held keeps the others waiting.
+  const isHeldUp = () => counts.killed > 0 && ['format', 'edit'].flatMap(waiting).length > 0;
+  const hasRead = (id) =>
+    expect.poll(() => waiting(id).length > 0 || !isRunning(id) || isHeldUp()).toBe(true);
+
+  async function letWrite(id) {
+    const ids = host.runs.filter((run) => run.hook.id === id && run.progress.state === 'running');
+    const flags = waiting(id);
+    for (const flag of flags) root.remove(flag);
+    const ended = () => ids.filter(({ id: run }) => !host.runs.some((it) => it.id === run)).length;
+    await expect.poll(ended).toBeGreaterThanOrEqual(Math.min(flags.length, ids.length));
+    counts[id] += flags.length;
+  }
+  const acts = {
+    async type({ file: at, line, saves }) {
+      const lines = documents[at].text.split(/(?<=\n)/);
+      typed.push(`mine ${++counts.typed} `);
+      lines.splice(line, 0, `${typed.at(-1)}teh\n`);
+      documents[at].change(lines.join(''));
+      if (saves) await acts.save({ file: at });
+    },
+    async save({ file: at }) {
+      if (!documents[at].isDirty || !(await documents[at].save())) return;
+      await posted;
+      await hasRead('format');
+    },
+    reload: () => documents.forEach((document) => document.reload()),
+    format: () => letWrite('format'),
+    async startEdit() {
+      if (!isRunning('edit')) await place.start('edit');
+      await hasRead('edit');
+    },
+    endEdit: () => letWrite('edit'),
+    stage: ({ file: at }) => commit ?? work.git('add', NAMES[at]),
+    async commit() {
+      if (commit) return acts.endCommit();
+      const started = (commit = place.startCommit());
+      await expect
+        .poll(() => waiting('gate').length > 0 || started.child.exitCode !== null)
+        .toBe(true);
+      counts.gate += waiting('gate').length;
+    },
+    async endCommit() {
+      // A gate runs again if a save has come between.
+      const release = () => (
+        waiting('gate').forEach(root.remove),
+        commit.child.exitCode ?? commit.child.signalCode
+      );
+      if (commit) await expect.poll(release).not.toBeNull();
+      commit = undefined;
+    },
+    async killEngine() {
+      const { enginePid } = host.status();
+      const doomed = host.runs.filter(({ progress }) => progress.state === 'running');
+      process.kill(enginePid, 'SIGKILL');
+      await expect
+        .poll(() => host.runs.some(({ id }) => doomed.some((run) => run.id === id)))
+        .toBe(false);
+      await expect.poll(() => host.status().enginePid).not.toBe(enginePid);
+      await acts.endCommit();
+      for (const flag of ['format', 'edit'].flatMap(waiting)) root.remove(flag);
+      // A changed file makes the host forget that a hook was running when two engines died.
+      work.writeHooks(`${work.read('.kiro/hooks.json')} `);
+      await host.load();
+      counts.killed++;
+    },
+    async killCommit() {
+      commit?.signal('SIGKILL');
+      await acts.endCommit();
+    },
+  };
+  for (const step of story) await acts[step.does](step);
+
+  root.write('free');
+  await acts.endCommit();
+  await expect.poll(() => work.has('.git/agent-hooks-aside/main/current')).toBe(false);
+  await host.idle();
+  for (const document of documents) if (document.isDirty) await document.save();
+  await posted;
+  await host.idle();
+  return { typed, documents };
+}
+
+const newCounts = () => ({ typed: 0, format: 0, edit: 0, gate: 0, killed: 0 });
+const lacking = (typed, texts) => typed.filter((line) => !texts.join('').includes(line));
+
+test(
+  'with formatters and edit runs, every typed line is saved once, and no save is refused',
+  { timeout: 600_000 },
+  async () => {
+    const place = await setUp();
+    const counts = newCounts();
+    const property = fc.asyncProperty(stories(), async (story) => {
+      const { typed, documents } = await play(place, story, counts);
+      const saved = NAMES.map(place.work.read).join('');
+      expect(saved.match(/mine \d+ /g)?.sort() ?? []).toEqual(typed.sort());
+      expect(saved.match(/^(one|two|three|four)$/gm)).toHaveLength(8);
+      if (!story.some(({ does }) => does === 'startEdit')) expect(saved).not.toContain('teh');
+      expect(documents.map(({ refusals }) => refusals)).toEqual([0, 0]);
+    });
+    await fc.assert(property, { ...search(20), endOnFailure: true });
+    expect(Math.min(counts.typed, counts.format, counts.edit)).toBeGreaterThan(3);
+  },
+);
+
+test('with commits and kills too, no typed line is lost', { timeout: 600_000 }, async () => {
+  const place = await setUp();
+  const counts = newCounts();
+  const told = stories(
+    ['stage', 'commit', 'commit'],
+    ['stage', 'commit', 'killEngine', 'killCommit'],
+  );
+  const property = fc.asyncProperty(told, async (story) => {
+    const { typed, documents } = await play(place, story, counts);
+    const saved = NAMES.map(place.work.read);
+    // A save that VS Code has refused leaves the text in its document. A clash in a commit names a kept file.
+    const unsaved = documents.flatMap(({ isDirty, text }) => (isDirty ? text : []));
+    expect(lacking(typed, [...saved, ...unsaved, ...textsAside(place.work)])).toEqual([]);
+  });
+  await fc.assert(property, { ...search(25), endOnFailure: true });
+  expect(Object.entries(counts).filter(([, times]) => times < 3)).toEqual([]);
+});
