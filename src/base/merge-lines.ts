@@ -74,12 +74,21 @@ function applyBoth(base: string[], hunks: Hunk[], onClash: OnClash): string[] | 
   for (const hunk of hunks.sort((a, b) => a.from - b.from || a.to - b.to)) {
     const isSamePlace = hunk.from === last?.from && hunk.to === last.to;
     if (isSamePlace && hunk.lines.join('') === last?.lines.join('')) continue;
-    if ((isSamePlace || hunk.from < end) && onClash === 'refuse') return undefined;
-    pieces.push(base.slice(end, hunk.from), hunk.lines);
+    const isClash = isSamePlace || hunk.from < end;
+    if (isClash && onClash === 'refuse') return undefined;
+    if (isClash) pieces.push(both(pieces.pop() ?? [], hunk.lines));
+    else pieces.push(base.slice(end, hunk.from), hunk.lines);
     last = hunk;
     end = Math.max(end, hunk.to);
   }
   return [...pieces, base.slice(end)].flat();
+}
+
+/** If one has all the lines of the other, in their order, it is enough. */
+function both(one: string[], other: string[]): string[] {
+  const [fewer, more] = one.length < other.length ? [one, other] : [other, one];
+  const found = more.reduce((count, line) => count + Number(line === fewer[count]), 0);
+  return found === fewer.length ? more : [...one, ...other];
 }
 
 /** A line that was the last of its file may have no end, and must not run into the next. */

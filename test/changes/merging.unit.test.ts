@@ -71,6 +71,11 @@ describe('what a file should hold', () => {
       'x|y|c|d',
     ],
     [
+      'a merge that knew of one save only',
+      ['a|b', ['save', 'a|b|c'], ['save', 'x|a|b|c'], ['run', 'a|B'], ['merge', 'x|a|B']],
+      'x|a|B|c',
+    ],
+    [
       'a run that takes back its own line',
       ['a', ['save', 'a|b'], ['run', 'a|b|debug'], ['run', 'x|a|b']],
       'x|a|b',

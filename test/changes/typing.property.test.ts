@@ -16,7 +16,7 @@ vi.mock('vscode', async () => (await import('../support/model-editor')).vscode);
 const NAMES = ['a.txt', 'b.txt'];
 const FIRST = 'one\ntwo\nthree\nfour\n';
 
-/** Reads its files, says so, waits for its turn or for `free`, and then writes them whole. */
+/** Reads its files, says so, waits for its turn or for `free`, and then writes them whole. Two writes at once would mix. */
 const HELD = `
 kind=$1; script=$2; shift 2
 for file; do cp "$file" "../read-$$-\${file##*/}" || exit 0; done
@@ -25,7 +25,7 @@ while [ -e ../$kind-$$ ] && [ ! -e ../free ]; do sleep 0.01; done
 for file; do
   read="../read-$$-\${file##*/}"
   sed "$script" "$read" > "$read.new"
-  cmp -s "$read" "$read.new" || cat "$read.new" > "$file"
+  cmp -s "$read" "$read.new" || flock ../lock cp "$read.new" "$file"
 done
 rm -f ../$kind-$$ ../read-$$-*
 `;

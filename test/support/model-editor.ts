@@ -38,6 +38,7 @@ export const vscode = {
   Range: function (line, character, endLine, endCharacter) {
     return { start: { line, character }, end: { line: endLine, character: endCharacter } };
   },
+  EndOfLine: {},
   TextEdit: { replace: (range, newText) => ({ range, newText }) },
   WorkspaceEdit: function () {
     return {

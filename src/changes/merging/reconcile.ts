@@ -13,6 +13,8 @@ export interface Write {
    * What is `settled` stands as it is: the start, git's writes and our own.
    */
   by: 'run' | 'save' | 'program' | 'settled' | 'merge';
+  /** Set if the change may or may not be this run's. Without it, only one `by` the run is. */
+  doubt?: string;
   /** For the run's: it may be only the start of a version. */
   isPartial?: boolean;
   /** For the run's: nothing shows that it is not a save, of which nobody would tell us. */
@@ -42,16 +44,7 @@ export function reconcile<Given extends Write>(
 ): Step<Given>[] {
   const judge = new Judge(store, isRoutine);
   const steps: Step<Given>[] = [];
-  for (const write of writes) {
-    const isPersons = write.by === 'save' || write.by === 'program';
-    const result =
-      write.by === 'run'
-        ? judge.ofRun(write, steps)
-        : isPersons
-          ? judge.ofPerson(write, steps)
-          : undefined;
-    steps.push({ ...write, due: write.found, ...result });
-  }
+  for (const write of writes) steps.push({ ...write, due: write.found, ...judge.of(write, steps) });
   return steps;
 }
 
@@ -64,7 +57,21 @@ class Judge {
     private readonly isRoutine: boolean,
   ) {}
 
-  ofRun(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
+  of(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
+    if (write.by === 'settled') return undefined;
+    if (write.by === 'merge') return this.ofMerge(write, earlier);
+    return write.by === 'run' ? this.ofRun(write, earlier) : this.ofPerson(write, earlier);
+  }
+
+  /** It may be that of a run which began later, and so knows of fewer saves. */
+  private ofMerge(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
+    const last = earlier.at(-1);
+    if (!last || !isOvertaken(last)) return undefined;
+    const merged = merge(this.store, last.found, write.found, last.due, 'keep both');
+    return { due: 'clash' in merged ? last.due : merged.version };
+  }
+
+  private ofRun(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
     const [last, others] = [earlier.at(-1), earlier.slice(1)];
     const mayHaveMissed = others.some(isOthers) || (write.endsStep && last?.mayBeSave);
     if (!last || !mayHaveMissed) return undefined;
@@ -73,12 +80,12 @@ class Judge {
     const [at, base] = write.found ? this.nearest(write, earlier) : [earlier.length - 1, last];
     const hasMissed = earlier.slice(at + 1).some(isOthers) || this.wasSave(last, base, write);
     if (!hasMissed && !isOvertaken(base))
-      return base === last && this.dropsSave(write, earlier) ? clash : undefined;
+      return base === last && !write.doubt && this.dropsSave(write, earlier) ? clash : undefined;
     const merged = merge(this.store, base.found, write.found, last.due);
     return 'clash' in merged ? { ...clash, base: at } : { due: merged.version, base: at };
   }
 
-  ofPerson(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
+  private ofPerson(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
     // An editor knows what it last saved.
     const from = Math.max(
       0,

@@ -4,10 +4,7 @@ import type { Write } from '../merging/reconcile';
 import { CLOCK_LAG_MS, type Observation } from '../timeline';
 import type { Period, WriteTimes } from './write-times';
 
-export interface Author extends Omit<Write, 'found' | 'isPartial'> {
-  /** Set if the change may or may not be this run's. Without it, only one `by` the run is. */
-  doubt?: string;
-}
+export type Author = Omit<Write, 'found' | 'isPartial'>;
 
 export interface Circumstances {
   run: string;
@@ -110,7 +107,7 @@ function byTheTime(observation: Observation, since: number, known: Circumstances
   const rival = busy.find((other) => !isApart(other));
   if (rival) {
     const doubt = `The hook "${rival.hook}" was running when it changed.`;
-    return { ...traits, by: couldWrite ? 'run' : 'program', doubt };
+    return couldWrite ? { ...traits, by: 'run', doubt } : { by: 'program', doubt };
   }
   if (couldWrite) return { ...traits, by: 'run' };
   return {
