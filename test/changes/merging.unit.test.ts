@@ -139,6 +139,18 @@ describe('edits to a document', () => {
     expect(documentEdits('a=12\n', versions('a=1\n', 'a = 1\n'))).toBeUndefined();
   });
 
+  test('give back a saved line to a document that was reloaded without it', () => {
+    const loaded = [
+      { text: 'a\nlog(1)\n' },
+      { text: 'A\n', lacksSave: true },
+      { text: 'A\nlog(1)\n' },
+    ];
+    const document = 'A\nlog(2)\n';
+    expect(applied(document, documentEdits(document, loaded, ['A\nl', 'A\n']))).toBe(
+      'A\nlog(1)\nlog(2)\n',
+    );
+  });
+
   test('change line ends for the whole document', () => {
     expect(documentEdits('a\r\nb\r\n', versions('a\r\n', 'a\n'))).toEqual({
       edits: [],

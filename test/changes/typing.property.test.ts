@@ -92,7 +92,6 @@ async function play(place, story, counts) {
     for (const flag of flags) root.remove(flag);
     const ended = () => ids.filter(({ id: run }) => !host.runs.some((it) => it.id === run)).length;
     await expect.poll(ended).toBeGreaterThanOrEqual(Math.min(flags.length, ids.length));
-    counts[id] += flags.length;
   }
   const acts = {
     async type({ file: at, line, saves }) {
@@ -106,17 +105,21 @@ async function play(place, story, counts) {
       if (!documents[at].isDirty || !(await documents[at].save())) return;
       await posted;
       await hasRead('format');
+      counts.format += waiting('format').length;
     },
     reload: () => documents.forEach((document) => document.reload()),
     format: () => letWrite('format'),
     async startEdit() {
       if (!isRunning('edit')) await place.start('edit');
       await hasRead('edit');
+      counts.edit += waiting('edit').length;
     },
     endEdit: () => letWrite('edit'),
     stage: ({ file: at }) => commit ?? work.git('add', NAMES[at]),
     async commit() {
       if (commit) return acts.endCommit();
+      work.write('staged', `${++counts.staged}\n`);
+      work.git('add', 'staged');
       const started = (commit = place.startCommit());
       await expect
         .poll(() => waiting('gate').length > 0 || started.child.exitCode !== null)
@@ -164,7 +167,7 @@ async function play(place, story, counts) {
   return { typed, documents };
 }
 
-const newCounts = () => ({ typed: 0, format: 0, edit: 0, gate: 0, killed: 0 });
+const newCounts = () => ({ typed: 0, format: 0, edit: 0, gate: 0, killed: 0, staged: 0 });
 const lacking = (typed, texts) => typed.filter((line) => !texts.join('').includes(line));
 
 test(

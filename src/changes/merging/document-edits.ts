@@ -13,12 +13,18 @@ export interface Loaded {
   lacksSave?: boolean;
 }
 
-/** `versions` are oldest first, and end with what is on the disk. Undefined on a clash. */
-export function documentEdits(document: string, versions: Loaded[]): DocumentEdits | undefined {
+/** `versions` are oldest first, and end with what is on the disk. `reloads` are as in `OpenDocument`. Undefined on a clash. */
+export function documentEdits(
+  document: string,
+  versions: Loaded[],
+  reloads: string[] = [],
+): DocumentEdits | undefined {
   // The editor has one kind of line end for a whole document.
   const plain = (text: string): string => text.replace(/\r\n?/g, '\n');
   const own = plain(document);
-  const at = new Likeness(own).nearestOf(versions.map(({ text }) => new Likeness(plain(text))));
+  const texts = versions.map(({ text }) => plain(text));
+  const reloaded = reloads.map((text) => texts.indexOf(plain(text))).find((place) => place >= 0);
+  const at = reloaded ?? new Likeness(own).nearestOf(texts.map((text) => new Likeness(text)));
   const [base, goal] = [versions[at], versions.at(-1)];
   if (!base || !goal) return undefined;
   const merged = mergeLines(

@@ -24,6 +24,8 @@ export class DocumentSync {
     vscode.TextDocument,
     { version: number; timer?: NodeJS.Timeout }
   >();
+  /** What they held after a change that left no unsaved text, which a reload does. Latest first. */
+  private readonly reloads = new WeakMap<vscode.TextDocument, string[]>();
   /** Those whose last save did not happen. */
   private readonly refused = new WeakSet<vscode.TextDocument>();
 
@@ -44,6 +46,12 @@ export class DocumentSync {
         if (!this.saved(document)) tell([document.uri]);
       }),
       workspace.onDidChangeTextDocument(({ document }) => {
+        // The first key that is pressed is reported as leaving no unsaved text too, so two are kept.
+        if (!document.isDirty && this.isAtStake(document))
+          this.reloads.set(document, [
+            document.getText(),
+            ...(this.reloads.get(document) ?? []).slice(0, 1),
+          ]);
         if (this.behind.has(document)) void this.catchUpAndSave(document);
       }),
       workspace.onDidCloseTextDocument((document) => this.behind.delete(document)),
@@ -71,7 +79,8 @@ export class DocumentSync {
 
   private isAtStake(document: vscode.TextDocument): boolean {
     if (this.behind.has(document)) return true;
-    return this.host().mayBeWriting(document.uri.fsPath) && isSynced(document);
+    const { scheme, fsPath } = document.uri;
+    return scheme === 'file' && this.host().mayBeWriting(fsPath) && isSynced(document);
   }
 
   private async beforeSave(document: vscode.TextDocument): Promise<void> {
@@ -103,6 +112,7 @@ export class DocumentSync {
     clearTimeout(save?.timer);
     this.saving.delete(document);
     this.refused.delete(document);
+    this.reloads.delete(document);
     this.behind.delete(document);
     // What was typed during the save may or may not be in it.
     const text = save?.version === document.version ? document.getText() : undefined;
@@ -126,13 +136,19 @@ export class DocumentSync {
         const [{ version, isDirty, uri }, times] = [document, this.behind.get(document)];
         // Saving writes a document that has no unsaved text too.
         const takesEdits = isDirty || patience !== undefined;
-        const answer = await this.host().ask('catchUp', uri.fsPath, document.getText(), takesEdits);
+        const answer = await this.host().ask('catchUp', {
+          path: uri.fsPath,
+          text: document.getText(),
+          reloads: this.reloads.get(document) ?? [],
+          takesEdits,
+        });
         if (document.version !== version || document.isDirty !== isDirty || !mayEdit()) continue;
         if (answer && !(await apply(document, answer))) {
           // VS Code refuses edits to text that has moved on, but also to a document that is read-only.
           if (document.version === version) return;
           continue;
         }
+        if (answer) this.reloads.delete(document);
         if (answer) await this.host().ask('caughtUp', uri.fsPath, answer.version);
         if (this.behind.get(document) !== times) continue;
         if (answer ?? takesEdits) this.behind.delete(document);

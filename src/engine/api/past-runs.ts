@@ -24,8 +24,7 @@ export function changesApi(engine: () => Engine, re2: Re2): ChangesApi {
     undo: async (folder, id, request) =>
       review(folder, id).undo(request, await engine().host.call('unsavedFiles')),
     beforeSave: (path) => engine().recorder.beforeSave(path),
-    catchUp: (path, text, takesEdits) =>
-      engine().recorder.documents.catchUp(path, text, takesEdits),
+    catchUp: (document) => engine().recorder.catchUp(document),
     caughtUp: (path, version) => engine().recorder.documents.caughtUp(path, version),
   };
 }

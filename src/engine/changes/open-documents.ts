@@ -13,7 +13,7 @@ import { noteOnTimeline } from '../../changes/observe';
 import { Recording } from '../../changes/recording/recording';
 import type { Step, Story } from '../../changes/recording/story';
 import { hashOf, type Store } from '../../changes/store';
-import type { CatchUp } from '../../model/runs/changes';
+import type { CatchUp, OpenDocument } from '../../model/runs/changes';
 
 const MAX_FILES = 5000;
 const MAX_VERSIONS = 20;
@@ -86,8 +86,8 @@ export class OpenDocuments {
     this.fallBehind(changed, by);
   }
 
-  /** Undefined if there is nothing to be done, or not yet. A document that `takesEdits` is not reloaded. */
-  catchUp(given: string, text: string, takesEdits: boolean): CatchUp | undefined {
+  /** Undefined if there is nothing to be done, or not yet. */
+  catchUp({ path: given, text, reloads, takesEdits }: OpenDocument): CatchUp | undefined {
     const path = realPath(given);
     const { by, versions = [] } = this.behind.get(path) ?? {};
     const version = versions.at(-1)?.hash;
@@ -101,7 +101,7 @@ export class OpenDocuments {
     const isReadable = loaded.length === versions.length;
     // If the document may lack what was saved, VS Code had better refuse to save it.
     if (!isReadable && versions.some(({ lacksSave }) => lacksSave)) return undefined;
-    const change = isReadable ? documentEdits(text, loaded) : undefined;
+    const change = isReadable ? documentEdits(text, loaded, reloads) : undefined;
     if (!takesEdits)
       return change?.edits.length === 0 && !change.lineEnd ? { version, edits: [] } : undefined;
     backdate(path, versions);
@@ -135,13 +135,16 @@ export class OpenDocuments {
   }
 
   private fallBehind(changed: Map<string, Loadable[]>, by: Rewriter): void {
-    if (changed.size === 0) return;
+    const news: string[] = [];
     for (const [path, versions] of changed) {
-      const all = [...(this.behind.get(path)?.versions ?? []), ...versions];
+      const known = this.behind.get(path)?.versions ?? [];
+      if (known.at(-1)?.hash !== versions.at(-1)?.hash || known.length === 0) news.push(path);
+      const all = withoutRepeats([...known, ...versions]);
       all.splice(1, all.length - MAX_VERSIONS);
       setBounded(this.behind, path, { by, versions: all }, MAX_FILES);
     }
-    const spellings = new Map([...changed.keys()].map((path) => [path, by.spellingsOf(path)]));
+    if (news.length === 0) return;
+    const spellings = new Map(news.map((path) => [path, by.spellingsOf(path)]));
     const forgetClosed = (open: string[]): void => {
       for (const [path, names] of spellings)
         if (!names.some((name) => open.includes(name))) this.behind.delete(path);
@@ -167,6 +170,20 @@ function onDisk(path: string): Loadable | undefined {
   const stats = statOfFile(path);
   const bytes = stats && stats.size <= KEPT.textBytes && unlessThrown(() => readFileSync(path));
   return bytes ? { hash: hashOf(bytes), mtimeMs: stats.mtimeMs, read: () => bytes } : undefined;
+}
+
+/** A run tells the same versions again each time that it is settled. The last stays the last. */
+function withoutRepeats(versions: Loadable[]): Loadable[] {
+  const firsts = versions.filter(
+    ({ hash }, at) => versions.findIndex((it) => it.hash === hash) === at,
+  );
+  const distinct = firsts.map((version) => ({
+    ...version,
+    lacksSave: versions.some(({ hash, lacksSave }) => hash === version.hash && lacksSave),
+  }));
+  return distinct.at(-1)?.hash === versions.at(-1)?.hash
+    ? distinct
+    : [...distinct, ...versions.slice(-1)];
 }
 
 function earliestTime(versions: Loadable[]): number {

@@ -94,7 +94,8 @@ export class RecordedAttempt {
     });
   }
 
-  private settle(paths: string[]): Promise<void> {
+  /** Resolves once these files hold what they should, unless they are being written. */
+  settle(paths: string[]): Promise<void> {
     for (const path of paths) this.unsettled.delete(path);
     const look = (path: string): Promise<Observation | undefined> => {
       const seen = this.observe(path);

@@ -15,6 +15,7 @@ import type { AttemptPlan } from '../../model/contracts/engine-worker';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { RunRequest } from '../../model/contracts/host-engine';
 import { isUndoable, type Hook } from '../../model/hooks/hook';
+import type { CatchUp, OpenDocument } from '../../model/runs/changes';
 import type { LiveRun, Outcome } from '../../model/runs/live-run';
 import type { Witness } from '../pool/attempt';
 import { beginOnEvent, beginOnFolder } from './begin-span';
@@ -98,10 +99,16 @@ export class Recorder {
   async beforeSave(given: string): Promise<void> {
     const path = realPath(given);
     const over = this.saves.begin(path);
-    const attempts = [...this.attempts].filter(({ span }) => span.follows(path));
-    await Promise.all(attempts.map((attempt) => attempt.makeWayForSave(path, over)));
+    await Promise.all(this.following(path).map((attempt) => attempt.makeWayForSave(path, over)));
     for (const [store, paths] of this.recordedAmong([given]))
       noteOnTimeline(store, paths, { writer: 'person', stage: 'begun' });
+  }
+
+  /** Each run that follows the file may know of a save that the others do not. */
+  async catchUp(document: OpenDocument): Promise<CatchUp | undefined> {
+    const path = realPath(document.path);
+    for (const attempt of this.following(path)) await attempt.settle([path]);
+    return this.documents.catchUp(document);
   }
 
   /** `text` is what was saved, if it is one file and that is known. */
@@ -255,6 +262,11 @@ export class Recorder {
       if (inside.length === 0 || !this.isRecording(store)) return [];
       return [[store, inside.slice(0, MAX_NOTICED).map(realPath)]];
     });
+  }
+
+  /** Oldest first. */
+  private following(path: string): RecordedAttempt[] {
+    return [...this.attempts].filter(({ span }) => span.follows(path));
   }
 
   private isRecording(store: Store): boolean {

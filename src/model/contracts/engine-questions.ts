@@ -8,7 +8,14 @@ import type { Problem } from '../hooks/diagnostic';
 import type { Access, ShellName } from '../hooks/actions';
 import type { Hook, HookSource } from '../hooks/hook';
 import type { TestResult } from '../hooks/test-result';
-import type { CatchUp, FileVersions, RunChanges, UndoRequest, UndoResult } from '../runs/changes';
+import type {
+  CatchUp,
+  OpenDocument,
+  FileVersions,
+  RunChanges,
+  UndoRequest,
+  UndoResult,
+} from '../runs/changes';
 import type { RunFilter } from '../runs/filter';
 import type { RunRecord, RunSummary } from '../runs/record';
 import type { Activity } from '../stats/timeline';
@@ -78,8 +85,8 @@ export interface ChangesApi {
   undo(folder: string, id: string, request: UndoRequest): Promise<UndoResult>;
   /** Resolves once the save may go ahead. Until `personWrote` names the file, no hook's program writes. */
   beforeSave(path: string): Promise<void>;
-  /** What a document with this text needs, to have the changes that the host was told of. */
-  catchUp(path: string, text: string, takesEdits: boolean): CatchUp | undefined;
+  /** What a document needs, to have the changes that the host was told of. */
+  catchUp(document: OpenDocument): Promise<CatchUp | undefined>;
   caughtUp(path: string, version: string): void;
 }
 

@@ -63,3 +63,13 @@ export interface DocumentEdits {
 
 /** Brings an open document in line with one version of its file. After a clash it has no edits. */
 export type CatchUp = DocumentEdits & { version: string };
+
+/** An open document, as the editor has it. */
+export interface OpenDocument {
+  path: string;
+  text: string;
+  /** The last texts that it may have been reloaded with, latest first. */
+  reloads: string[];
+  /** False if it has no unsaved text, so that the editor will reload it. */
+  takesEdits: boolean;
+}
