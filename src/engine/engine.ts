@@ -24,6 +24,8 @@ import { outlineOf } from './calls/outline';
 import { PayloadStore } from './calls/payload-store';
 import { SocketCalls } from './calls/socket-calls';
 import { UnstagedWork } from './calls/unstaged-work';
+import { Folders } from './changes/folders';
+import { OtherWriters } from './changes/other-writers';
 import { Recorder } from './changes/recorder';
 import { CurrentRedactor } from './current-redactor';
 import { Auditor } from './history/auditor';
@@ -74,7 +76,9 @@ export class Engine {
   readonly histories: Histories;
   readonly payloads: PayloadStore;
   readonly unstagedWork: UnstagedWork;
-  readonly recorder: Recorder;
+  readonly folders = new Folders(() => this.config);
+  readonly writers: OtherWriters;
+  private readonly recorder: Recorder;
   private readonly gateRuns: GateRuns;
   private readonly journal: Journal;
   private readonly scheduler: Scheduler;
@@ -105,10 +109,11 @@ export class Engine {
     const { redact, openCalls } = this;
     const warn = (cause: Cause, hook?: string): void => this.reporter.warn(cause, hook);
     const update = (change: Update): void => this.outbox.add(change);
-    this.recorder = new Recorder(config, {
+    this.writers = new OtherWriters(this.folders, {
       rewritten: (paths) => host.call('rewritten', paths),
       clashed: (name, hook) => this.reporter.clashed(name, hook && this.catalog.get(hook.key)),
     });
+    this.recorder = new Recorder(this.folders, this.writers);
     this.payloads = new PayloadStore(config.liveFolder, config.payloadKey);
     this.journal = new Journal(config.liveFolder, redact);
     this.histories = new Histories(config.stateRoot);
@@ -177,7 +182,7 @@ export class Engine {
       config: () => this.config,
       ownWrites: (paths, work) => {
         surroundings.beforeMoving?.();
-        return this.recorder.ourWrites(paths, () => recordOwnWrites(paths, work));
+        return this.writers.ourWrites(paths, () => recordOwnWrites(paths, work));
       },
       warn,
     });
@@ -225,13 +230,12 @@ export class Engine {
     this.catalog = new Catalog(config, this.re2);
     this.rules = new Rules(config, this.catalog);
     this.redactor.configure(config);
-    this.recorder.configure(config);
     this.applyConfig();
   }
 
   post(request: RunRequest, at?: number): string[] {
     const { event, only, scope } = request;
-    this.recorder.heard(request);
+    this.writers.heard(request);
     this.redactor.learnFrom(request);
     const hooks =
       only === undefined
@@ -369,6 +373,7 @@ export class Engine {
   }
 
   private applyConfig(): void {
+    this.recorder.configure(this.config);
     this.workers.configure(this.config);
     this.unstagedWork.recoverAll();
     const { count, gates, queueMax, idleTimeoutMs } = this.config.settings;

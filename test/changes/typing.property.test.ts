@@ -75,7 +75,7 @@ async function play(place, story, counts) {
   for (const name of ['free', ...['format', 'edit', 'gate'].flatMap(waiting)]) root.remove(name);
   work.remove('.git/agent-hooks-aside');
   place.base(Object.fromEntries(NAMES.map((name) => [name, FIRST])));
-  vscode.workspace.textDocuments.length = 0;
+  for (const document of [...vscode.workspace.textDocuments]) document.close();
   let posted;
   const saved = ({ uri: { fsPath: file_path } }) =>
     (posted = host.fire({ fields: { hook_event_name: 'FileSave', file_path } }, work.path));

@@ -95,6 +95,12 @@ export class ModelDocument {
     if (text !== this.text) this.change(text, false);
   }
 
+  close() {
+    const { textDocuments } = vscode.workspace;
+    textDocuments.splice(textDocuments.indexOf(this), 1);
+    fire('DidCloseTextDocument', this);
+  }
+
   async save() {
     const waits = [];
     fire('WillSaveTextDocument', { document: this, waitUntil: (wait) => waits.push(wait) });

@@ -38,11 +38,7 @@ export function storyOf(
   const writes: Written[] = [{ ...start, by: 'settled' }];
   for (const [at, observation] of observations.entries()) {
     const [author, previous] = [authors[at], writes.at(-1)];
-    // A writer may empty the file before it fills it.
-    const isSoonAfter = observation.changedAt - (previous?.changedAt ?? 0) < ONE_WRITE_MS;
-    const goesOn = isSoonAfter || (author?.by === 'run' && previous?.by === 'run');
-    if (author && previous?.isPartial && !previous.stage && writes.length > 1 && goesOn)
-      writes.pop();
+    if (author && previous && isStartOf(store, writes, { ...observation, ...author })) writes.pop();
     // A formatter's server writes while the command that asked it sleeps.
     const isServers = author?.by === 'program' && author.endsStep && previous?.by === 'save';
     if (author) writes.push({ ...observation, ...author, ...(isServers && { by: 'run' }) });
@@ -75,6 +71,22 @@ export function keptFileOf({ last, steps }: Story, isRoutine: boolean): KeptFile
     doubt,
   }));
   return edits.length === 0 ? undefined : { path: last.path, edits, notKept };
+}
+
+/** Whether the last of these writes was only the beginning of the next, which empties the file and fills it. */
+function isStartOf(store: Store, writes: Written[], next: Written): boolean {
+  const [before, last] = [writes.at(-2), writes.at(-1)];
+  if (!before || !last || last.stage) return false;
+  const isSoonAfter = (next.changedAt ?? 0) - (last.changedAt ?? 0) < ONE_WRITE_MS;
+  if (last.isPartial) return last.by !== 'run' || next.by === 'run' || isSoonAfter;
+  if (last.by !== 'program' || next.by !== 'run') return false;
+  const [old, part, whole] = [before, last, next].map(({ found }) => store.read(found)?.bytes);
+  if (!old || !part || !whole) return false;
+  return (
+    part.length < old.length &&
+    whole.length > part.length &&
+    whole.subarray(0, part.length).equals(part)
+  );
 }
 
 /** What the run's later write did not know of was not its own. And what a save has wiped is no change. */

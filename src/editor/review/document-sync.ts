@@ -54,7 +54,12 @@ export class DocumentSync {
           ]);
         if (this.behind.has(document)) void this.catchUpAndSave(document);
       }),
-      workspace.onDidCloseTextDocument((document) => this.behind.delete(document)),
+      workspace.onDidCloseTextDocument((document) => {
+        if (this.behind.delete(document))
+          void this.host()
+            .ask('caughtUp', document.uri.fsPath)
+            .catch(() => undefined);
+      }),
       workspace.onDidSaveNotebookDocument(({ uri }) => tell([uri])),
       workspace.onDidCreateFiles(({ files }) => tell(files)),
       workspace.onDidDeleteFiles(({ files }) => tell(files)),

@@ -16,15 +16,15 @@ export function historyApi(engine: () => Engine): HistoryApi {
 
 export function changesApi(engine: () => Engine, re2: Re2): ChangesApi {
   const review = (folder: string, id: string): RunReview =>
-    new RunReview(engine().recorder.storeOf(folder), folder, id);
+    new RunReview(engine().folders.storeOf(folder), folder, id);
   return {
     changes: (folder, id) => review(folder, id).changes(),
     fileVersions: (folder, id, path) =>
       review(folder, id).versions(path, engine().config.secrets, re2),
     undo: async (folder, id, request) =>
       review(folder, id).undo(request, await engine().host.call('unsavedFiles')),
-    beforeSave: (path) => engine().recorder.beforeSave(path),
-    catchUp: (document) => engine().recorder.catchUp(document),
-    caughtUp: (path, version) => engine().recorder.documents.caughtUp(path, version),
+    beforeSave: (path) => engine().writers.beforeSave(path),
+    catchUp: (document) => engine().writers.catchUp(document),
+    caughtUp: (path, version) => engine().writers.documents.caughtUp(path, version),
   };
 }

@@ -17,7 +17,7 @@ export function runApi(engine: () => Engine): RunApi {
     },
     cancel: (cause, id) => engine().cancel(cause, id),
     personWrote(paths, text) {
-      engine().recorder.personWrote(paths, text);
+      engine().writers.personWrote(paths, text);
       engine().unstagedWork.personWrote(paths);
     },
     startWatch: (watch) => engine().watches.start(watch),

@@ -91,8 +91,14 @@ export class OpenDocuments {
     const path = realPath(given);
     const { by, versions = [] } = this.behind.get(path) ?? {};
     const version = versions.at(-1)?.hash;
-    // Another writer's change is the editor's own affair.
-    if (!by || !version || this.aside.has(path) || onDisk(path)?.hash !== version) return undefined;
+    if (!by || !version || this.aside.has(path)) return undefined;
+    const now = onDisk(path);
+    // Another writer's change is the editor's own affair. Once it has loaded that, it is not behind.
+    if (now?.hash !== version) {
+      if (!takesEdits && decodeText(now?.read() ?? Buffer.of()).text === text)
+        this.behind.delete(path);
+      return undefined;
+    }
     const loaded = versions.flatMap(({ read, lacksSave }) => {
       const bytes = read();
       const known = bytes && decodeText(bytes).text;
@@ -109,9 +115,10 @@ export class OpenDocuments {
     return { version, edits: [], ...change };
   }
 
-  /** The document has that version's change, or will do without it. */
-  caughtUp(given: string, version: string): void {
+  /** The document has that version's change, or will do without it. Without a version, it is closed. */
+  caughtUp(given: string, version?: string): void {
     const path = realPath(given);
+    if (version === undefined) this.behind.delete(path);
     const behind = this.behind.get(path);
     const at = behind?.versions.findLastIndex(({ hash }) => hash === version) ?? -1;
     if (!behind || at < 0) return;

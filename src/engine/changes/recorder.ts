@@ -1,71 +1,42 @@
 import { messageOf, type Cause } from '../../base/codes';
-import { isInside, realPath, relativePosix, spelledAsIn } from '../../base/paths';
-import { ownPath } from '../../changes/content';
+import { realPath } from '../../base/paths';
 import { noteOnTimeline } from '../../changes/observe';
 import { Activity } from '../../changes/recording/activity';
 import { concludeOrphans } from '../../changes/recording/conclude';
-import { ourWrites } from '../../changes/recording/our-writes';
 import { BEAT_MS, Recording } from '../../changes/recording/recording';
 import type { Span } from '../../changes/recording/span';
-import { Store } from '../../changes/store';
+import type { Store } from '../../changes/store';
 import { wereRestored } from '../../changes/undo/restored';
-import { Shelf } from '../../git/aside/shelf';
-import { storesAround } from '../../git/aside/store';
-import type { AttemptPlan } from '../../model/contracts/engine-worker';
 import type { EngineConfig } from '../../model/contracts/engine-config';
-import type { RunRequest } from '../../model/contracts/host-engine';
+import type { AttemptPlan } from '../../model/contracts/engine-worker';
 import { isUndoable, type Hook } from '../../model/hooks/hook';
-import type { CatchUp, OpenDocument } from '../../model/runs/changes';
 import type { LiveRun, Outcome } from '../../model/runs/live-run';
 import type { Witness } from '../pool/attempt';
 import { beginOnEvent, beginOnFolder } from './begin-span';
 import { coverageOf, eventFilesOf } from './coverage';
-import { OpenDocuments, type Rewriter } from './open-documents';
+import type { Folders } from './folders';
+import type { OtherWriters } from './other-writers';
 import { RecordedAttempt } from './recorded-attempt';
-import { observeSave, Saves } from './saves';
 
-/** More files than this at once are a checkout or a build, which their times give away. */
-const MAX_NOTICED = 1000;
 /** How often changes that could not be stored are tried again. */
 const RETRY_MS = 2000;
 
 type Perform = (signal: AbortSignal, witness?: Witness) => Promise<Outcome>;
 
-export interface RecorderPorts {
-  /** Tells the editor that these files have changed under it. Resolves with those that it has open. */
-  rewritten(paths: string[]): Promise<string[]>;
-  /** Without a hook, it was a fix that came with a commit's unstaged work. */
-  clashed(name: string, hook?: LiveRun['hook']): void;
-}
-
-/** Puts on each folder's timeline what hooks, the person and we write, for as long as a hook may write. */
+/** Records each attempt that may write, and tells the timeline of every other that could be taken for it. */
 export class Recorder {
-  readonly documents: OpenDocuments;
-  private readonly saves = new Saves();
-  private readonly attempts = new Set<RecordedAttempt>();
   private readonly beating = new Set<{ beat(): void }>();
   private timer: NodeJS.Timeout | undefined;
   private readonly underWay = new Map<AbortController, Promise<Outcome>>();
-  private readonly stores = new Map<string, Store>();
   private hasUndoableHooks = false;
 
   constructor(
-    private config: EngineConfig,
-    private readonly ports: RecorderPorts,
-  ) {
-    this.documents = new OpenDocuments((paths) => ports.rewritten(paths));
-    this.configure(config);
-  }
+    private readonly folders: Folders,
+    private readonly writers: OtherWriters,
+  ) {}
 
   configure(config: EngineConfig): void {
-    this.config = config;
     this.hasUndoableHooks = config.files.some(({ hooks }) => hooks.some(isUndoable));
-  }
-
-  storeOf(folder: string): Store {
-    const store = this.stores.get(folder) ?? Store.of(this.config.stateRoot, folder);
-    this.stores.set(folder, store);
-    return store;
   }
 
   /** Never rejects, if `perform` does not. */
@@ -95,68 +66,13 @@ export class Recorder {
     await Promise.all(this.underWay.values());
   }
 
-  /** Resolves once no run's change stands between the editor and this save. */
-  async beforeSave(given: string): Promise<void> {
-    const path = realPath(given);
-    const over = this.saves.begin(path);
-    await Promise.all(this.following(path).map((attempt) => attempt.makeWayForSave(path, over)));
-    for (const [store, paths] of this.recordedAmong([given]))
-      noteOnTimeline(store, paths, { writer: 'person', stage: 'begun' });
-  }
-
-  /** Each run that follows the file may know of a save that the others do not. */
-  async catchUp(document: OpenDocument): Promise<CatchUp | undefined> {
-    const path = realPath(document.path);
-    for (const attempt of this.following(path)) await attempt.settle([path]);
-    return this.documents.catchUp(document);
-  }
-
-  /** `text` is what was saved, if it is one file and that is known. */
-  personWrote(given: string[], text?: string): void {
-    for (const [store, paths] of this.recordedAmong(given))
-      store.timeline.add(paths.flatMap((path) => observeSave(store, path, text)));
-    for (const path of given.slice(0, MAX_NOTICED).map(realPath)) {
-      this.documents.saved(path);
-      this.saves.end(path);
-      for (const attempt of this.attempts) attempt.heardOf(path);
-    }
-  }
-
-  /** An event may tell of a change that was made while a run was under way. */
-  heard({ event, only }: RunRequest): void {
-    const { source } = event.context;
-    // An editor has told of its save already, and a run may have overwritten that since.
-    if (only !== undefined || (source === 'editor' && this.config.hasEditor)) return;
-    if (source === 'disk')
-      for (const [store, paths] of this.recordedAmong(event.files)) noteOnTimeline(store, paths);
-    else if (event.hook_event_name === 'FileSave') this.personWrote(event.files);
-  }
-
-  /** Runs `work`, which sets unstaged work in these files aside or puts it back. */
-  async ourWrites<T>(given: string[], work: () => Promise<T>): Promise<T> {
-    const { folders, hasEditor } = this.config;
-    const paths = given.map(ownPath);
-    const onTimelines = folders.reduce(
-      (inner, folder) => () => ourWrites(this.storeOf(folder), pathsIn(folder, paths), inner),
-      work,
-    );
-    const [folder] = folders.filter((each) => pathsIn(each, paths).length > 0);
-    if (!hasEditor || folder === undefined) return onTimelines();
-    this.documents.whileAside(paths);
-    try {
-      return await onTimelines();
-    } finally {
-      this.documents.whileAside(paths);
-      if (!folders.some(hasWorkAside)) this.documents.cameBack(this.rewriterOf(folder));
-    }
-  }
-
   /** Otherwise a hook that watches the disk would make its edit again as soon as it was undone. */
   refusal({ event }: LiveRun, hook: Hook): Cause | undefined {
     const { files, context, hook_event_name: trigger } = event;
     const followsDisk = context.source === 'disk' || trigger === 'DiagnosticsChange';
     if (!followsDisk || files.length === 0) return undefined;
-    if (!wereRestored(this.storeOf(context.workspaceFolder), hook.key, files)) return undefined;
+    if (!wereRestored(this.folders.storeOf(context.workspaceFolder), hook.key, files))
+      return undefined;
     return {
       code: 'RUN_RECURSIVE',
       reason: "The change was an undo or a redo of this hook's own run.",
@@ -170,9 +86,9 @@ export class Recorder {
     perform: Perform,
   ): Promise<Outcome> {
     const workspace = run.event.context.workspaceFolder;
-    const store = this.storeOf(workspace);
-    const beginning = { store, run: run.id, plan, config: this.config, signal };
-    await this.saves.over((path) => eventFilesOf(plan).includes(path));
+    const store = this.folders.storeOf(workspace);
+    const beginning = { store, run: run.id, plan, config: this.folders.config, signal };
+    await this.writers.saves.over((path) => eventFilesOf(plan).includes(path));
     let open: (() => Span) | undefined;
     try {
       const span = coverageOf(plan) === 'folder' ? await beginOnFolder(beginning) : undefined;
@@ -190,17 +106,16 @@ export class Recorder {
       (witness) => perform(signal, witness),
       () => attempt,
     );
-    const rewriter = this.rewriterOf(workspace, run.hook, plan.files);
     const attempt: RecordedAttempt = new RecordedAttempt(open(), {
-      isBeingSaved: (path) => this.saves.has(path),
-      settled: (stories) => this.config.hasEditor && this.documents.settled(stories, rewriter),
+      isBeingSaved: (path) => this.writers.saves.has(path),
+      settled: (stories) => this.writers.settled(stories, run, plan.files),
     });
-    this.attempts.add(attempt);
+    this.folders.attempts.add(attempt);
     const outcome = await this.withBeat(attempt, () => performed);
-    await this.saves.over((path) => attempt.span.follows(path));
+    await this.writers.saves.over((path) => attempt.span.follows(path));
     for (const rival of this.beating) rival.beat();
     const traces = await attempt.end(workspace, outcome.changedFiles);
-    this.attempts.delete(attempt);
+    this.folders.attempts.delete(attempt);
     if (traces.cannotUndo !== undefined) this.storeLater(store);
     return { ...outcome, ...traces };
   }
@@ -211,7 +126,7 @@ export class Recorder {
     work: (witness: Witness) => Promise<Outcome>,
     own?: () => RecordedAttempt,
   ): Promise<Outcome> {
-    const store = this.storeOf(event.context.workspaceFolder);
+    const store = this.folders.storeOf(event.context.workspaceFolder);
     const writer = { run: id, hook: hook.id };
     const activity = new Activity(store, writer, eventFilesOf(plan), own !== undefined);
     const witness: Witness = {
@@ -222,7 +137,8 @@ export class Recorder {
       },
       heard: (bytes) => activity.heard(bytes),
       editing: (file, stage) => {
-        if (this.isRecording(store)) noteOnTimeline(store, [realPath(file)], { writer, stage });
+        if (this.folders.isRecording(store))
+          noteOnTimeline(store, [realPath(file)], { writer, stage });
         if (stage === 'changed') own?.().heardOf(realPath(file));
       },
     };
@@ -230,19 +146,6 @@ export class Recorder {
       witness.running(undefined);
       activity.end();
     });
-  }
-
-  private rewriterOf(workspace: string, hook?: LiveRun['hook'], files: string[] = []): Rewriter {
-    return {
-      store: this.storeOf(workspace),
-      // The event's file may be a link.
-      spellingsOf: (path) => [
-        spelledAsIn(workspace, path),
-        ...(files.length === 1 ? files.filter((file) => realPath(file) === path) : []),
-      ],
-      clashed: (path) =>
-        this.ports.clashed(relativePosix(workspace, spelledAsIn(workspace, path)), hook),
-    };
   }
 
   /** Only this process knows what was seen while the disk was full, so it is best placed to finish. */
@@ -253,25 +156,6 @@ export class Recorder {
       void concludeOrphans(store).then(() => this.storeLater(store));
     };
     setTimeout(retry, RETRY_MS).unref();
-  }
-
-  /** The real paths of these files, for each folder that any process is recording. */
-  private recordedAmong(paths: string[]): [Store, string[]][] {
-    return this.config.folders.flatMap((folder): [Store, string[]][] => {
-      const [store, inside] = [this.storeOf(folder), pathsIn(folder, paths)];
-      if (inside.length === 0 || !this.isRecording(store)) return [];
-      return [[store, inside.slice(0, MAX_NOTICED).map(realPath)]];
-    });
-  }
-
-  /** Oldest first. */
-  private following(path: string): RecordedAttempt[] {
-    return [...this.attempts].filter(({ span }) => span.follows(path));
-  }
-
-  private isRecording(store: Store): boolean {
-    const isOwn = [...this.attempts].some(({ span }) => span.recording.store === store);
-    return isOwn || Recording.allIn(store).length > 0;
   }
 
   private async withBeat<T>(part: { beat(): void }, work: () => Promise<T>): Promise<T> {
@@ -287,16 +171,4 @@ export class Recorder {
       }
     }
   }
-}
-
-function hasWorkAside(folder: string): boolean {
-  return storesAround(folder).some(
-    (store) =>
-      store.root !== undefined && isInside(store.root, folder) && new Shelf(store.folder).exists,
-  );
-}
-
-/** git spells a path with its links resolved. */
-function pathsIn(folder: string, paths: string[]): string[] {
-  return paths.filter((path) => isInside(folder, spelledAsIn(folder, path)));
 }

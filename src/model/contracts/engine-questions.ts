@@ -87,7 +87,8 @@ export interface ChangesApi {
   beforeSave(path: string): Promise<void>;
   /** What a document needs, to have the changes that the host was told of. */
   catchUp(document: OpenDocument): Promise<CatchUp | undefined>;
-  caughtUp(path: string, version: string): void;
+  /** Without a version, the document is closed. */
+  caughtUp(path: string, version?: string): void;
 }
 
 export interface ConnectRequest {

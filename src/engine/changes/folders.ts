@@ -1,0 +1,42 @@
+import { isInside, spelledAsIn } from '../../base/paths';
+import { Recording } from '../../changes/recording/recording';
+import { Store } from '../../changes/store';
+import type { EngineConfig } from '../../model/contracts/engine-config';
+import type { RecordedAttempt } from './recorded-attempt';
+
+/** The open folders' stores, and the attempts that this engine is recording in them. */
+export class Folders {
+  /** Oldest first. */
+  readonly attempts = new Set<RecordedAttempt>();
+  private readonly stores = new Map<string, Store>();
+
+  constructor(private readonly currentConfig: () => EngineConfig) {}
+
+  get config(): EngineConfig {
+    return this.currentConfig();
+  }
+
+  storeOf(folder: string): Store {
+    const store = this.stores.get(folder) ?? Store.of(this.config.stateRoot, folder);
+    this.stores.set(folder, store);
+    return store;
+  }
+
+  /** Each folder that holds any of these files, with those. git spells a path with its links resolved. */
+  holding(paths: string[]): [folder: string, paths: string[]][] {
+    return this.config.folders.flatMap((folder): [string, string[]][] => {
+      const inside = paths.filter((path) => isInside(folder, spelledAsIn(folder, path)));
+      return inside.length > 0 ? [[folder, inside]] : [];
+    });
+  }
+
+  /** In any process. */
+  isRecording(store: Store): boolean {
+    const isOwn = [...this.attempts].some(({ span }) => span.recording.store === store);
+    return isOwn || Recording.allIn(store).length > 0;
+  }
+
+  following(realPath: string): RecordedAttempt[] {
+    return [...this.attempts].filter(({ span }) => span.follows(realPath));
+  }
+}

@@ -1,0 +1,136 @@
+import { isInside, realPath, relativePosix, spelledAsIn } from '../../base/paths';
+import { ownPath } from '../../changes/content';
+import { noteOnTimeline } from '../../changes/observe';
+import { ourWrites } from '../../changes/recording/our-writes';
+import type { Story } from '../../changes/recording/story';
+import type { Store } from '../../changes/store';
+import { hasShelf } from '../../git/aside/shelf';
+import { storesAround } from '../../git/aside/store';
+import type { RunRequest } from '../../model/contracts/host-engine';
+import type { CatchUp, OpenDocument } from '../../model/runs/changes';
+import type { LiveRun } from '../../model/runs/live-run';
+import type { Folders } from './folders';
+import { OpenDocuments, type Rewriter } from './open-documents';
+import { observeSave, Saves } from './saves';
+
+/** More files than this at once are a checkout or a build, which their times give away. */
+const MAX_NOTICED = 1000;
+
+export interface WriterPorts {
+  /** Tells the editor that these files have changed under it. Resolves with those that it has open. */
+  rewritten(paths: string[]): Promise<string[]>;
+  /** Without a hook, it was a fix that came with a commit's unstaged work. */
+  clashed(name: string, hook?: LiveRun['hook']): void;
+}
+
+/** Puts on the timeline what the person, other programs and we write, and keeps the editor in step. */
+export class OtherWriters {
+  readonly saves = new Saves();
+  readonly documents: OpenDocuments;
+
+  constructor(
+    private readonly folders: Folders,
+    private readonly ports: WriterPorts,
+  ) {
+    this.documents = new OpenDocuments((paths) => ports.rewritten(paths));
+  }
+
+  /** Resolves once no run's change stands between the editor and this save. */
+  async beforeSave(given: string): Promise<void> {
+    const path = realPath(given);
+    const over = this.saves.begin(path);
+    await Promise.all(
+      this.folders.following(path).map((attempt) => attempt.makeWayForSave(path, over)),
+    );
+    for (const [store, paths] of this.recordedAmong([given]))
+      noteOnTimeline(store, paths, { writer: 'person', stage: 'begun' });
+  }
+
+  /** Each run that follows the file may know of a save that the others do not. */
+  async catchUp(document: OpenDocument): Promise<CatchUp | undefined> {
+    const path = realPath(document.path);
+    for (const attempt of this.folders.following(path)) await attempt.settle([path]);
+    return this.documents.catchUp(document);
+  }
+
+  /** `text` is what was saved, if it is one file and that is known. */
+  personWrote(given: string[], text?: string): void {
+    for (const [store, paths] of this.recordedAmong(given))
+      store.timeline.add(paths.flatMap((path) => observeSave(store, path, text)));
+    for (const path of given.slice(0, MAX_NOTICED).map(realPath)) {
+      this.documents.saved(path);
+      this.saves.end(path);
+      for (const attempt of this.folders.attempts) attempt.heardOf(path);
+    }
+  }
+
+  /** An event may tell of a change that was made while a run was under way. */
+  heard({ event, only }: RunRequest): void {
+    const { source } = event.context;
+    // An editor has told of its save already, and a run may have overwritten that since.
+    if (only !== undefined || (source === 'editor' && this.folders.config.hasEditor)) return;
+    if (source === 'disk')
+      for (const [store, paths] of this.recordedAmong(event.files)) noteOnTimeline(store, paths);
+    else if (event.hook_event_name === 'FileSave') this.personWrote(event.files);
+  }
+
+  /** Runs `work`, which sets unstaged work in these files aside or puts it back. */
+  async ourWrites<T>(given: string[], work: () => Promise<T>): Promise<T> {
+    const { hasEditor } = this.folders.config;
+    const paths = given.map(ownPath);
+    const holding = this.folders.holding(paths);
+    const onTimelines = holding.reduce(
+      (inner, [each, inside]) =>
+        () =>
+          ourWrites(this.folders.storeOf(each), inside, inner),
+      work,
+    );
+    const [folder] = holding[0] ?? [];
+    if (!hasEditor || folder === undefined) return onTimelines();
+    this.documents.whileAside(paths);
+    try {
+      return await onTimelines();
+    } finally {
+      this.documents.whileAside(paths);
+      if (!hasWorkAside(folder)) this.documents.cameBack(this.rewriterOf(folder));
+    }
+  }
+
+  /** A run's files now hold what they should. */
+  settled(stories: Story[], { hook, event }: LiveRun, files: string[]): void {
+    if (this.folders.config.hasEditor)
+      this.documents.settled(stories, this.rewriterOf(event.context.workspaceFolder, hook, files));
+  }
+
+  /** The real paths of these files, for each folder that is being recorded. */
+  private recordedAmong(paths: string[]): [Store, string[]][] {
+    return this.folders
+      .holding(paths.slice(0, MAX_NOTICED))
+      .flatMap(([folder, inside]): [Store, string[]][] => {
+        const store = this.folders.storeOf(folder);
+        return this.folders.isRecording(store) ? [[store, inside.map(realPath)]] : [];
+      });
+  }
+
+  private rewriterOf(workspace: string, hook?: LiveRun['hook'], files: string[] = []): Rewriter {
+    return {
+      store: this.folders.storeOf(workspace),
+      // The event's file may be a link.
+      spellingsOf: (path) => [
+        spelledAsIn(workspace, path),
+        ...(files.length === 1 ? files.filter((file) => realPath(file) === path) : []),
+      ],
+      clashed: (path) =>
+        this.ports.clashed(relativePosix(workspace, spelledAsIn(workspace, path)), hook),
+    };
+  }
+}
+
+function hasWorkAside(folder: string): boolean {
+  return storesAround(folder).some(
+    (store) =>
+      store.root !== undefined &&
+      isInside(realPath(store.root), realPath(folder)) &&
+      hasShelf(store.folder),
+  );
+}
