@@ -10,6 +10,7 @@ import { createEvent, type EventFields } from '../model/events/event';
 import type { Diagnostic } from '../model/hooks/diagnostic';
 import { heldKeys } from '../model/hooks/held';
 import { isUndoable, type Hook, type HookSource } from '../model/hooks/hook';
+import type { AwaitedSave } from '../model/runs/changes';
 import type { GateReport } from '../model/runs/gate-report';
 import type { LiveRun } from '../model/runs/live-run';
 import { logEntry, type LogEntry } from '../model/runs/log';
@@ -195,8 +196,8 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
     });
   }
 
-  personWrote(paths: string[], text?: string): void {
-    this.engine.personWrote(paths, text);
+  personWrote(paths: string[], save?: AwaitedSave): void {
+    this.engine.personWrote(paths, save);
   }
 
   idle(): Promise<void> {

@@ -7,6 +7,7 @@ import type { Explanation, QuestionApi } from '../model/contracts/engine-questio
 import type { EventFields } from '../model/events/event';
 import type { Diagnostic } from '../model/hooks/diagnostic';
 import type { Hook, HookSource } from '../model/hooks/hook';
+import type { AwaitedSave } from '../model/runs/changes';
 import type { LiveRun } from '../model/runs/live-run';
 import type { LogEntry } from '../model/runs/log';
 import type { RunRecord } from '../model/runs/record';
@@ -57,8 +58,8 @@ export interface RunControl {
   fireAgain(run: LiveRun, hook: Hook): Promise<CallResult>;
   /** One run, or all. */
   cancel(cause: Cause, id?: string): void;
-  /** The person has just saved, created, deleted or renamed these files. `text` is what a save wrote. */
-  personWrote(paths: string[], text?: string): void;
+  /** The person has just saved, created, deleted or renamed these files. */
+  personWrote(paths: string[], save?: AwaitedSave): void;
   /** Whether a run that waits or is under way might change this file. */
   mayBeWriting(path: string): boolean;
   /** Resolves when every event has been accepted and every run has ended. */

@@ -16,8 +16,8 @@ export function runApi(engine: () => Engine): RunApi {
       return failed;
     },
     cancel: (cause, id) => engine().cancel(cause, id),
-    personWrote(paths, text) {
-      engine().writers.personWrote(paths, text);
+    personWrote(paths, save) {
+      engine().writers.personWrote(paths, save?.text);
       engine().unstagedWork.personWrote(paths);
     },
     startWatch: (watch) => engine().watches.start(watch),

@@ -124,9 +124,12 @@ export class OpenDocuments {
     if (!behind || at < 0) return;
     const now = onDisk(path);
     const [shown, ...later] = behind.versions.slice(at);
-    if (shown && later.length > 0)
-      behind.versions = [{ ...shown, mtimeMs: earliestTime(behind.versions) }, ...later];
-    else this.behind.delete(path);
+    // It is remembered with the time that the editor knows, which a run that began earlier does not.
+    if (shown)
+      behind.versions = [
+        { ...shown, mtimeMs: earliestTime(behind.versions), lacksSave: false },
+        ...later,
+      ];
     const { store } = behind.by;
     if (now?.hash === version && Recording.allIn(store).length > 0)
       noteOnTimeline(store, [path], { writer: 'person', stage: 'shown' });
@@ -134,10 +137,10 @@ export class OpenDocuments {
 
   /** A save has replaced whatever the document had not caught up with. */
   saved(path: string): void {
-    const { by } = this.behind.get(path) ?? {};
+    const { by, versions = [] } = this.behind.get(path) ?? {};
     this.behind.delete(path);
     // While its run goes on, that merges the two.
-    if (by && Recording.allIn(by.store).length === 0) by.clashed(path);
+    if (by && versions.length > 1 && Recording.allIn(by.store).length === 0) by.clashed(path);
     if (this.aside.has(path)) this.whileAside([path]);
   }
 

@@ -13,6 +13,7 @@ import type {
 } from '../../model/contracts/host-engine';
 import { unpackRuns } from '../../model/contracts/packed-runs';
 import { isUndoable } from '../../model/hooks/hook';
+import type { AwaitedSave } from '../../model/runs/changes';
 import type { LiveRun } from '../../model/runs/live-run';
 import { logEntry, type LogEntry } from '../../model/runs/log';
 import type { RunRecord } from '../../model/runs/record';
@@ -171,11 +172,11 @@ export class Supervisor {
   }
 
   /** Another host's run may need to know too, but a message for each file of a Save All has its cost. */
-  personWrote(paths: string[], text?: string): void {
+  personWrote(paths: string[], save?: AwaitedSave): void {
     const { config, engine } = this.current ?? {};
-    const isOfUse = this.mirror.size > 0 || text !== undefined;
+    const isOfUse = this.mirror.size > 0 || save !== undefined;
     if (config && (isOfUse || config.files.some(({ hooks }) => hooks.some(isUndoable))))
-      engine?.link.tell('personWrote', paths, text);
+      engine?.link.tell('personWrote', paths, save);
   }
 
   /** Resolves when every event has been accepted and every run has ended. */

@@ -2,6 +2,7 @@
 import type { Cause } from '../../base/codes';
 import type { HookEvent } from '../events/event';
 import type { HookSource } from '../hooks/hook';
+import type { AwaitedSave } from '../runs/changes';
 import type { GateReport } from '../runs/gate-report';
 import type { LiveRun, Outcome, Progress } from '../runs/live-run';
 import type { LogEntry } from '../runs/log';
@@ -97,8 +98,8 @@ export interface RunApi {
   post(requests: RunRequest[]): string[];
   /** One run, or all. */
   cancel(cause: Cause, id?: string): void;
-  /** So that no run that is under way takes these changes for its own, or wipes them. `text` is a save's. */
-  personWrote(paths: string[], text?: string): void;
+  /** So that no run that is under way takes these changes for its own, or wipes them. */
+  personWrote(paths: string[], save?: AwaitedSave): void;
   startWatch(watch: Watch): Promise<void>;
   stopWatch(key: string): void;
 }

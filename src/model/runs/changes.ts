@@ -73,3 +73,9 @@ export interface OpenDocument {
   /** False if it has no unsaved text, so that the editor will reload it. */
   takesEdits: boolean;
 }
+
+/** A save of a document that the engine is keeping in step, which it must hear of. */
+export interface AwaitedSave {
+  /** What was saved, if that is known. */
+  text?: string;
+}
