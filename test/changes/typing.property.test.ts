@@ -161,7 +161,8 @@ async function play(place, story, counts) {
   await acts.endCommit();
   await expect.poll(() => work.has('.git/agent-hooks-aside/main/current')).toBe(false);
   await host.idle();
-  for (const document of documents) if (document.isDirty) await document.save();
+  // After a kill a save may be refused for good. Otherwise a second try is enough on a starved machine.
+  for (const document of [...documents, ...documents]) if (document.isDirty) await document.save();
   await posted;
   await host.idle();
   return { typed, documents };

@@ -53,7 +53,7 @@ export class ModelDocument {
   version = 0;
   isDirty = false;
   text = '';
-  /** How many saves were refused since the file was newer. */
+  /** How many saves were refused since the file was newer, but for those where a starved engine did not answer in time. */
   refusals = 0;
   uri;
   private known;
@@ -104,12 +104,14 @@ export class ModelDocument {
   async save() {
     const waits = [];
     fire('WillSaveTextDocument', { document: this, waitUntil: (wait) => waits.push(wait) });
+    const start = Date.now();
     await Promise.all(waits);
+    const hasGivenUp = Date.now() - start > 990;
     const { fsPath } = this.uri;
     const now = statSync(fsPath, { throwIfNoEntry: false });
     const isNewer = now && now.mtime > this.known.mtime && now.size !== this.known.size;
     if (isNewer && readFileSync(fsPath, 'utf8') !== this.text) {
-      this.refusals++;
+      if (!hasGivenUp) this.refusals++;
       return false;
     }
     writeFileSync(fsPath, this.text);

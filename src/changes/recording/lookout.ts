@@ -15,8 +15,6 @@ const SEARCH = { everyMs: 250, share: 0.1 };
 interface Followed {
   /** Its stamp when it was last copied. */
   copiedStamp?: string;
-  /** Its stamp at the previous beat. The file is copied only once that has stopped changing. */
-  previousStamp?: string;
   /** The last time at which it was known to equal its copy. */
   unchangedAt: number;
   /** How much more its copies may take. */
@@ -43,11 +41,8 @@ export class Lookout {
       const at = Date.now();
       const stats = statOfFile(path);
       const stamp = stampOf(path, stats);
-      // A file that is being saved may be empty or missing for a moment.
-      const isAtRest = stamp === file.previousStamp;
-      file.previousStamp = stamp;
       if (stamp === file.copiedStamp) file.unchangedAt = at;
-      if (!isAtRest || stamp === file.copiedStamp || file.bytesLeft <= 0) continue;
+      if (stamp === file.copiedStamp || file.bytesLeft <= 0) continue;
       file.copiedStamp = stamp;
       file.bytesLeft -= Math.max(stats?.size ?? 0, MAX_BYTES_PER_FILE / MAX_OBSERVATIONS);
       this.changed(path, file.unchangedAt);
