@@ -7,7 +7,7 @@ import { access, mkdir, readFile } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { CodedError } from '../base/codes';
-import { realPath } from '../base/paths';
+import { realPath, relativePosix } from '../base/paths';
 import { withoutRedirects } from './inherited-variables';
 import { findGitFolder } from './work-tree/location';
 
@@ -49,14 +49,17 @@ export async function gateEnv(
   given: NodeJS.ProcessEnv,
   { root, indexFile = given.GIT_INDEX_FILE }: { root: string; indexFile?: string },
   folder: string,
+  platform = process.platform,
 ): Promise<NodeJS.ProcessEnv> {
   const env = withoutRedirects(given);
   const gitFolder = findGitFolder(root);
   if (!indexFile || gitFolder === undefined) return env;
   const index = resolve(root, indexFile);
   if (realPath(index) === realPath(join(gitFolder, 'index'))) return env;
-  // Programs there start git without a shell, and would not find a script.
-  if (process.platform === 'win32') return { ...env, GIT_INDEX_FILE: index };
+  // Programs there start git without a shell, and would not find a script. git reads a relative path
+  // from the top of the work tree that it acts on, so in another repository it is not this commit's index.
+  if (platform === 'win32')
+    return { ...env, GIT_INDEX_FILE: relativePosix(realPath(root), realPath(index)) };
   for (const bin of [join(folder, 'bin'), join(gitFolder, 'agent-hooks-bin')]) {
     if (!(await holdsWrapper(bin))) continue;
     const PATH = [bin, env.PATH].filter(Boolean).join(delimiter);

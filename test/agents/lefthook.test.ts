@@ -1,5 +1,7 @@
 import { join } from 'node:path';
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
+import { cli } from '../support/cli';
+import { blockedWith, gitGate, gitPlace } from '../support/git-gates';
 import { expectGitToLiveWith, notesCall } from '../support/pre-commit';
 
 const LOCAL_FILES = {
@@ -33,3 +35,21 @@ test.each(Object.entries(LOCAL_FILES))('install git lives with lefthook: %s', (_
     join(process.env.AGENTS_CACHE, 'node_modules/.bin'),
   ),
 );
+
+test('a worktree that is added later has the gates, and can be removed', async () => {
+  const place = gitPlace([gitGate('refuse', 'pre-commit', { command: 'echo Not here; false' })]);
+  const { work } = place;
+  const env = { PATH: `${join(process.env.AGENTS_CACHE, 'node_modules/.bin')}:${process.env.PATH}` };
+  work.commit('Hooks', 'lefthook.yml', LOCAL_FILES.commands);
+  await place.run('lefthook', ['install'], { env });
+  await place.install();
+  await place.run('lefthook', ['install', '--force'], { env });
+  await place.git(['worktree', 'add', '--detach', '../later'], { env });
+  const tree = work.child('../later');
+  const commit = () => place.commit({ cwd: tree.path, env });
+  expect(tree.git('status', '--short')).toBe('');
+  place.stage('a.txt', 'Text', tree);
+  expect(await commit()).toEqual(blockedWith('Not here'));
+  await cli(place, ['uninstall', 'git']);
+  expect([(await commit()).code, tree.has('lefthook-local.yml')]).toEqual([0, false]);
+});

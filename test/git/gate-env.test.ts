@@ -1,6 +1,9 @@
 // @module-tag posix
+import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
+import { gateEnv } from '../../src/git/gate-env';
 import { commitGate, commitPlace } from '../support/commit-place';
+import { scratch } from '../support/scratch';
 
 const LIST = `printf '%s\\n' \${files} >> ../files`;
 
@@ -75,4 +78,25 @@ test('a merge commit runs the gates on what it brings, deletions included', asyn
   base({ 'b.js': 'three' });
   expect(await startGit(['merge', '--no-edit', 'side']).done).toMatchObject({ code: 0 });
   expect([root.lines('files'), root.has('typed')]).toEqual([[work.at('a.js')], true]);
+});
+
+test.each([
+  ['main', 0],
+  ['linked', 128],
+])('on Windows, a gate in the %s worktree cannot write to the commit', async (where, code) => {
+  const { work, root } = scratch();
+  work.init().commit('One', 'a');
+  const tree = where === 'main' ? work : root.child('linked');
+  if (where === 'linked') work.git('worktree', 'add', '-q', tree.path);
+  const indexFile = `${tree.git('rev-parse', '--absolute-git-dir')}/index.lock`;
+  const git = (cwd, env, ...args) => spawnSync('git', args, { cwd, env, encoding: 'utf8' });
+  const given = { PATH: process.env.PATH, GIT_INDEX_FILE: indexFile };
+  tree.write('b');
+  git(tree.path, given, 'add', 'a', 'b');
+  const env = await gateEnv(given, { root: tree.path }, root.path, 'win32');
+  const other = root.child('temp/other');
+  other.write('junk');
+  git(other.path, env, 'init');
+  expect(git(other.path, env, 'add', '.').status).toBe(code);
+  expect(git(tree.child('sub').path, env, 'diff', '--cached', '--name-only').stdout).toBe('b\n');
 });

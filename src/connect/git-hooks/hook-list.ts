@@ -16,6 +16,15 @@ export function ifInstalled(name: GitHookName, command: string): string {
   return `f="$(git rev-parse --git-common-dir)/${listNameOf(name)}"; [ ! -f "$f" ] || ${command}`;
 }
 
+/** The line that makes a shell hook run the list. */
+export function lineFor(name: GitHookName): string {
+  const { argumentCount, readsStdin } = GIT_HOOKS[name];
+  const run = argumentCount > 0 ? 'sh "$f" "$@"' : 'sh "$f"';
+  // The rest of the script needs stdin too. Its copy is opened twice, and removed before a gate runs.
+  const sharing = `{ t=$(mktemp) && cat >"$t" && exec <"$t" && { rm "$t" && ${run}; } <"$t"; }`;
+  return `${ifInstalled(name, readsStdin ? sharing : run)} || exit $? # agent-hooks\n`;
+}
+
 /**
  * Shell to put before `ifInstalled`, which spares its call of git in a usual clone. git runs its hooks
  * at the top of the work tree, and sets one of these variables whenever `.git` is not its folder.

@@ -12,6 +12,9 @@ import { terminalPathFile } from '../git-hooks/terminal-path';
 import { callerOf, gitFoldersOf, type GitCaller, type GitFolders } from './git-callers';
 import { launcherPath } from './launcher';
 import { lefthookFile, lefthookPath } from './lefthook-file';
+import { ignoredLocalFile, worktreeSeeder } from './lefthook-worktrees';
+import { callsLfs, hasLfsObjects } from './lfs';
+import { connectLinked, disconnectLinked, LINKED_HOOKS } from './linked-hooks';
 import { apply, revert, type Addition } from './reversible';
 
 interface Repository {
@@ -25,24 +28,32 @@ interface Repository {
 
 /** Connects or disconnects all of git's hooks, for every worktree. */
 export async function connectGit(request: ConnectRequest): Promise<string[]> {
-  const repository = await repositoryOf(request);
-  return request.action === 'install' ? install(repository) : uninstall(repository);
+  if (request.action === 'uninstall') return uninstall(await repositoryOf(request));
+  const { top, common } = await gitFoldersOf(request.workspace);
+  const hasChanged = await connectLinked(top, realPath(common));
+  return install(await repositoryOf(request), hasChanged);
 }
 
-async function install(repository: Repository): Promise<string[]> {
+async function install(repository: Repository, hasChanged: boolean): Promise<string[]> {
   const { own, others, workspace, stateRoot } = repository;
-  // A relative `core.hooksPath`, and lefthook's file, are each worktree's own.
-  const idle = others.filter(({ hooks }) => hooks !== own.hooks && !existsSync(hooks));
-  const callers = await callersIn([own, ...others.filter((tree) => !idle.includes(tree))]);
+  // lefthook's file is each worktree's own, and so are its hooks if its own settings name a folder.
+  const trees = [own, ...others].filter(({ isForwarded }) => !isForwarded);
+  const idle = trees.filter(({ hooks }) => hooks !== own.hooks && !existsSync(hooks));
+  const callers = await callersIn(trees.filter((tree) => !idle.includes(tree)));
   const foreign = callers.flatMap((caller) => (caller.kind === 'foreign' ? caller : []));
   const obstacle = foreign.find(({ aside }) => existsSync(aside));
   if (obstacle) throw new Error(`${obstacle.aside} is in the way. Move it, and try again.`);
 
-  const changes: boolean[] = [];
+  const changes = [hasChanged];
   const inLefthook = callers.filter(({ kind }) => kind === 'lefthook');
   for (const file of new Set(inLefthook.map(({ path }) => path))) {
     const names = inLefthook.flatMap(({ name, path }) => (path === file ? name : []));
     changes.push(await apply(lefthookFile(file, names), stateRoot));
+  }
+  if (inLefthook.length > 0) {
+    const names = [...new Set(inLefthook.map(({ name }) => name))];
+    for (const addition of [worktreeSeeder(own, names), ignoredLocalFile(own)])
+      changes.push(await apply(addition, stateRoot));
   }
   for (const caller of callers) {
     if (caller.kind === 'foreign') await rename(caller.path, caller.aside);
@@ -54,6 +65,7 @@ async function install(repository: Repository): Promise<string[]> {
   await writeFile(pathFile, process.env.PATH ?? '', { mode: 0o600 });
 
   const places = callers.map(({ kind, path }) => (kind === 'lefthook' ? path : dirname(path)));
+  if (own.isForwarded) places.push(join(own.common, 'hooks', LINKED_HOOKS));
   return [
     `git ${changes.includes(true) ? 'is now' : 'was already'} connected, through ${[...new Set(places)].join(' and ')}.`,
     ...foreign.map(({ aside }) => `Your own hook is now ${aside}, and runs after the gates.`),
@@ -67,6 +79,7 @@ async function install(repository: Repository): Promise<string[]> {
 async function uninstall(repository: Repository): Promise<string[]> {
   const { own, others, workspace, stateRoot } = repository;
   const changes: boolean[] = [];
+  const hadLfs = hasLfsObjects(own.common) && (await callsLfs(join(own.hooks, 'pre-push')));
   // A list is shared by workspaces, so its earlier state must not be restored whole.
   for (const name of GIT_HOOK_NAMES)
     changes.push(await revert(listOf(name, repository), stateRoot, { exactly: false }));
@@ -77,14 +90,30 @@ async function uninstall(repository: Repository): Promise<string[]> {
     if (existsSync(caller.aside) && !existsSync(caller.path))
       await rename(caller.aside, caller.path);
   }
-  for (const { top } of GIT_HOOK_NAMES.every(isUnused) ? [own, ...others] : [])
-    await revert(lefthookFile(lefthookPath(top), []), stateRoot);
+  const isLast = GIT_HOOK_NAMES.every(isUnused);
+  if (isLast) {
+    await disconnectLinked(own.top, own.common);
+    await revert(worktreeSeeder(own, []), stateRoot);
+    await revert(ignoredLocalFile(own), stateRoot);
+    for (const { top } of [own, ...others])
+      await revert(lefthookFile(lefthookPath(top), []), stateRoot);
+  }
   await rm(terminalPathFile(stateRoot, workspace), { force: true });
   return [
     changes.includes(true)
       ? `git no longer calls the gates of ${workspace}.`
       : 'git was not connected.',
+    ...(isLast && hadLfs ? await handBackToLfs(own) : []),
   ];
+}
+
+/** Our hook did the uploads, so LFS needs its own before the next push. */
+async function handBackToLfs({ hooks, top }: GitFolders): Promise<string[]> {
+  if (await callsLfs(join(hooks, 'pre-push'))) return [];
+  return git(top, ['lfs', 'update']).then(
+    () => ['Git LFS now has its own hooks.'],
+    () => ['Git LFS has no hook now, so a push would upload nothing. Run "git lfs update".'],
+  );
 }
 
 async function repositoryOf({ workspace, stateRoot }: ConnectRequest): Promise<Repository> {

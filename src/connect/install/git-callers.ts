@@ -4,9 +4,11 @@ import { lstat, readFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isInside, realPath } from '../../base/paths';
 import { git } from '../../git/git';
-import { GIT_HOOKS, type GitHookName } from '../git-hooks';
-import { ifInstalled, listNameOf, unlessInUsualPlace } from '../git-hooks/hook-list';
+import type { GitHookName } from '../git-hooks';
+import { lineFor, listNameOf, unlessInUsualPlace } from '../git-hooks/hook-list';
 import { lefthookPath } from './lefthook-file';
+import { lfsLine } from './lfs';
+import { LINKED_HOOKS, ownHooksPath } from './linked-hooks';
 import type { Addition } from './reversible';
 
 const SHEBANG = '#!/bin/sh\n';
@@ -16,6 +18,8 @@ export interface GitFolders {
   common: string;
   hooks: string;
   top: string;
+  /** git runs the hooks that linked worktrees share, which call the gates and then those in `hooks`. */
+  isForwarded?: boolean;
 }
 
 export type GitCaller = { name: GitHookName; path: string } & (
@@ -34,7 +38,9 @@ export async function gitFoldersOf(folder: string): Promise<GitFolders> {
   const [common = '', hooks = '', top = ''] = (await git(folder, args))
     .split('\n')
     .map((path) => resolve(folder, path));
-  return { common, hooks, top };
+  if (basename(hooks) !== LINKED_HOOKS || !existsSync(hooks)) return { common, hooks, top };
+  const own = resolve(top, (await ownHooksPath(top)) ?? join(common, 'hooks'));
+  return { common, hooks: own, top, isForwarded: true };
 }
 
 export async function callerOf(
@@ -56,7 +62,7 @@ export async function callerOf(
   const isOff = process.platform !== 'win32' && ((stats?.mode ?? 0) & 0o100) === 0;
   const isForeign = stats !== undefined && (!isShell || stats.isSymbolicLink() || isOff);
   const previous = `p="$(dirname "$0")/${basename(aside)}"; [ ! -x "$p" ] || exec "$p" "$@"\n`;
-  const whenMissing = SHEBANG + (isForeign || existsSync(aside) ? previous : '');
+  const whenMissing = SHEBANG + (isForeign || existsSync(aside) ? previous : lfsLine(name));
   const isPrivate = isInside(realPath(common), realPath(hooks));
   const addition = shellHook(name, path, whenMissing, isPrivate);
   return { name, path, kind: isForeign ? 'foreign' : 'shell', addition, aside };
@@ -82,24 +88,22 @@ function shellHook(
   const line = isPrivate ? quick : plain;
   const withLine = (text: string): string =>
     text.replace(/^(#!.*)(?:\n|$)|^/, (_all, first?: string) => (first ? `${first}\n` : '') + line);
+  const withoutLine = (text: string): string =>
+    text.replace(text.includes(quick) ? quick : plain, '');
   return {
     path,
     mode: 0o755,
     add(text = whenMissing) {
+      // A hook that an earlier version created has nothing for Git LFS.
+      if (whenMissing !== '' && withoutLine(text) === SHEBANG) return withLine(whenMissing);
       if (text.includes(line)) return text;
       return text.includes(plain) ? text.replace(plain, () => line) : withLine(text);
     },
     remove(text) {
-      const rest = text.replace(text.includes(quick) ? quick : plain, '');
-      return rest === whenMissing && rest !== text ? undefined : rest;
+      const rest = withoutLine(text);
+      if (rest === text) return text;
+      return rest === whenMissing || (whenMissing !== '' && rest === SHEBANG) ? undefined : rest.replace(lfsLine(name), '');
     },
   };
 }
 
-function lineFor(name: GitHookName): string {
-  const { argumentCount, readsStdin } = GIT_HOOKS[name];
-  const run = argumentCount > 0 ? 'sh "$f" "$@"' : 'sh "$f"';
-  // The rest of the script needs stdin too. Its copy is opened twice, and removed before a gate runs.
-  const sharing = `{ t=$(mktemp) && cat >"$t" && exec <"$t" && { rm "$t" && ${run}; } <"$t"; }`;
-  return `${ifInstalled(name, readsStdin ? sharing : run)} || exit $? # agent-hooks\n`;
-}

@@ -1,12 +1,15 @@
+import { access, constants } from 'node:fs/promises';
 import { join } from 'node:path';
 import { textOrEmpty } from '../../base/disk';
 import { realPath } from '../../base/paths';
+import { commonFolderOf, findGitFolder } from '../../git/work-tree/location';
 import type { Finding } from '../../model/contracts/engine-questions';
 import type { Trigger } from '../../model/triggers';
 import { GIT_HOOK_NAMES, GIT_HOOKS, type GitHookName } from '../git-hooks';
 import { findInstalled } from '../git-hooks/find-installed';
 import { linesOf, listNameOf } from '../git-hooks/hook-list';
-import { callerOf, callsList, gitFoldersOf } from './git-callers';
+import { callerOf, callsList, gitFoldersOf, type GitFolders } from './git-callers';
+import { callsLfs, hasLfsObjects } from './lfs';
 
 const REMEDY = 'Run "agent-hooks install git", or "Agent Hooks: Connect Agent".';
 
@@ -42,10 +45,31 @@ async function connectedHooks(folder: string): Promise<GitHookName[]> {
       const isListed = linesOf(list).some(
         ({ workspace }) => findInstalled(workspace, folders.top).folder === folder,
       );
-      const isCalled =
-        isListed && callsList(name, await textOrEmpty((await callerOf(name, folders)).path));
+      const isCalled = isListed && (await isListCalled(name, folders));
       return isCalled ? name : [];
     }),
   );
   return results.flat();
+}
+
+async function isListCalled(name: GitHookName, folders: GitFolders): Promise<boolean> {
+  if (folders.isForwarded) return true;
+  const { kind, path } = await callerOf(name, folders);
+  // git passes over a hook that is not executable. lefthook mends its own.
+  const runs =
+    kind === 'lefthook' ||
+    (await access(join(folders.hooks, name), constants.X_OK).then(() => true, () => false));
+  return runs && callsList(name, await textOrEmpty(path));
+}
+
+/** Our line stands in a `pre-push` that does not upload, as in one that an earlier version created. */
+export async function lfsGaps(folder: string): Promise<Finding[]> {
+  const gitFolder = findGitFolder(folder);
+  if (gitFolder === undefined || !hasLfsObjects(commonFolderOf(gitFolder))) return [];
+  const folders = await gitFoldersOf(folder).catch(() => undefined);
+  const path = folders && (await callerOf('pre-push', folders)).path;
+  if (path !== join(folders?.hooks ?? '', 'pre-push')) return [];
+  if (!callsList('pre-push', await textOrEmpty(path)) || (await callsLfs(path))) return [];
+  const message = `A push uploads no Git LFS objects, as ${path} does not call LFS. ${REMEDY} If that hook is your own, add the line that "git lfs update --manual" shows.`;
+  return [{ subject: 'Git LFS', status: 'problem', message }];
 }

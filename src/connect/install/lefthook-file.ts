@@ -9,10 +9,16 @@ import type { Addition } from './reversible';
 
 /** lefthook merges this uncommitted file over the shared one. */
 export function lefthookPath(top: string): string {
-  const present = (names: string[]): string | undefined =>
-    names.find((name) => existsSync(join(top, name)));
-  const dot = present(LEFTHOOK_FILES.shared)?.startsWith('.lefthook') ? '.' : '';
-  return join(top, present(LEFTHOOK_FILES.local) ?? `${dot}lefthook-local.yml`);
+  return join(top, presentIn(top, LEFTHOOK_FILES.local) ?? newLocalName(top));
+}
+
+export function newLocalName(top: string): string {
+  const dot = presentIn(top, LEFTHOOK_FILES.shared)?.startsWith('.lefthook') ? '.' : '';
+  return `${dot}lefthook-local.yml`;
+}
+
+function presentIn(top: string, names: string[]): string | undefined {
+  return names.find((name) => existsSync(join(top, name)));
 }
 
 /** Adds a command for each of these hooks, and removes those of all. */

@@ -1,5 +1,6 @@
 // @module-tag posix
-import { cpSync, renameSync } from 'node:fs';
+import { chmodSync, cpSync, renameSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cli } from '../../support/cli';
 import {
@@ -127,15 +128,51 @@ test.each([
   expect((await place.commit({ cwd })).output).toBe('The hook "refuse" blocked the commit.\nNo\n');
 });
 
-test('hooks that each worktree has for itself are connected in each, or install says why not', async () => {
-  const place = gitPlace([refuse()]);
-  const idle = addWorktree(place, '../idle');
-  place.work.commit('Hooks', 'hooks/README');
-  place.work.git('config', 'core.hooksPath', 'hooks');
-  const tree = addWorktree(place, '../linked');
-  expect(await place.install()).toContain(`git runs no hook in the worktree ${idle.path}`);
-  expect(await place.commit({ cwd: tree.path })).toEqual(blockedWith('No'));
-  expect((await cli(place, ['validate'], { cwd: idle.path })).stderr).toContain('NOT_CONNECTED');
-  await cli(place, ['uninstall', 'git']);
-  expect([place.work, tree].map(({ git }) => git('status', '--short'))).toEqual(['', '']);
+test('hooks that each worktree has for itself still run there, after the gates', async () => {
+  const place = gitPlace([recordsEvent('pre-commit')]);
+  const { work, root, events } = place;
+  const bare = addWorktree(place, '../bare');
+  chmodSync(work.write('hooks/pre-commit', '#!/bin/sh\necho Ran >> ../theirs\n'), 0o755);
+  work.git('add', 'hooks');
+  work.commit('Hooks');
+  work.git('config', 'core.hooksPath', 'hooks');
+  const settings = work.read('.git/config');
+  await place.install();
+  const later = addWorktree(place, '../later');
+  for (const { path: cwd } of [bare, later]) {
+    expect(await place.commit({ cwd })).toEqual(PASSED);
+    expect(events()).toMatchObject([{ repository_root: cwd }]);
+    expect((await cli(place, ['validate'], { cwd })).stderr).toBe('');
+  }
+  expect(root.lines('theirs')).toEqual(['Ran']);
+  await cli(place, ['uninstall', 'git'], { cwd: later.path });
+  expect([work, later].map(({ git }) => git('status', '--short'))).toEqual(['', '']);
+  expect(work.read('.git/config')).toBe(settings);
 });
+
+test.each([false, true])(
+  'a worktree that is added under husky runs each gate once. The scripts are committed: %s',
+  { tags: 'slow' },
+  async (isCommitted) => {
+    const place = gitPlace(recorders);
+    const { work, root, events } = place;
+    const husky = (cwd) => place.run(resolve('node_modules/.bin/husky'), [], { cwd });
+    work.commit('Husky', '.husky/pre-push', 'cat > ../theirs\n');
+    await husky(work.path);
+    await place.install();
+    if (isCommitted) {
+      work.git('add', '.husky');
+      work.git('-c', 'core.hooksPath=none', 'commit', '-m', 'Connect');
+    }
+    const cwd = addWorktree(place, '../later').path;
+    for (const branch of ['before-husky', 'after-husky']) {
+      expect(await place.commit({ cwd })).toEqual(PASSED);
+      const push = ['push', '-q', 'origin', `HEAD:refs/heads/${branch}`];
+      expect(await place.git(push, { cwd })).toEqual(PASSED);
+      expect(events().map((event) => event.repository_root)).toEqual([cwd, cwd, cwd]);
+      await husky(cwd);
+    }
+    expect(root.read('theirs')).toContain('refs/heads/after-husky');
+    work.git('worktree', 'remove', cwd);
+  },
+);
