@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { place } from './place';
 
@@ -13,7 +13,7 @@ const FILES = {
 };
 
 for (const [agent, file] of Object.entries(FILES))
-  test(`${agent}'s entry guards in cmd.exe, and blocks when its client is broken`, () => {
+  test(`${agent}'s entry guards in cmd.exe, and blocks when its client is broken or its launcher is gone`, () => {
     const { cli, read, spawn, env, work, json } = place([
       { id: 'env', trigger: 'PreToolUse', guard: 'secret-files' },
     ]);
@@ -53,6 +53,10 @@ for (const [agent, file] of Object.entries(FILES))
     const runtime = join(env.LOCALAPPDATA, 'agent-hooks', 'runtime');
     rmSync(join(runtime, readdirSync(runtime)[0], 'dist', 'dispatch.js'));
     assert.match(call('cat README.md'), /"deny".*gave no answer/);
+
+    rmSync(dirname(launcher), { recursive: true });
+    const { status, stderr } = spawn((entry.hooks?.[0] ?? entry).command, [], { shell: true });
+    assert.deepEqual([status, stderr.includes('its launcher is gone')], [2, true]);
     assert.equal(cli('uninstall', agent).status, 0);
     assert.equal(read(file), undefined);
   });

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { findProgram } from '../../src/base/find-program';
-import { windowsCommand } from '../../src/connect/install/entry-commands';
+import { OR_BLOCK_ON_WINDOWS, windowsCommand } from '../../src/connect/install/entry-commands';
 import { cli } from '../support/cli';
 import { startHost } from '../support/host';
 import { bash, gate, manual, scratch } from '../support/scratch';
@@ -60,4 +60,16 @@ test.for(['bash', 'pwsh'])('%s reads an entry for Windows as cmd.exe does', (she
   expect(spawnSync(shell, ['-c', line], { encoding: 'utf8' }).stdout).toBe(
     '[dispatch][codex][Stop][--workspace][C:/my wörk]',
   );
+});
+
+test.for(['bash', 'pwsh'])('in %s, such an entry blocks if its launcher is gone', (shell, { skip }) => {
+  skip(!findProgram(shell));
+  const { root } = scratch();
+  chmodSync(root.write('bin/agent-hooks', '#!/bin/sh\nprintf "[%s]" "$@"'), 0o755);
+  const install = { agent: 'codex', reach: 'global', workspace: '', stateRoot: root.path } as const;
+  const line = windowsCommand(install, 'PreToolUse') + OR_BLOCK_ON_WINDOWS;
+  const call = () => spawnSync(shell, ['-c', line], { encoding: 'utf8' });
+  expect(call()).toMatchObject({ status: 0, stdout: '[dispatch][codex][PreToolUse][--global]' });
+  root.remove('bin');
+  expect(call()).toMatchObject({ status: 2, stderr: expect.stringContaining('agent-hooks') });
 });

@@ -1,26 +1,32 @@
 import { textOrEmpty } from '../../base/disk';
 import { realPath } from '../../base/paths';
 import { DIALECT_NAMES, type DialectName } from '../../model/agents';
-import type { Finding } from '../../model/contracts/engine-questions';
+import type { Finding, IdleHook } from '../../model/contracts/engine-questions';
 import type { HookSource } from '../../model/hooks/hook';
+import { switchedOffIn } from './agent-switches';
 import { globalSettingsFile, reachIn, settingsFile } from './settings-file';
 import { entryEndings } from './shell-word';
 
-/** Our entries in one file of an agent: true if they call the hooks in question, or else their fault. */
-type Entries = true | string;
+/** Our entries in one file of an agent: that they would call the hooks in question, or else their fault. */
+interface Entries { agent: DialectName; fault?: string }
 
-/** Whether some agent in this folder would call the hooks of this file. */
-export async function hasAgent(folder: string, source: HookSource): Promise<boolean> {
-  return (await entriesFor(folder, source)).includes(true);
+/** Undefined if some agent in this folder has entries for this file's hooks, and none has switched them off. */
+export async function agentState(folder: string, source: HookSource): Promise<IdleHook | undefined> {
+  const sound = (await entriesFor(folder, source)).filter(({ fault }) => !fault);
+  if (sound.length === 0) return { state: 'not connected', caller: 'agent', folder };
+  const reasons = await Promise.all(sound.map(({ agent }) => switchedOffIn(agent, folder)));
+  const reason = [...new Set(reasons)].filter(Boolean).join(' ');
+  return reason ? { state: 'off in the agent', reason } : undefined;
 }
 
 /** `sources` are the files that have hooks on an agent's trigger. */
 export async function agentGaps(folder: string, sources: HookSource[]): Promise<Finding[]> {
   const messages = new Set<string>();
   for (const source of new Map(sources.map((each) => [each.scope, each])).values()) {
-    const found = await entriesFor(folder, source);
-    if (!found.includes(true) && messages.size === 0) messages.add(noAgent(folder, source));
-    for (const fault of found) if (fault !== true) messages.add(fault);
+    const idle = await agentState(folder, source);
+    if (idle && 'reason' in idle) messages.add(idle.reason);
+    else if (idle && messages.size === 0) messages.add(noAgent(folder, source));
+    for (const { fault } of await entriesFor(folder, source)) if (fault) messages.add(fault);
   }
   return [...messages].map((message) => ({ subject: 'gates', status: 'problem', message }));
 }
@@ -38,11 +44,11 @@ async function entriesFor(folder: string, source: HookSource): Promise<Entries[]
   const entriesIn = async (agent: DialectName, file: string): Promise<Entries[]> => {
     const text = await textOrEmpty(file);
     const reach = reachIn(text);
-    if (reach === 'global') return source.scope === 'global' ? [true] : [];
-    if (reach === 'shared' || endings.some((ending) => text.includes(ending))) return [true];
+    if (reach === 'global') return source.scope === 'global' ? [{ agent }] : [];
+    if (reach === 'shared' || endings.some((ending) => text.includes(ending))) return [{ agent }];
     // Entries that came with a copy or a clone name another workspace, and do not count.
     const fault = `${file} was installed for another folder. Run "agent-hooks install ${agent}" again.`;
-    return reach === 'local' && text.includes('--workspace') ? [fault] : [];
+    return reach === 'local' && text.includes('--workspace') ? [{ agent, fault }] : [];
   };
   const found = DIALECT_NAMES.flatMap((agent) => {
     const files = new Set([

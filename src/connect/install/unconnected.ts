@@ -3,7 +3,7 @@ import type { Finding, IdleHook } from '../../model/contracts/engine-questions';
 import type { Hook } from '../../model/hooks/hook';
 import { foldersOf } from '../../model/hooks/scope';
 import { traitsOf } from '../../model/triggers';
-import { agentGaps, hasAgent } from './agent-gaps';
+import { agentGaps, agentState } from './agent-gaps';
 import { gitGaps, lfsGaps } from './git-gaps';
 
 /** A message for each folder whose hooks on an agent's trigger, or on a git gate, nothing would call. */
@@ -28,19 +28,21 @@ export async function connectionGaps(config: EngineConfig): Promise<Finding[]> {
 }
 
 export async function idleHooks(config: EngineConfig): Promise<Map<string, IdleHook>> {
-  const isIdle = async (folder: string, hook: Hook): Promise<boolean> =>
-    isAgents(hook)
-      ? !(await hasAgent(folder, hook.source))
-      : (await gitGaps(folder, [hook.trigger])).some(({ status }) => status === 'problem');
-  const answers = new Map<string, boolean>();
+  const stateOf = async (folder: string, hook: Hook): Promise<IdleHook | undefined> => {
+    if (isAgents(hook)) return agentState(folder, hook.source);
+    const gaps = await gitGaps(folder, [hook.trigger]);
+    const isIdle = gaps.some(({ status }) => status === 'problem');
+    return isIdle ? { state: 'not connected', caller: 'git', folder } : undefined;
+  };
+  const answers = new Map<string, IdleHook | undefined>();
   const idle = new Map<string, IdleHook>();
   for (const hook of ownHooks(config)) {
     const { key, trigger, source } = hook;
-    const caller = isAgents(hook) ? 'agent' : 'git';
     for (const folder of foldersOf(hook, config.folders)) {
       const question = `${trigger} ${source.scope} ${folder}`;
-      if (!answers.has(question)) answers.set(question, await isIdle(folder, hook));
-      if (answers.get(question) && !idle.has(key)) idle.set(key, { caller, folder });
+      if (!answers.has(question)) answers.set(question, await stateOf(folder, hook));
+      const answer = answers.get(question);
+      if (answer && !idle.has(key)) idle.set(key, answer);
     }
   }
   return idle;

@@ -44,7 +44,7 @@ export function hookRow(hook: Hook, isRunning: boolean, sources: RowSources): Ro
     store.latest.has(key) && 'hasRun',
     host.holds.arrivals.has(key) && 'arrived',
     states.runnerless.has(key) && 'needsRunner',
-    !off && states.idle.has(key) && 'unconnected',
+    !off && states.idle.get(key)?.state === 'not connected' && 'unconnected',
   ];
   const [command, title] = isHeld
     ? ['agentHooks.reviewHooks', 'Review']
@@ -83,6 +83,8 @@ function styleOf(hook: Hook, isRunning: boolean, { host, store, states }: RowSou
   if (noRunner)
     return { state: 'no runner', iconPath: icon('warning', WARNING), explanation: noRunner.reason };
   const idle = states.idle.get(key);
+  if (idle && 'reason' in idle)
+    return { state: idle.state, iconPath: icon('warning', WARNING), explanation: idle.reason };
   if (idle) {
     const caller = idle.caller === 'git' ? 'git is not connected' : 'No agent is connected';
     const effect = hook.background ? 'nothing starts this hook' : 'this gate guards nothing';

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Cause } from '../../base/codes';
 import { Emitter } from '../../base/emitter';
 import { serialTask } from '../../base/serial-task';
+import { SWITCHED_OFF } from '../../host/loading/hook-set';
 import type { EngineQuestions, LoadedHooks } from '../../host/roles';
 import type { IdleHook } from '../../model/contracts/engine-questions';
 import type { Hook } from '../../model/hooks/hook';
@@ -54,6 +55,14 @@ export class HookStates {
   get failing(): number {
     const keys = new Set(this.failures.keys);
     return keys.size === 0 ? 0 : this.active().filter(({ key }) => keys.has(key)).length;
+  }
+
+  /** How many gates the person or an agent's settings have switched off, or lack their script. */
+  get gatesOff(): number {
+    const { switchedOff } = this.host.config;
+    const isOff = ({ key }: Hook): boolean =>
+      switchedOff.get(key) === SWITCHED_OFF || 'reason' in (this.idle.get(key) ?? {});
+    return this.host.loadedHooks.filter((hook) => !hook.background && isOff(hook)).length;
   }
 
   failureOf(key: string): Failure | undefined {

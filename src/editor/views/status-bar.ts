@@ -5,6 +5,7 @@ import { UNTRUSTED } from '../trust';
 import type { HookStates } from './hook-states';
 
 const HELD = 'Hooks that git brought do not run until you approve them. Click to see them.';
+const GATES_OFF = 'Some gates are switched off or lack their script. Click to see them.';
 const NO_RUNNER = 'Prompts that have no runner are skipped. Click to choose one.';
 
 interface StatusText {
@@ -55,7 +56,7 @@ function statusOf(
   hasWithheldFiles: boolean,
 ): StatusText | undefined {
   const { isPaused, hooks, invalidFiles, running, waiting, held = 0 } = status;
-  const [failing, runnerless] = [states.failing, states.runnerless.size];
+  const [failing, runnerless, gatesOff] = [states.failing, states.runnerless.size, states.gatesOff];
   if (hasWithheldFiles)
     return {
       text: '$(shield) Hooks: untrusted',
@@ -67,6 +68,7 @@ function statusOf(
     invalidFiles.length > 0 && 'invalid file',
     isPaused && 'paused',
     held > 0 && `${held} held`,
+    gatesOff > 0 && `${gatesOff} ${gatesOff === 1 ? 'gate' : 'gates'} off`,
     runnerless > 0 && `${runnerless} without a runner`,
     running > 0 && `${running} running`,
     waiting > 0 && `${waiting} waiting`,
@@ -84,6 +86,7 @@ function statusOf(
   if (isPaused) return shown('debug-pause', 'resume', 'Only gates run. Click to resume.');
   if (held > 0) return shown('lock', 'hooks.focus', HELD);
   if (runnerless > 0) return shown('warning', 'chooseRunner', NO_RUNNER);
+  if (gatesOff > 0) return shown('shield', 'hooks.focus', GATES_OFF);
   const symbol = running > 0 ? 'sync~spin' : failing > 0 ? 'error' : 'zap';
   return shown(symbol, 'runs.focus', `Agent Hooks: ${hooks} loaded. Click to see the runs.`);
 }

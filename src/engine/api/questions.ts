@@ -1,5 +1,5 @@
 import { connectCaller } from '../../connect/install/connect';
-import { idleHooks, unconnected } from '../../connect/install/unconnected';
+import { unconnected } from '../../connect/install/unconnected';
 import { describeGitEvent } from '../../git/describe-event';
 import type { PatternApi, SetupApi, TrialApi } from '../../model/contracts/engine-questions';
 import type { Re2 } from '../../redaction/re2';
@@ -7,6 +7,7 @@ import { Redactor } from '../../redaction/redactor';
 import type { Engine } from '../engine';
 import { checkHealth } from '../inspect/check-health';
 import { missingRunners } from '../inspect/missing-runners';
+import { hooksOutOfOrder } from '../inspect/missing-scripts';
 import { broughtByGit } from '../inspect/origins';
 import { testHook } from '../inspect/test-hook';
 import { checkPatterns } from '../matching/check-patterns';
@@ -28,7 +29,7 @@ export function setupApi(re2: Re2, recovered: () => Promise<unknown>): SetupApi 
     describeRepository: describeGitEvent,
     connect: connectCaller,
     unconnected,
-    idleHooks,
+    idleHooks: hooksOutOfOrder,
     broughtByGit,
     async workIsBack() {
       await recovered();

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { resolveProcessOptions } from '../../../workers/process/process-options';
 import { checkRunner } from '../../../workers/runners/check-runner';
 import { Variables } from '../../../workers/variables';
@@ -13,8 +12,9 @@ import { createEvent } from '../../model/events/event';
 import { AGENT_NAMES, AGENTS } from '../../model/hooks/agent-runners';
 import type { Hook } from '../../model/hooks/hook';
 import { runnersOf } from '../../model/hooks/runners';
-import { filesLoadedBy, foldersOf, repositoryOf } from '../../model/hooks/scope';
+import { foldersOf, repositoryOf } from '../../model/hooks/scope';
 import type { Redactor } from '../../redaction/redactor';
+import { describeMissing, missingScripts } from './missing-scripts';
 import { findWorkAside } from './work-aside';
 
 const TIMEOUT_MS = 20_000;
@@ -37,10 +37,10 @@ export async function checkHealth(config: EngineConfig, redactor: Redactor): Pro
         findReflogFile(root).then(() => 'Its commits can be seen.'),
       );
     }
-    for (const path of filesLoadedBy(hook).filter((file) => !existsSync(file))) {
+    for (const path of missingScripts(hook)) {
       check(
         `hook ${hook.id}`,
-        () => Promise.reject(new Error(`${path} does not exist. Correct its name.`)),
+        () => Promise.reject(new Error(describeMissing(path))),
         path,
       );
     }
@@ -66,6 +66,7 @@ export async function checkHealth(config: EngineConfig, redactor: Redactor): Pro
   const findings = [
     ...(await Promise.all(checks.values())),
     ...guardsIn(active),
+    ...gatesOff(hooks, config),
     ...idle,
     ...findWorkAside(config),
     installedAgents(),
@@ -78,6 +79,17 @@ function guardsIn(hooks: Hook[]): Finding[] {
   const names = [...new Set(hooks.flatMap(({ guard }) => guard ?? []))];
   const message = `${names.join(', ')}. They need no script.`;
   return names.length > 0 ? [{ subject: 'built-in guards', status: 'ok', message }] : [];
+}
+
+/** A gate that lacks its permission is a mistake. Any other is off by someone's choice. */
+function gatesOff(hooks: Hook[], { switchedOff }: EngineConfig): Finding[] {
+  return hooks.flatMap(({ key, id, trigger, background }) => {
+    const cause = switchedOff.get(key);
+    if (!cause || background) return [];
+    const status = cause.code === 'GIT_NOT_ALLOWED' ? 'problem' : 'note';
+    const message = `This gate on ${trigger} is switched off, so it guards nothing. ${cause.reason}`;
+    return { subject: `hook ${id}`, status, message };
+  });
 }
 
 function findingOf(subject: string, result: Promise<string>): Promise<Finding> {

@@ -116,11 +116,10 @@ export interface OriginInquiry {
   since: number;
 }
 
-/** A hook that nothing would call. */
-export interface IdleHook {
-  caller: 'agent' | 'git';
-  folder: string;
-}
+/** A hook that nothing would call, or a gate that cannot do its work. */
+export type IdleHook =
+  | { state: 'not connected'; caller: 'agent' | 'git'; folder: string }
+  | { state: 'off in the agent' | 'no script'; reason: string };
 
 /** What one hook would do on one event. Its text is redacted. */
 export interface Explanation {
