@@ -39,7 +39,9 @@ test.each(Object.entries(LOCAL_FILES))('install git lives with lefthook: %s', (_
 test('a worktree that is added later has the gates, and can be removed', async () => {
   const place = gitPlace([gitGate('refuse', 'pre-commit', { command: 'echo Not here; false' })]);
   const { work } = place;
-  const env = { PATH: `${join(process.env.AGENTS_CACHE, 'node_modules/.bin')}:${process.env.PATH}` };
+  const env = {
+    PATH: `${join(process.env.AGENTS_CACHE, 'node_modules/.bin')}:${process.env.PATH}`,
+  };
   work.commit('Hooks', 'lefthook.yml', LOCAL_FILES.commands);
   await place.run('lefthook', ['install'], { env });
   await place.install();

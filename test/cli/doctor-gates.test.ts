@@ -22,12 +22,17 @@ test.each([
   ['gemini', 'home', '.gemini/settings.json', '{ "hooksConfig": { "enabled": false } }'],
   ['gemini', 'home', '.gemini/settings.json', '{ "hooksConfig": { "disabled": ["agent-hooks"] } }'],
   ['copilot', 'work', '.github/copilot/settings.json', '{ "disableAllHooks": true }'],
-])('doctor says that %s runs no hook, for the %s folder’s %s: %j', async (agent, at, name, text) => {
-  const place = dispatchPlace([gate('env', { guard: 'secret-files' })]);
-  await cli(place, ['install', agent]);
-  const file = place[at].write(name, text);
-  expect(await findings(place, 'problem')).toEqual([expect.stringContaining(`in ${file}. Remove`)]);
-});
+])(
+  'doctor says that %s runs no hook, for the %s folder’s %s: %j',
+  async (agent, at, name, text) => {
+    const place = dispatchPlace([gate('env', { guard: 'secret-files' })]);
+    await cli(place, ['install', agent]);
+    const file = place[at].write(name, text);
+    expect(await findings(place, 'problem')).toEqual([
+      expect.stringContaining(`in ${file}. Remove`),
+    ]);
+  },
+);
 
 test('a project’s setting outranks the user’s', async () => {
   const place = dispatchPlace([gate('env', { guard: 'secret-files' })]);

@@ -62,14 +62,22 @@ test.for(['bash', 'pwsh'])('%s reads an entry for Windows as cmd.exe does', (she
   );
 });
 
-test.for(['bash', 'pwsh'])('in %s, such an entry blocks if its launcher is gone', (shell, { skip }) => {
-  skip(!findProgram(shell));
-  const { root } = scratch();
-  chmodSync(root.write('bin/agent-hooks', '#!/bin/sh\nprintf "[%s]" "$@"'), 0o755);
-  const install = { agent: 'codex', reach: 'global', workspace: '', stateRoot: root.path } as const;
-  const line = windowsCommand(install, 'PreToolUse') + OR_BLOCK_ON_WINDOWS;
-  const call = () => spawnSync(shell, ['-c', line], { encoding: 'utf8' });
-  expect(call()).toMatchObject({ status: 0, stdout: '[dispatch][codex][PreToolUse][--global]' });
-  root.remove('bin');
-  expect(call()).toMatchObject({ status: 2, stderr: expect.stringContaining('agent-hooks') });
-});
+test.for(['bash', 'pwsh'])(
+  'in %s, such an entry blocks if its launcher is gone',
+  (shell, { skip }) => {
+    skip(!findProgram(shell));
+    const { root } = scratch();
+    chmodSync(root.write('bin/agent-hooks', '#!/bin/sh\nprintf "[%s]" "$@"'), 0o755);
+    const install = {
+      agent: 'codex',
+      reach: 'global',
+      workspace: '',
+      stateRoot: root.path,
+    } as const;
+    const line = windowsCommand(install, 'PreToolUse') + OR_BLOCK_ON_WINDOWS;
+    const call = () => spawnSync(shell, ['-c', line], { encoding: 'utf8' });
+    expect(call()).toMatchObject({ status: 0, stdout: '[dispatch][codex][PreToolUse][--global]' });
+    root.remove('bin');
+    expect(call()).toMatchObject({ status: 2, stderr: expect.stringContaining('agent-hooks') });
+  },
+);

@@ -8,10 +8,16 @@ import { globalSettingsFile, reachIn, settingsFile } from './settings-file';
 import { entryEndings } from './shell-word';
 
 /** Our entries in one file of an agent: that they would call the hooks in question, or else their fault. */
-interface Entries { agent: DialectName; fault?: string }
+interface Entries {
+  agent: DialectName;
+  fault?: string;
+}
 
 /** Undefined if some agent in this folder has entries for this file's hooks, and none has switched them off. */
-export async function agentState(folder: string, source: HookSource): Promise<IdleHook | undefined> {
+export async function agentState(
+  folder: string,
+  source: HookSource,
+): Promise<IdleHook | undefined> {
   const sound = (await entriesFor(folder, source)).filter(({ fault }) => !fault);
   if (sound.length === 0) return { state: 'not connected', caller: 'agent', folder };
   const reasons = await Promise.all(sound.map(({ agent }) => switchedOffIn(agent, folder)));

@@ -102,8 +102,9 @@ function shellHook(
     remove(text) {
       const rest = withoutLine(text);
       if (rest === text) return text;
-      return rest === whenMissing || (whenMissing !== '' && rest === SHEBANG) ? undefined : rest.replace(lfsLine(name), '');
+      return rest === whenMissing || (whenMissing !== '' && rest === SHEBANG)
+        ? undefined
+        : rest.replace(lfsLine(name), '');
     },
   };
 }
-

@@ -58,7 +58,10 @@ async function isListCalled(name: GitHookName, folders: GitFolders): Promise<boo
   // git passes over a hook that is not executable. lefthook mends its own.
   const runs =
     kind === 'lefthook' ||
-    (await access(join(folders.hooks, name), constants.X_OK).then(() => true, () => false));
+    (await access(join(folders.hooks, name), constants.X_OK).then(
+      () => true,
+      () => false,
+    ));
   return runs && callsList(name, await textOrEmpty(path));
 }
 

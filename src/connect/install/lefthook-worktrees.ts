@@ -7,7 +7,8 @@ import type { GitFolders } from './git-callers';
 import { lefthookFile, newLocalName } from './lefthook-file';
 import type { Addition } from './reversible';
 
-const HEADER = '#!/bin/sh\n# Agent Hooks wrote this to connect each new worktree through lefthook.\n';
+const HEADER =
+  '#!/bin/sh\n# Agent Hooks wrote this to connect each new worktree through lefthook.\n';
 
 export function worktreeSeeder({ hooks, top }: GitFolders, names: GitHookName[]): Addition {
   const name = newLocalName(top);

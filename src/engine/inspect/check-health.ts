@@ -38,11 +38,7 @@ export async function checkHealth(config: EngineConfig, redactor: Redactor): Pro
       );
     }
     for (const path of missingScripts(hook)) {
-      check(
-        `hook ${hook.id}`,
-        () => Promise.reject(new Error(describeMissing(path))),
-        path,
-      );
+      check(`hook ${hook.id}`, () => Promise.reject(new Error(describeMissing(path))), path);
     }
     for (const [index, runner] of runnersOf(hook, config).entries()) {
       const step = hook.steps[index];
