@@ -5,6 +5,7 @@ import { messageOf } from '../base/codes';
 import { workspaceStateFolder } from '../base/state-folder';
 import { refreshLauncher } from '../connect/install/launcher';
 import type { HostPlace } from '../connect/socket/address';
+import { leftOutContent } from '../git/sparse';
 import { HookHost } from '../host/hook-host';
 import type { HostOptions } from '../host/options';
 import { formatLogEntry, logEntry, type LogEntry } from '../model/runs/log';
@@ -29,6 +30,7 @@ export function createHeadlessHost(
     home: homedir(),
     stateRoot,
     isGlobalOnly,
+    readLeftOut: leftOutContent,
     ...options,
   });
   host.onDidLog((entry) => append(log, entry));

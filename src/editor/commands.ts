@@ -112,7 +112,8 @@ export function registerCommands(
     connectAgent: (tool) => connectAgent(host, 'install', tool).then(states.lookAgain),
     disconnectAgent: (tool) => connectAgent(host, 'uninstall', tool).then(states.lookAgain),
     connectHook: onHook(async ({ key }) => {
-      const idle = states.idle.get(key);
+      const state = states.idle.get(key);
+      const idle = state?.state === 'not connected' ? state : undefined;
       await connectAgent(host, 'install', idle?.caller, idle?.folder).then(states.lookAgain);
     }),
   };

@@ -1,3 +1,4 @@
+import type { Content } from '../config/read-content';
 import type { EditorBridge } from '../model/contracts/editor-bridge';
 import type { EditorProxy } from '../model/contracts/engine-worker';
 import type { EventSource } from '../model/events/base';
@@ -5,6 +6,9 @@ import type { Hook } from '../model/hooks/hook';
 import type { WorkerSettings } from '../model/worker-settings';
 import type { ListenerFactories } from './listening/listener-factories';
 import type { StartedEngine } from './supervision/watched-engine';
+
+/** What git's index has for a hook file that a sparse checkout leaves out. */
+export type ReadLeftOut = (folder: string, path: string) => Promise<Content>;
 
 /** What can change while a host runs. */
 export interface HostSettings {
@@ -33,6 +37,8 @@ export interface HostOptions extends HostSettings {
   role?: 'editor' | 'watch' | 'headless';
   /** In place of a process of its own. It is given the hooks that are about to be in force. */
   startEngine?: (hooks: Hook[]) => StartedEngine;
+  /** In place of asking an engine, which would have to start before its hooks are known. */
+  readLeftOut?: ReadLeftOut;
   /** The folders' own hook files are not even read, since nobody has said that they are trusted. */
   isGlobalOnly?: boolean;
   editor?: EditorBridge;

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { findProgram } from '../../src/base/find-program';
-import { OR_BLOCK_ON_WINDOWS, windowsCommand } from '../../src/connect/install/entry-commands';
+import { orBlockOnWindows, windowsCommand } from '../../src/connect/install/entry-commands';
 import { cli } from '../support/cli';
 import { startHost } from '../support/host';
 import { bash, gate, manual, scratch } from '../support/scratch';
@@ -74,7 +74,7 @@ test.for(['bash', 'pwsh'])(
       workspace: '',
       stateRoot: root.path,
     } as const;
-    const line = windowsCommand(install, 'PreToolUse') + OR_BLOCK_ON_WINDOWS;
+    const line = windowsCommand(install, 'PreToolUse') + orBlockOnWindows(install);
     const call = () => spawnSync(shell, ['-c', line], { encoding: 'utf8' });
     expect(call()).toMatchObject({ status: 0, stdout: '[dispatch][codex][PreToolUse][--global]' });
     root.remove('bin');

@@ -21,13 +21,6 @@ const OR_BLOCK = `sh -c '[ -x "$0" ] && exec "$0" "$@"; echo "Agent Hooks cannot
 
 const GONE = 'Agent Hooks cannot start, as its launcher is gone. Run agent-hooks install again.';
 
-/**
- * The same for the three shells of Windows, each of which reads its own part. bash turns its 127 for a missing program
- * into 2. PowerShell heeds a `trap` wherever it stands, and its version 5 would refuse a line with `||`. Only cmd.exe
- * reads on after the `#`, and it hands the words before that to the launcher, which ignores them.
- */
-export const OR_BLOCK_ON_WINDOWS = ` ; exit "$LASTEXITCODE\${?/127/2}" ; trap { Write-Error '${GONE}' ; exit 2 } # || (echo ${GONE} 1>&2 & exit 2)`;
-
 /** Where `stateRoot` can be on any machine. Gemini CLI fills in variables itself, so these are plain. */
 const STATE_FOLDERS = [
   '"$XDG_STATE_HOME"',
@@ -44,7 +37,8 @@ export function entryCommands(
 ): [string, ...string[]] {
   if (install.reach === 'shared') return [sharedCommand(install, event, trigger)];
   const forAnyShell = process.platform === 'win32' && windowsCommand(install, event);
-  if (forAnyShell) return [forAnyShell + (isGuardTrigger(trigger) ? OR_BLOCK_ON_WINDOWS : '')];
+  if (forAnyShell)
+    return [forAnyShell + (isGuardTrigger(trigger) ? orBlockOnWindows(install) : '')];
   const bare = launcherCommand(install, event);
   const isGuarded = isGuardTrigger(trigger) && process.platform !== 'win32';
   // An entry of version 0.1 stays, since Codex would skip a changed one until it is approved again.
@@ -68,6 +62,16 @@ export function windowsCommand(
     /^[\w.:-]+$/.test(name) ? name : `"${name}"`,
   );
   return `${program} dispatch ${agent} ${event} ${reach === 'global' ? '--global' : `--workspace "${withUpperDrive(folder)}"`}`;
+}
+
+/**
+ * To follow that line, so that it blocks if the launcher is gone. Each shell reads its own part. bash turns its 127 for a
+ * missing program into 2. PowerShell heeds a `trap` wherever it stands, and its version 5 would refuse a line with `||`.
+ * Only cmd.exe reads on after the `#`. It hands the words before that to the launcher, which ignores them.
+ */
+export function orBlockOnWindows({ stateRoot }: AgentInstall): string {
+  const forCmd = `if not exist "${launcherPath(stateRoot)}.cmd" (echo ${GONE} 1>&2 & exit 2)`;
+  return ` ; exit "$LASTEXITCODE\${?/127/2}" ; trap { Write-Error '${GONE}' ; exit 2 } # || ${forCmd}`;
 }
 
 function launcherCommand(install: AgentInstall, event: string): string {

@@ -1,6 +1,7 @@
 import { connectCaller } from '../../connect/install/connect';
 import { unconnected } from '../../connect/install/unconnected';
 import { describeGitEvent } from '../../git/describe-event';
+import { leftOutContent } from '../../git/sparse';
 import type { PatternApi, SetupApi, TrialApi } from '../../model/contracts/engine-questions';
 import type { Re2 } from '../../redaction/re2';
 import { Redactor } from '../../redaction/redactor';
@@ -31,6 +32,7 @@ export function setupApi(re2: Re2, recovered: () => Promise<unknown>): SetupApi 
     unconnected,
     idleHooks: hooksOutOfOrder,
     broughtByGit,
+    leftOutContent,
     async workIsBack() {
       await recovered();
     },

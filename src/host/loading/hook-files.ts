@@ -10,6 +10,7 @@ import type { Patterns } from '../../model/contracts/engine-questions';
 import type { Problem } from '../../model/hooks/diagnostic';
 import type { HookSource } from '../../model/hooks/hook';
 import type { LogEntry } from '../../model/runs/log';
+import type { ReadLeftOut } from '../options';
 import { FileMemory } from './file-memory';
 import { LoadedFile } from './loaded-file';
 import { Switches } from './switches';
@@ -91,9 +92,11 @@ export class HookFiles {
     return { contents, switches: this.switches.asRead };
   }
 
-  async fetch(disk: Disk): Promise<Map<LoadedFile, Content>> {
+  async fetch(disk: Disk, readLeftOut: ReadLeftOut): Promise<Map<LoadedFile, Content>> {
     const { all } = this;
-    const contents = Promise.all(all.map(async (file) => [file, await file.read(disk)] as const));
+    const contents = Promise.all(
+      all.map(async (file) => [file, await file.read(disk, readLeftOut)] as const),
+    );
     await this.switches.read(
       all.map(({ source }) => source),
       disk,

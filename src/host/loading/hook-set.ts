@@ -18,7 +18,7 @@ import type { HostIdentity } from '../identity';
 import type { ListenerTarget } from '../listening/listener';
 import { TriggerCoverage } from '../listening/trigger-coverage';
 import type { EventFields } from '../../model/events/event';
-import type { HostOptions } from '../options';
+import type { HostOptions, ReadLeftOut } from '../options';
 import type { FolderOwners } from '../serving/folder-owners';
 import type { Supervisor } from '../supervision/supervisor';
 import { engineConfig } from './engine-config';
@@ -156,7 +156,7 @@ export class HookSet {
       files.setSources(
         sources.filter(({ scope }) => isEnabled && (loadsOwn || scope === 'global')),
       );
-      const contents = await files.fetch(disk);
+      const contents = await files.fetch(disk, ports.options().readLeftOut ?? this.askForLeftOut);
       const hasFiles = [...contents.values()].some((content) => content !== undefined);
       // A caller is waiting already, so the engine starts while the files are parsed.
       if (isFirst && role === 'headless' && hasFiles) engine.start();
@@ -185,6 +185,12 @@ export class HookSet {
     this.loads.fire();
     await Promise.all([this.holds.remember(readAt), ...files.all.map((file) => file.remember())]);
   }
+
+  private readonly askForLeftOut: ReadLeftOut = (folder, path) =>
+    this.ports.engine.ask('leftOutContent', folder, path).then(
+      (content) => (typeof content === 'object' ? Buffer.from(content) : content),
+      (error: unknown) => `It cannot be looked for in this sparse checkout. ${messageOf(error)}`,
+    );
 
   private listen(): void {
     const { folders, isTrusted, isEnabled } = this.ports.options();

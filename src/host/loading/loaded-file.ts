@@ -6,14 +6,15 @@ import { arePlain } from '../../config/plain-patterns';
 import { isSameContent, readAfterSave, readContent, type Content } from '../../config/read-content';
 import type { KnownNames } from '../../config/rules';
 import { policiesOf, guessAddedGates, guessPolicies, mayNameSecrets } from '../../gates/policies';
-import { leftOutContent } from '../../git/sparse';
 import { TOOL_SPELLINGS } from '../../model/agents';
 import type { MissingGates, GatePolicies } from '../../model/contracts/gate-calls';
 import type { Patterns } from '../../model/contracts/engine-questions';
 import { formatDiagnostic, type Diagnostic, type Problem } from '../../model/hooks/diagnostic';
 import type { HookFile, HookSource } from '../../model/hooks/hook';
 import { logEntry, type LogEntry } from '../../model/runs/log';
+import type { ReadLeftOut } from '../options';
 import type { FileMemory } from './file-memory';
+import { mayBeSparse } from './may-be-sparse';
 
 /** One hook file over time. A version comes into force only once its patterns are known to be valid. */
 export class LoadedFile {
@@ -58,12 +59,12 @@ export class LoadedFile {
   }
 
   /** A file with gates that is missing or empty may be in the middle of a save, which is waited for. */
-  async read(disk: Disk): Promise<Content> {
+  async read(disk: Disk, readLeftOut: ReadLeftOut): Promise<Content> {
     const { path, base, scope, format } = this.source;
     const mayBeLeftOut = scope === 'workspace' && format === 'kiro';
-    const content =
-      (await readContent(path, disk)) ??
-      (mayBeLeftOut ? await leftOutContent(base, path) : undefined);
+    let content = await readContent(path, disk);
+    if (content === undefined && mayBeLeftOut && (await mayBeSparse(base, disk)))
+      content = await readLeftOut(base, path);
     if (content?.length || !(await this.memory.hadGates(disk))) return content;
     const saved = await readAfterSave(path, disk);
     // It may have gone while no host was running, and then `accept` sees no change.

@@ -40,11 +40,13 @@ export interface SetupApi {
     at?: { given?: KnownOfGitEvent; revision?: string },
   ): Promise<EventFields>;
   broughtByGit(inquiry: OriginInquiry): Promise<string[]>;
+  /** What the index has for a file that a sparse checkout leaves out, or why that cannot be read. */
+  leftOutContent(folder: string, path: string): Promise<Uint8Array | string | undefined>;
   /** Changes a caller's own hook file, and says what it did. */
   connect(request: ConnectRequest): Promise<string[]>;
   /** A message for each folder whose hooks on an agent's trigger, or on a git gate, nothing would call. */
   unconnected(config: EngineConfig): Promise<string[]>;
-  /** The same by hook key. A global hook counts if it is idle in any folder. */
+  /** The same by hook key, and the gates that lack their script. A global hook counts if it is idle in any folder. */
   idleHooks(config: EngineConfig): Promise<Map<string, IdleHook>>;
   /** Resolves once the unstaged work that killed commits left aside is back. */
   workIsBack(): Promise<void>;
