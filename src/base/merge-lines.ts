@@ -36,7 +36,7 @@ export function mergeLines(
   const lines = linesOf(was);
   const [left, right] = [mine, yours].map((side) => hunksOf(lines, linesOf(side)));
   if (!left || !right) return 'It has changed too much to be merged.';
-  const merged = applyBoth(lines, [...left, ...right], onClash);
+  const merged = applyBoth(lines, [...left, ...right].flatMap(lineByLine), onClash);
   if (!merged) return 'The same lines have changed since.';
   const text = joinLines(merged);
   return isWide ? encodeLike(theirs, text) : Buffer.from(text, 'latin1');
@@ -64,6 +64,13 @@ export function hunksOf(base: string[], changed: string[]): Hunk[] | undefined {
     at = next;
   }
   return hunks;
+}
+
+/** A formatter changes each line in its place, and so leaves room for a new line between two of them. */
+function lineByLine(hunk: Hunk): Hunk[] {
+  const { from, to, lines } = hunk;
+  if (lines.length !== to - from) return [hunk];
+  return lines.map((line, at) => ({ from: from + at, to: from + at + 1, lines: [line] }));
 }
 
 /** Two hunks clash if they touch the same line, or insert different lines at the same place. */

@@ -51,11 +51,11 @@ export class DocumentSync {
     return open.map(({ uri }) => uri.fsPath);
   }
 
-  /** Undefined for a document that is in step with its file, and that no hook may be writing. */
+  /** Undefined if no hook has written the document's file since its last save, and none may be doing so. */
   private atStake(document: vscode.TextDocument): SyncedDocument | undefined {
     const { scheme, fsPath } = document.uri;
     const isAtStake =
-      this.synced.get(document)?.isBehind === true ||
+      this.synced.has(document) ||
       (scheme === 'file' && this.host().mayBeWriting(fsPath) && canBeSynced(document));
     return isAtStake ? this.of(document) : undefined;
   }

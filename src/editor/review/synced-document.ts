@@ -26,7 +26,7 @@ export class SyncedDocument {
     private readonly host: SyncHost,
   ) {}
 
-  get isBehind(): boolean {
+  private get isBehind(): boolean {
     return this.missed > 0;
   }
 

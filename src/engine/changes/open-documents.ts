@@ -135,12 +135,20 @@ export class OpenDocuments {
       noteOnTimeline(store, [path], { writer: 'person', stage: 'shown' });
   }
 
+  /** A run may have written the file anew with the text that the document has caught up with. */
+  beforeSave(path: string): void {
+    const { versions = [] } = this.behind.get(path) ?? {};
+    if (versions[0] && [...versions, onDisk(path)].every((it) => it?.hash === versions[0]?.hash))
+      backdate(path, versions);
+  }
+
   /** A save has replaced whatever the document had not caught up with. */
   saved(path: string): void {
     const { by, versions = [] } = this.behind.get(path) ?? {};
     this.behind.delete(path);
     // While its run goes on, that merges the two.
-    if (by && versions.length > 1 && Recording.allIn(by.store).length === 0) by.clashed(path);
+    const isWiped = versions.at(-1)?.hash !== versions[0]?.hash;
+    if (by && isWiped && Recording.allIn(by.store).length === 0) by.clashed(path);
     if (this.aside.has(path)) this.whileAside([path]);
   }
 
