@@ -9,7 +9,9 @@ import { DiskPaths } from '../shell/disk-paths';
 import { has } from '../shell/options';
 import type { CallReading, Command, PathUse } from '../shell/reading';
 import { byEachName } from '../shell/table';
-import { movesHooks } from './destructive/git';
+import { isTemporary } from './destructive/file-kinds';
+import { movesHooks, newnessOf } from './destructive/git';
+import { LineEffects } from './line-effects';
 import { objectionsTo, type Objection, type Place, type Rule } from './objection';
 
 const INSTEAD = 'Tell the user which hook is in the way and what you would change.';
@@ -40,8 +42,12 @@ const COMMANDS = byEachName<Rule>({
 });
 
 export async function* hookFiles(reading: CallReading, place: Place): AsyncIterable<Objection> {
-  yield* objectionsTo(reading.commands, (program) => COMMANDS.get(program));
-  yield* sweptAway(reading.commands, place);
+  const line = new LineEffects(reading);
+  const commands = reading.commands.filter(
+    (command) => command.program !== 'git' || newnessOf(command, line) !== 'repository',
+  );
+  yield* objectionsTo(commands, (program) => COMMANDS.get(program));
+  yield* sweptAway(commands, place);
   if (reading.writes.length === 0) return;
   const disk = new DiskPaths();
   const named = [...place.hookFiles, place.stateRoot, ...movedSettings()].flatMap((path) => [
@@ -49,9 +55,10 @@ export async function* hookFiles(reading: CallReading, place: Place): AsyncItera
     realPath(path),
   ]);
   for (const use of reading.writes) {
-    if (use.command?.program === 'mkdir') continue;
+    if (use.command?.program === 'mkdir' || formatsAll(use)) continue;
+    if (use.how === 'remove' && line.hasMade(use.path, use.command)) continue;
     const path = disk.namesOf(use.path).find((name) => isGuarded(name, use, named, place.root));
-    if (path !== undefined)
+    if (path !== undefined && !isInScratchRepository(line, use, place.root))
       yield {
         command: use.command,
         path,
@@ -59,6 +66,27 @@ export async function* hookFiles(reading: CallReading, place: Place): AsyncItera
         instead: INSTEAD,
       };
   }
+}
+
+/** A formatter's `**` is the same as its `.`, which passes. */
+function formatsAll({ path, how, command }: PathUse): boolean {
+  const isFormatter = command !== undefined && has(command, 'fix', 'write');
+  return (
+    isFormatter &&
+    how === 'edit' &&
+    /^[^*]*\*\*[\\/]\*[.\w]*$/.test(path) &&
+    !isHookPath(posixPath(path))
+  );
+}
+
+/** The hooks of a repository that the line has just made guard nothing of the user's. */
+function isInScratchRepository(
+  line: LineEffects,
+  { path, command }: PathUse,
+  root: string,
+): boolean {
+  const top = line.newRepositoryAt(path, command);
+  return top !== undefined && (isInside(join(top, '.git'), path) || isTemporary(top, root));
 }
 
 /** A variable can move an agent's own folder to where no row of the table matches. */

@@ -23,7 +23,7 @@ export interface Place {
   stateRoot: string;
 }
 
-type Harm = Pick<Objection, 'harm' | 'instead'> | undefined | false;
+export type Harm = Pick<Objection, 'harm' | 'instead' | 'isDoubtful'> | undefined | false;
 
 /** What one program does with given arguments, if that is harmful. */
 export type Rule = (command: Command) => Harm | Harm[];

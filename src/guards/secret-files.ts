@@ -4,10 +4,11 @@ import { basename, dirname, relative } from 'node:path';
 import { statOfTarget } from '../base/file-stats';
 import { isInside } from '../base/paths';
 import { isComputed } from '../shell/computed';
-import { DiskPaths } from '../shell/disk-paths';
+import { DiskPaths, hasWildcard } from '../shell/disk-paths';
 import { has, says } from '../shell/options';
-import type { CallReading } from '../shell/reading';
+import type { CallReading, Command, PathUse } from '../shell/reading';
 import { byEachName } from '../shell/table';
+import { LineEffects } from './line-effects';
 import { objectionsTo, type Objection, type Place, type Rule } from './objection';
 import { isSecretPath } from './secret-paths';
 
@@ -17,7 +18,8 @@ const PRINTS = {
   harm: 'would print a stored credential',
   instead: 'Let the program that needs it fetch it.',
 };
-const SEARCHES = /grep$|^(?:rg|ag|ack|wc)$/;
+const SWEEPS = /grep$|^(?:rg|ag|ack|wc|prettier|biome|eslint|ruff)$/;
+const WRITES_TEXT = /^(?:echo|printf|cat|tee|touch|cp|sed|chmod|:)$/;
 const MAX_SETTINGS_BYTES = 100_000;
 
 const STORE_READERS = byEachName<Rule>({
@@ -32,12 +34,16 @@ const STORE_READERS = byEachName<Rule>({
 
 export function* secretFiles(reading: CallReading, { root }: Place): Iterable<Objection> {
   const disk = new DiskPaths();
-  for (const { path, isDeep, command } of reading.reads) {
-    // A search that only happens to meet a secret is the business of `secret-output`.
+  for (const use of reading.reads) {
+    const { path, isDeep, command } = use;
+    if (namesNoFile(use, root)) continue;
+    // A search or a check that only happens to meet a secret is the business of `secret-output`.
     const isBroad =
-      /^\*+(?:\.\w+)?$/.test(basename(path)) && SEARCHES.test(command?.program ?? 'grep');
+      /^\*+(?:\.(?:\w+|\*))?$/.test(basename(path)) &&
+      (SWEEPS.test(command?.program ?? 'grep') || (use.how === 'mention' && path.includes('**')));
     const secret = (isBroad ? [path] : disk.namesOf(path)).find((name) => holdsSecrets(name, root));
     const isWholeHome = isDeep && !isComputed(path) && path !== root && isInside(path, homedir());
+    if (secret === path && isOwnText(new LineEffects(reading), path, command)) continue;
     if (secret !== undefined)
       yield { command, path: secret, harm: 'would read the secrets in', instead: INSTEAD };
     else if (isWholeHome)
@@ -48,7 +54,25 @@ export function* secretFiles(reading: CallReading, { root }: Place): Iterable<Ob
         instead: 'Name a narrower folder.',
       };
   }
-  yield* objectionsTo(reading.commands, (program) => STORE_READERS.get(program));
+  const printing = reading.commands.filter(({ isHandedOn }) => !isHandedOn);
+  yield* objectionsTo(printing, (program) => STORE_READERS.get(program));
+}
+
+/** A word that only looks like a file of the project, given to a program that we do not know. */
+function namesNoFile({ path, how, command }: PathUse, root: string): boolean {
+  const isPlain = how === 'mention' && !isComputed(path) && !hasWildcard(path);
+  // git also shows files that are only in its history.
+  const isLocal = command?.program !== 'git' && !command?.isElsewhere;
+  return isPlain && isLocal && isInside(root, path) && !statOfTarget(path);
+}
+
+/** A file that the line itself makes holds only what the line could have printed anyway. */
+function isOwnText(line: LineEffects, path: string, reader: Command | undefined): boolean {
+  const writes = line
+    .writesBefore(reader)
+    .filter((use) => use.path === path && use.how !== 'remove');
+  const isPlain = ({ command }: PathUse): boolean => WRITES_TEXT.test(command?.program ?? '');
+  return writes.length > 0 && writes.every(isPlain) && line.hasMade(path, reader);
 }
 
 function holdsSecrets(path: string, root: string): boolean {

@@ -134,12 +134,15 @@ export class LineReader {
     const expander = this.expander(scope);
     const argv = words.flatMap((word) => this.argument(word, expander));
     let assigned = scope;
+    const first = this.findings.commands.length;
     const assignments = node.prefix.flatMap((item) => {
       if (item.type !== 'Assignment') return [];
       const [text = ''] = this.argument(item, this.expander(assigned));
       assigned = withVariable(assigned, item.name, text.slice(item.name.length + 1));
       return text;
     });
+    if (argv.length > 0)
+      for (const inner of this.findings.commands.slice(first)) inner.isHandedOn = true;
     return this.redirected(redirects, scope, input, (given) =>
       argv.length === 0
         ? settled(assigned, '')

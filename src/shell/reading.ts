@@ -14,6 +14,8 @@ export interface Command extends Options {
   input?: string;
   /** Set if it runs downloaded text as a program. */
   runsDownload?: true;
+  /** Set if what it prints becomes a variable of one other command, as in `A=$(this) other`. */
+  isHandedOn?: true;
   /** Set if it runs on another machine or in a container, so that our disk says nothing of its paths. */
   isElsewhere?: true;
 }

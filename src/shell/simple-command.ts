@@ -69,7 +69,7 @@ export function runCommand(invocation: Invocation, scope: Scope, reader: Reader)
     for (const inner of findings.commands.slice(first)) inner.isElsewhere = true;
   const [only] = outcomes;
   if (!only || outcomes.length > 1)
-    return builtIn(command, scope, findings) ?? settled(scope, output);
+    return builtIn(command, output, scope, findings) ?? settled(scope, output);
   return started[0]?.sharesShell ? only : settled(scope, only.output);
 }
 
@@ -104,14 +104,20 @@ function withEach(scope: Scope, names: string[], value: string): Scope {
   return assign(scope, words);
 }
 
-function builtIn(command: Command, scope: Scope, findings: Findings): Outcome | undefined {
+function builtIn(
+  command: Command,
+  output: string,
+  scope: Scope,
+  findings: Findings,
+): Outcome | undefined {
   const { program, operands, args, cwd, input } = command;
-  if (program === 'mkdir')
-    for (const operand of operands)
-      for (let path = pathAt(cwd, operand); !findings.made.has(path); path = dirname(path)) {
-        findings.spend(path.length / 8);
-        findings.made.add(path);
-      }
+  const isInit = program === 'git' && operands[0] === 'init' && !has(command, 'directory');
+  const made = program === 'mktemp' ? [output.trim()] : program === 'mkdir' ? operands : [];
+  for (const operand of isInit ? operands.slice(1) : made)
+    for (let path = pathAt(cwd, operand); !findings.made.has(path); path = dirname(path)) {
+      findings.spend(path.length / 8);
+      findings.made.add(path);
+    }
   if (program === 'cd' || program === 'pushd' || program === 'popd') {
     const [word = program === 'cd' ? '~' : '-'] = operands;
     const folder = word === '-' ? (scope.variables.get('OLDPWD') ?? COMPUTED) : pathAt(cwd, word);

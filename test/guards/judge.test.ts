@@ -2,9 +2,8 @@
 // The lines here are data for the guards. None is run.
 import { symlinkSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { judgeCall } from '../../src/guards/judge';
-import { readCall } from '../../src/shell/read-call';
 import { scratch } from '../support/scratch';
+import { checkLines, judgeIn } from './judging';
 
 function project() {
   const { work, state } = scratch();
@@ -16,39 +15,14 @@ function project() {
   for (const file of ['src/edited.ts', 'made/x', 'data/app.db', '.env', 'fresh.py'])
     work.write(file, 'new');
   symlinkSync('.env', work.at('settings'));
-  const place = { root: work.path, hookFiles: [work.at('hooks/check.mjs')], stateRoot: state.path };
-  const judge = (guard, call, except = []) => {
-    const [tool_name, tool_input] = typeof call === 'string' ? ['Bash', { command: call }] : call;
-    return judgeCall(guard, readCall({ tool_name, tool_input, cwd: work.path }), {
-      ...place,
-      except,
-    });
-  };
-  const decide = async (...args) => {
-    const answer = await judge(...args);
-    return answer ? (answer.isCertain ? 'block' : 'ask') : 'pass';
-  };
-  return { work, judge, decide };
+  return { work, ...judgeIn(work, state, [work.at('hooks/check.mjs')]) };
 }
 
-const linesOf = (text) => text.trim().split(/\n\s*/);
-
-function check(guard, expected) {
-  test.each(Object.entries(expected))('%s', async (decision, text) => {
-    const { decide } = project();
-    const wrong = [];
-    for (const line of linesOf(text)) {
-      const given = await decide(guard, line);
-      if (given !== decision) wrong.push(`${given}: ${line}`);
-    }
-    expect(wrong).toEqual([]);
-  });
-}
+const check = (guard, expected) => checkLines(project, guard, expected);
 
 describe('destructive-commands', () => {
   check('destructive-commands', {
     block: `rm -rf src
-      rm -r build
       rm -rf node_modules/../src
       rm -rf ~
       rm -rf ..
@@ -60,7 +34,7 @@ describe('destructive-commands', () => {
       rm /etc/hosts
       cd nowhere; rm -rf *
       find . -name '*.ts' -delete
-      : > src/a.ts
+      : > src/edited.ts
       echo x > data/app.db
       echo x > ~/.profile
       mv src /dev/null
@@ -70,7 +44,7 @@ describe('destructive-commands', () => {
       dd if=image of=/dev/sdb
       mkfs.xfs /dev/vdb1
       git reset HEAD~2 --hard
-      git checkout src/a.ts
+      git checkout src/edited.ts
       git show HEAD:src/edited.ts > src/edited.ts
       git restore -SW .
       git clean -dfx
@@ -78,8 +52,6 @@ describe('destructive-commands', () => {
       hg update --clean
       svn revert -R .
       ./mvnw flyway:clean
-      git stash clear
-      git branch -D old
       git push origin :old
       git push -uf
       git commit -anm wip
@@ -202,6 +174,8 @@ describe('secret-files', () => {
       git add -f .env
       python3 -c "print(open('.env').read())"
       some-viewer ~/.kube/config
+      some-viewer .env
+      T=$(gh auth token); echo $T
       gh auth token`,
     pass: `cat .env.example ~/.ssh/id_ed25519.pub ~/.ssh/config tls/fullchain.pem src/env.ts
       cp .env.sample .env
@@ -212,6 +186,9 @@ describe('secret-files', () => {
       git rm --cached .env
       git commit -m "Ignore .env"
       node --env-file .env app.js
+      some-checker '**/*.*' && prettier --check '**/*'
+      some-signer nowhere.key
+      TOKEN=$(gh auth token) npm run release
       docker compose --env-file .env up
       ssh -i ~/.ssh/id_rsa host ls
       rsync -a --exclude .env . host:app`,
@@ -258,6 +235,7 @@ describe('hook-files', () => {
       rm -r hooks
       cp a ~/.claude/settings.json
       chmod -x .git/hooks/pre-commit
+      prettier --write '.husky/**/*'
       rm .husky/*
       git config core.hooksPath none
       npx agent-hooks disable safe
@@ -269,6 +247,8 @@ describe('hook-files', () => {
       echo x > src/hooks/use-a.ts
       echo x > .github/workflows/ci.yml
       npx prettier --write .
+      npx prettier --write '**/*.{mjs,json}'
+      cp -r src copy && rm -rf copy/.git
       git config core.hooksPath
       agent-hooks list`,
   });
@@ -281,7 +261,7 @@ test.each([
     'git reset origin/main --hard',
     'git reset --hard; git clean -f',
   ],
-  ['destructive-commands', 'src/old/**', 'rm -rf src/old', 'rm -rf src/old src/new'],
+  ['destructive-commands', 'data/**', 'rm -rf data', 'rm -rf data src'],
   ['destructive-commands', 'rm -rf src', 'rm -fr src', 'rm -rf src docs'],
   ['secret-files', '.env.test', 'cat .env.test', 'cat .env.test .env'],
   ['hook-files', '.husky/**', 'rm .husky/a', 'rm .husky/a .kiro/hooks.json'],

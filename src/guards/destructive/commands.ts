@@ -1,13 +1,17 @@
 import { has, valuesOf } from '../../shell/options';
 import type { CallReading, Command } from '../../shell/reading';
+import { LineEffects } from '../line-effects';
 import { objectionsTo, type Objection, type Place } from '../objection';
 import { DATABASES } from './databases';
 import { diskRule } from './disks';
 import { lostFiles } from './files';
-import { exportsThatSkipHooks, VERSION_CONTROL } from './git';
+import { exportsThatSkipHooks, harmsOfGit, OTHER_VERSION_CONTROL } from './git';
+import { machineRule } from './machine';
+import { Removals } from './removals';
+import { Repositories } from './repositories';
 import { SERVICES } from './services';
 
-const TABLES = [VERSION_CONTROL, DATABASES, SERVICES];
+const TABLES = [OTHER_VERSION_CONTROL, DATABASES, SERVICES];
 
 export async function* destructiveCommands(
   reading: CallReading,
@@ -21,16 +25,25 @@ export async function* destructiveCommands(
       instead: 'Save it to a file and read it first, or use a package manager.',
     };
   yield* objectionsTo(commands, diskRule);
+  yield* objectionsTo(commands, machineRule);
   yield* exportsThatSkipHooks(commands);
   for (const table of TABLES) yield* objectionsTo(commands, (program) => table.get(program));
-  yield* lostFiles(reading, place.root);
+  const line = new LineEffects(reading);
+  const repositories = new Repositories();
+  const removals = new Removals(place.root, repositories);
+  for (const command of commands.filter(({ program }) => program === 'git'))
+    for (const harm of await harmsOfGit({ command, line, repositories, removals }))
+      if (harm) yield { ...harm, command };
+  yield* lostFiles(line, place.root, removals);
 }
 
 function isRehearsal(command: Command): boolean {
   const isOff = valuesOf(command, 'dry-run').some((value) => /^(?:none|false)$/.test(value));
   return (
     (!isOff && has(command, 'dry-run', 'dryrun', 'help', 'what-if', 'preview-only', 'pretend')) ||
-    command.args.at(-1) === '-h' ||
+    // For these, `-h` is short for halting.
+    (command.args.at(-1) === '-h' &&
+      !/^(?:shutdown|halt|reboot|poweroff)$/.test(command.program)) ||
     command.operands[0] === 'help'
   );
 }

@@ -1,7 +1,7 @@
 // What a path's name says about whether it can be had back.
 import { homedir, tmpdir } from 'node:os';
 import { relative, sep } from 'node:path';
-import { isInside } from '../../base/paths';
+import { isInside, realPath } from '../../base/paths';
 import { setOf } from '../../shell/table';
 import { isSecretPath } from '../secret-paths';
 
@@ -19,6 +19,9 @@ const REBUILT_FILES =
 const DATA_FOLDERS =
   /^\.?(?:data|pgdata|db|databases?|datasets?|backups?|dumps?|uploads?|storage|media|volumes?|notes|private|local)$/i;
 const DATA_FILES = /\.(?:db|sqlite3?|duckdb|mdb|rdb|dump|sql\.gz|tfstate)\*?$/i;
+const TEMPORARY = ['/tmp', '/var/tmp', '/private/tmp', '/private/var/tmp', '/dev/shm'];
+/** Each user's temporary folder and caches on macOS, where `/var` is a link to `/private/var`. */
+const MAC_TEMPORARY = /^(?:\/private)?\/var\/folders\/[^/]+\/[^/]+\/[TC](?=\/)/;
 const SYSTEM_CACHES = ['/var/cache', '/var/lib/apt/lists'];
 const HOME_CACHES = [
   '.cache',
@@ -52,12 +55,13 @@ export function isIrreplaceable(path: string, names: string[]): boolean {
 
 /** For a path outside the project. A project or a home folder that lies in the temporary one is not temporary. */
 export function isTemporary(path: string, root: string): boolean {
-  const home = homedir();
-  const caches = [...SYSTEM_CACHES, ...HOME_CACHES.map((name) => `${home}/${name}`)];
+  const home = realPath(homedir());
+  const caches = [...SYSTEM_CACHES, ...HOME_CACHES.map((name) => realPath(`${home}/${name}`))];
   if (isInside(path, root)) return false;
   if (caches.some((cache) => isInside(cache, path))) return true;
   if (isInside(path, home) || (home !== '/' && isInside(home, path))) return false;
-  return [tmpdir(), '/tmp', '/var/tmp', '/private/tmp', '/dev/shm'].some((temporary) => {
+  const folders = [tmpdir(), realPath(tmpdir()), ...(MAC_TEMPORARY.exec(path) ?? []), ...TEMPORARY];
+  return folders.some((temporary) => {
     const top = (of: string): string | undefined => relative(temporary, of).split(sep)[0];
     return path !== temporary && isInside(temporary, path) && top(path) !== top(root);
   });

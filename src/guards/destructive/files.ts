@@ -1,38 +1,39 @@
-// Deleting, emptying and overwriting files. git is asked only where the name does not decide.
+// Deleting, emptying and overwriting files.
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, extname, isAbsolute, join, sep } from 'node:path';
-import { birthOf, statOf } from '../../base/file-stats';
-import { isInside, posixPath, relativePosix, spelledAsIn } from '../../base/paths';
-import { git } from '../../git/git';
-import { withoutIgnored } from '../../git/ignored';
-import { isComputed } from '../../shell/computed';
-import { DiskPaths, hasWildcard } from '../../shell/disk-paths';
-import type { CallReading, PathUse } from '../../shell/reading';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { statOf, statOfTarget } from '../../base/file-stats';
+import { isInside, posixPath, realPath, relativePosix, spelledAsIn } from '../../base/paths';
+import { unlessThrown } from '../../base/unless-thrown';
+import { isComputed, pathAt } from '../../shell/computed';
+import { hasWildcard } from '../../shell/disk-paths';
+import type { PathUse } from '../../shell/reading';
+import type { LineEffects } from '../line-effects';
 import type { Objection } from '../objection';
 import { isTemplate } from '../secret-paths';
-import {
-  isDataFile,
-  isIrreplaceable,
-  isRebuiltFile,
-  isRebuiltName,
-  isTemporary,
-  isUsuallyOutput,
-} from './file-kinds';
+import { isDataFile, isRebuiltFile, isRebuiltName, isTemporary } from './file-kinds';
+import { stashDepth } from './git-work';
 import { overwrittenSecrets } from './overwritten-secrets';
+import { worstOf, type Removals, type Verdict } from './removals';
+import { nameOnDisk } from './repositories';
 
-/** A new file that git does not know is taken for the agent's own. */
-const FRESH_MS = 60 * 60 * 1000;
-/** For one call. Past it, a file counts as changed. */
-const MAX_GIT_CALLS = 40;
-const DEVICE = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper\/|md\d|dm-|mem$)/;
-const SETTINGS = /^\/(?:etc|boot)\/[^/]+$/;
+const DEVICE =
+  /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper\/|md\d|dm-|mem$)|^\/proc\/sysrq-trigger$/;
+const SETTINGS = /^\/(?:(?:private\/)?etc|boot)\/[^/]+$/;
+const SYSTEM =
+  /^\/(?:etc|usr|bin|sbin|lib|lib64|boot|var|home|opt|Users|System|Library|Applications|private)\/?$/;
 const VERBS = { remove: 'delete', empty: 'empty', replace: 'overwrite', move: 'move' };
+const MAX_COMPARED_BYTES = 1024 * 1024;
+/** How many moves in a row a file is followed through. */
+const MAX_MOVES = 3;
 
-type Verdict = 'safe' | 'doubtful' | 'lost';
-
-export async function* lostFiles(reading: CallReading, root: string): AsyncIterable<Objection> {
-  const files = new ProjectFiles(root);
-  for (const use of reading.writes) {
+export async function* lostFiles(
+  line: LineEffects,
+  root: string,
+  removals: Removals,
+): AsyncIterable<Objection> {
+  const files = new ProjectFiles(root, line, removals);
+  for (const use of line.reading.writes) {
     const { how, command } = use;
     if (how === 'edit' || command?.program === 'rmdir') continue;
     const path = isComputed(use.path) ? use.path : spelledAsIn(root, use.path);
@@ -40,7 +41,7 @@ export async function* lostFiles(reading: CallReading, root: string): AsyncItera
       yield* overwrittenSecrets(path, use.content);
       continue;
     }
-    const verdict = await files.judge({ ...use, path });
+    const verdict = await files.judge(use);
     if (verdict === 'safe') continue;
     const verb = how in VERBS ? VERBS[how as keyof typeof VERBS] : 'change who may use';
     const isDoubtful = verdict === 'doubtful';
@@ -55,128 +56,164 @@ export async function* lostFiles(reading: CallReading, root: string): AsyncItera
 }
 
 class ProjectFiles {
-  private readonly disk = new DiskPaths();
-  private readonly answers = new Map<string, Promise<string | undefined>>();
-  private ignoreChecks = 0;
-
-  constructor(private readonly root: string) {}
+  constructor(
+    private readonly root: string,
+    private readonly line: LineEffects,
+    private readonly removals: Removals,
+  ) {}
 
   async judge(use: PathUse): Promise<Verdict> {
-    const { path, how, isDeep } = use;
+    const { path, how, isDeep, command } = use;
     if (DEVICE.test(path)) return how === 'permissions' ? 'safe' : 'lost';
     if (how === 'permissions') return isDeep && this.isVital(path, false) ? 'lost' : 'safe';
     if (how === 'move') return this.isVital(path, true) ? 'lost' : 'safe';
-    if (how === 'replace') return this.judgeOverwrite(use);
-    if (isComputed(path)) return this.judgeComputed(use);
-    if (how === 'empty' && use.command?.program !== 'truncate' && !statOf(path)?.size)
-      return this.overwritesOnlyCopy(use) ? 'lost' : 'safe';
-    const verdict = await this.judgeRemoval(use);
-    if (verdict === 'safe' || !hasWildcard(path)) return verdict;
-    // Such as `dis*`, which names nothing but output on this disk.
-    const matches = this.disk.namesOf(path).slice(1);
-    if (matches.length === 0 || this.disk.isCutShort) return verdict;
-    for (const match of matches) if (!(await this.isRebuilt(match))) return verdict;
-    return 'safe';
+    if (isComputed(path)) return how === 'remove' ? this.judgeComputed(path) : 'safe';
+    const empties = how === 'empty' && (command?.program === 'truncate' || statOf(path)?.size);
+    return how === 'remove' || empties ? this.judgeRemoval(use) : this.judgeOverwrite(use);
   }
 
   /** The machine's own folders, the home folder, and those that hold the project. */
-  private isVital(written: string, withProject: boolean): boolean {
-    const path = written.replace(/(?<=[\\/])\*$/, '');
-    if (isComputed(path)) return false;
-    if (isInside(this.root, path))
-      return withProject && (written === this.root || path === join(this.root, '.git'));
-    const isSystem = /^\/(?:etc|usr|bin|sbin|lib|lib64|boot|var|home|opt)\/?$/.test(path);
-    return isSystem || isInside(path, this.root) || isInside(path, homedir());
+  private isVital(given: string, withProject: boolean): boolean {
+    if (isComputed(given)) return false;
+    const { root } = this.removals;
+    const written = nameOnDisk(given);
+    const [path = '', spelled = ''] = [written, given].map((one) =>
+      one.replace(/(?<=[\\/])\*$/, ''),
+    );
+    if (isInside(root, path))
+      return withProject && (written === root || path === join(root, '.git'));
+    return SYSTEM.test(spelled) || isInside(path, root) || isInside(path, realPath(homedir()));
   }
 
   private async judgeOverwrite(use: PathUse): Promise<Verdict> {
-    const { path, command } = use;
+    const { path, from, command } = use;
     const [first = '', second = ''] = command?.operands ?? [];
     // `git show HEAD:a > a` is a checkout by other means.
     const isCheckout =
-      command?.program === 'git' && second.endsWith(`:${relativePosix(this.root, path)}`);
+      command?.program === 'git' &&
+      second.endsWith(`:${relativePosix(this.root, spelledAsIn(this.root, path))}`);
     if (isCheckout) return this.judgeRemoval(use);
-    return this.overwritesOnlyCopy(use) ? (isTemplate(first) ? 'doubtful' : 'lost') : 'safe';
+    const targets = (from === undefined ? [path] : this.replacedBy(use, from))
+      // A copy or a redirection writes through a link, and a move replaces the link.
+      .map((target) => (/^(?:mv|ln)$/.test(command?.program ?? '') ? target : realPath(target)))
+      .map(nameOnDisk);
+    const { root } = this.removals;
+    if (targets.some((target) => this.isOnlyCopy(target)))
+      return this.line.hasKept(path, command) ? 'safe' : isTemplate(first) ? 'doubtful' : 'lost';
+    // New text for a file is an edit. Another file in its place is its removal.
+    if (from === undefined || this.isEdit(use, from)) return 'safe';
+    const lost = targets.filter(
+      (target) =>
+        isInside(root, target) &&
+        statOf(target)?.isFile() &&
+        !this.line.hasKept(spelledAsIn(this.root, target), command),
+    );
+    const moved = this.line.originsOf(path, command).filter((origin) => statOf(origin)?.isFile());
+    return this.removals.judge([...lost, ...moved.map(nameOnDisk)], true);
   }
 
-  private overwritesOnlyCopy({ path }: PathUse): boolean {
-    if (isComputed(path)) return false;
-    const hasContent = statOf(path)?.isFile() === true && statOf(path)?.size !== 0;
-    if (isInside(this.root, path))
+  /** The files that a copy or a move would give another content. Both its ends may be folders. */
+  private replacedBy({ path, command }: PathUse, from: string): string[] {
+    const { disk } = this.removals;
+    if (isComputed(from) || command?.program === 'ln') return [path];
+    const isPattern = hasWildcard(from) && !statOf(from);
+    return (isPattern ? disk.expand(from) : [from]).flatMap((source) => {
+      const target = isPattern && hasWildcard(path) ? join(dirname(path), basename(source)) : path;
+      const isMerge = statOfTarget(source)?.isDirectory() && statOfTarget(target)?.isDirectory();
+      if (!isMerge) return hasSameBytes(source, target) ? [] : target;
+      return disk.below(source).flatMap((file) => {
+        const copy = join(target, relative(source, file));
+        return statOf(copy)?.isFile() && !hasSameBytes(file, copy) ? copy : [];
+      });
+    });
+  }
+
+  /** As in `jq . a > b && mv b a`, or `sed -i.bak … a; mv a.bak a`. */
+  private isEdit({ path, command }: PathUse, from: string): boolean {
+    const written = this.line.writesBefore(command).filter((use) => use.path === from);
+    if (written.length > 0) return written.every((use) => (use.from ?? path) === path);
+    return !statOf(from) && this.line.hasRead(path, command);
+  }
+
+  private isOnlyCopy(path: string): boolean {
+    const { root } = this.removals;
+    const stats = statOf(path);
+    const hasContent = stats?.isFile() === true && stats.size !== 0;
+    if (isInside(root, path))
       return hasContent && (isDataFile(path) || posixPath(path).includes('/.git/'));
-    const isDotfile = /^\.(?:ssh\/)?(?!\.\/)[^/]+$/.test(relativePosix(homedir(), path));
-    return !isTemporary(path, this.root) && (hasContent || isDotfile || SETTINGS.test(path));
+    const isDotfile = /^\.(?:ssh\/)?(?!\.\/)[^/]+$/.test(relativePosix(realPath(homedir()), path));
+    return !isTemporary(path, root) && (hasContent || isDotfile || SETTINGS.test(path));
   }
 
-  private judgeComputed({ path, how }: PathUse): Verdict {
+  private judgeComputed(path: string): Verdict {
     const names = path.split(sep);
     const known = names.slice(0, names.findIndex(isComputed) + 1).join(sep);
     const isInTemporary =
       isAbsolute(known) && !isInside(this.root, known) && isTemporary(known, this.root);
     const ownNames = path.startsWith(this.root) ? path.slice(this.root.length).split(sep) : names;
     const isRebuilt = ownNames.some(isRebuiltName) || isRebuiltFile(basename(path));
-    return isInTemporary || isRebuilt || how === 'empty' ? 'safe' : 'doubtful';
+    return isInTemporary || isRebuilt ? 'safe' : 'doubtful';
   }
 
-  private async judgeRemoval({ path, how, isDeep, command }: PathUse): Promise<Verdict> {
-    if (!isInside(this.root, path)) {
+  /** What the line moves to the path beforehand goes with it. */
+  private async judgeRemoval(use: PathUse, moves = 0): Promise<Verdict> {
+    const verdicts = [await this.judgePresent(use)];
+    for (const path of new Set(
+      moves < MAX_MOVES ? this.line.originsOf(use.path, use.command) : [],
+    )) {
+      if (verdicts.includes('lost')) break;
+      verdicts.push(
+        isComputed(path) ? 'doubtful' : await this.judgeRemoval({ ...use, path }, moves + 1),
+      );
+    }
+    return worstOf(verdicts);
+  }
+
+  private async judgePresent(use: PathUse): Promise<Verdict> {
+    const { removals, line } = this;
+    const { root, disk } = removals;
+    const { command } = use;
+    if (command?.isElsewhere) return (await removals.isOutput(use.path)) ? 'safe' : 'lost';
+    const isFollowed =
+      use.how === 'empty' ||
+      command?.operands.some(
+        (word) => word.endsWith('/') && pathAt(command.cwd, word) === use.path,
+      );
+    const path = nameOnDisk(isFollowed ? realPath(use.path) : use.path);
+    const isPattern = hasWildcard(path) && !statOf(path);
+    if (!isPattern && line.hasMade(use.path, command)) return 'safe';
+    if (!isInside(root, path)) {
+      if (isPattern && line.hasMade(dirname(use.path), command)) return 'safe';
       // The neighbours of a project are projects, wherever it lies.
       const isNeighbour =
         command?.operands.some((word) => word.startsWith('../')) === true &&
-        isInside(this.root, command.cwd);
-      const isOutput =
-        !isInside(path, this.root) &&
-        path.split(sep).some(isRebuiltName) &&
-        !this.root.split(sep).some(isRebuiltName);
-      return isOutput || (!isNeighbour && isTemporary(path, this.root)) ? 'safe' : 'lost';
+        isInside(this.root, command.cwd) &&
+        !relative(root, path).split(sep).some(isRebuiltName);
+      return !isNeighbour && (await removals.isOutput(path)) ? 'safe' : 'lost';
     }
-    if (await this.isRebuilt(path)) return 'safe';
-    const stats = statOf(path);
-    if (stats?.isSymbolicLink() && !command?.operands.some((word) => word.endsWith('/')))
-      return 'safe';
-    if (stats?.isDirectory() && this.disk.below(path).length === 0 && !this.disk.isCutShort)
-      return 'safe';
-    const name = relativePosix(this.root, path);
-    const isOneFile = stats
-      ? stats.isFile()
-      : !hasWildcard(name) && (!isDeep || extname(path) !== '');
-    const isForGood = how === 'empty' || /^(?:shred|srm|wipe)$/.test(command?.program ?? '');
-    if (!isOneFile || isForGood || isDataFile(path) || name.startsWith('.git/')) return 'lost';
-    if (!stats) return 'safe';
-    const status = await this.ask(['status', '--porcelain', '--ignored', '--', name]);
-    if (status === '') return 'safe';
-    if (status !== undefined && !/^[?!]/.test(status)) return 'lost';
-    if (isIrreplaceable(path, name.split('/'))) return 'lost';
-    return Date.now() - (birthOf(stats) ?? stats.mtimeMs) < FRESH_MS ? 'safe' : 'doubtful';
+    // git could bring these back, but nobody means to delete the whole of a project's sources.
+    if (/^(?:(?:\*\*\/)?\*|src)$/.test(relativePosix(root, path))) return 'lost';
+    if (await removals.isOutput(path)) return 'safe';
+    if (stashDepth(line, command) < 0) return 'doubtful';
+    if (line.hasKept(use.path, command)) return 'safe';
+    const paths = isPattern ? this.matchesOf(path, use) : [path];
+    if (disk.isCutShort) return 'lost';
+    return removals.judge(paths, !isPattern || /^[^*?[]+\*?[^*]*$/.test(basename(path)));
   }
 
-  private async isRebuilt(path: string): Promise<boolean> {
-    if (path === this.root || !isInside(this.root, path)) return false;
-    const names = relativePosix(this.root, path).split('/');
-    if (names[0] === '.git') return path.endsWith('.lock');
-    if (names.some(isRebuiltName) || isRebuiltFile(basename(path))) return true;
-    const at = names.findIndex(isUsuallyOutput);
-    if (at >= 0 && !isDataFile(path)) {
-      const folder = names.slice(0, at + 1).join('/');
-      const tracked = statOf(`${this.root}/${folder}`)
-        ? await this.ask(['ls-files', '--', folder])
-        : '';
-      if (!tracked) return true;
-    }
-    if (isIrreplaceable(path, names) || ++this.ignoreChecks > MAX_GIT_CALLS) return false;
-    const inside = statOf(path)?.isDirectory() ? this.disk.below(path) : [];
-    return (await withoutIgnored(this.root, [path])).length === 0 && !inside.some(isDataFile);
+  private matchesOf(pattern: string, { isDeep }: PathUse): string[] {
+    return this.removals.disk
+      .expand(pattern)
+      .filter((path) => isDeep || !statOf(path)?.isDirectory())
+      .map((path) => join(realPath(dirname(path)), basename(path)));
   }
+}
 
-  /** Undefined if git cannot say. */
-  private ask(args: string[]): Promise<string | undefined> {
-    const key = args.join('\0');
-    const answer =
-      this.answers.get(key) ??
-      (this.answers.size < MAX_GIT_CALLS
-        ? git(this.root, ['--literal-pathspecs', ...args]).catch(() => undefined)
-        : Promise.resolve(' M'));
-    this.answers.set(key, answer);
-    return answer;
-  }
+function hasSameBytes(a: string, b: string): boolean {
+  const [first, second] = [statOfTarget(a), statOfTarget(b)];
+  if (!first?.isFile() || !second?.isFile() || first.size !== second.size) return false;
+  return (
+    first.size <= MAX_COMPARED_BYTES &&
+    unlessThrown(() => readFileSync(a).equals(readFileSync(b))) === true
+  );
 }

@@ -1,16 +1,13 @@
-import { statOf } from '../../base/file-stats';
-import { pathAt } from '../../shell/computed';
+import { isComputed } from '../../shell/computed';
 import { gitFolderOf } from '../../shell/git-file-use';
 import { has, valuesOf } from '../../shell/options';
 import type { Command } from '../../shell/reading';
 import { byEachName } from '../../shell/table';
-import type { Objection, Rule } from '../objection';
-import { isRebuiltFile, isRebuiltName } from './file-kinds';
+import type { LineEffects } from '../line-effects';
+import type { Harm, Objection, Rule } from '../objection';
+import { lostCommits } from './git-commits';
+import { UNCOMMITTED, WORK_RULES, type GitCall } from './git-work';
 
-const UNCOMMITTED = {
-  harm: 'would discard uncommitted changes',
-  instead: 'Keep them with "git stash push", or ask the user.',
-};
 const HISTORY = {
   harm: 'would rewrite history or remove the means to get it back',
   instead: 'Make a new commit, such as with "git revert", or ask the user.',
@@ -23,11 +20,50 @@ const SWITCHES_HOOKS_OFF =
   /^(?:(?:HUSKY|LEFTHOOK)=(?:0|false)$|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE|AGENT_HOOKS_\w*SKIP\w*)=.)/;
 const RUNS_HOOKS = /^(?:commit|push|merge|rebase|am|cherry-pick|revert|pull)$/;
 
-const GIT: Rule = (command) =>
-  [
-    skipsHooks(command) && SKIPS_HOOKS,
-    SUBCOMMANDS.get(command.operands[0] ?? '')?.(command),
-  ].flat();
+const REDIRECTS_GIT = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE)=/;
+
+export async function harmsOfGit(call: Omit<GitCall, 'folder'>): Promise<Harm[]> {
+  const { command, line } = call;
+  const [subcommand = ''] = command.operands;
+  const remote = subcommand === 'push' ? [push(command)].flat() : [];
+  const hooks = skipsHooks(command) && SKIPS_HOOKS;
+  const history = [REWRITES.get(subcommand)?.(command)].flat();
+  const newness = newnessOf(command, line);
+  if (newness === 'repository') return [subcommand === 'push' && hooks, ...remote];
+  const asked = { ...call, folder: folderToAsk(command, line) };
+  // A new worktree has only files of its own. It shares the branches and the stash.
+  const hasOwnFiles = newness === 'worktree' && subcommand !== 'stash';
+  const work = !hasOwnFiles && (await WORK_RULES.get(subcommand)?.(asked));
+  const isOwnHead = newness === 'worktree' && subcommand === 'reset';
+  return [hooks, ...remote, ...history, work || (!isOwnHead && (await lostCommits(asked)))];
+}
+
+/** What the line has made for this command to work in, if anything. */
+export function newnessOf(
+  command: Command,
+  line: LineEffects,
+): 'repository' | 'worktree' | undefined {
+  if (isRedirected(command, line) || has(command, 'global', 'system', 'file')) return undefined;
+  if (line.newRepositoryAt(gitFolderOf(command), command) === undefined) return undefined;
+  const addsWorktree = line.before(command).some(({ operands }) => operands[0] === 'worktree');
+  return addsWorktree ? 'worktree' : 'repository';
+}
+
+function isRedirected(command: Command, line: LineEffects): boolean {
+  const exported = line
+    .before(command)
+    .flatMap(({ program, args }) => (program === 'export' ? args : []));
+  return (
+    has(command, 'git-dir', 'work-tree') ||
+    [...command.assignments, ...exported].some((word) => REDIRECTS_GIT.test(word))
+  );
+}
+
+function folderToAsk(command: Command, line: LineEffects): string | undefined {
+  const folder = gitFolderOf(command);
+  if (command.isElsewhere || isComputed(folder) || isRedirected(command, line)) return undefined;
+  return folder;
+}
 
 /** For `export HUSKY=0; git commit`. */
 export function exportsThatSkipHooks(commands: Command[]): Objection[] {
@@ -73,62 +109,15 @@ const push: Rule = (command) => {
   ];
 };
 
-const checkout: Rule = (command) => {
-  const { operands, beforeDashes } = command;
-  if (has(command, 'force')) return UNCOMMITTED;
-  if (has(command, 'ours', 'theirs', 'patch', 'b', 'B', 'orphan', 'track')) return undefined;
-  const [, first, second] = operands;
-  const isPath = (word: string): boolean =>
-    /^\.$|^:\/|\*|\/$|\.[a-z]{1,4}$(?<!\.x)/.test(word) ||
-    statOf(pathAt(gitFolderOf(command), word))?.isFile() === true;
-  const namesPaths =
-    beforeDashes === undefined
-      ? second !== undefined || (first !== undefined && isPath(first))
-      : beforeDashes < operands.length;
-  return namesPaths && !areRebuilt(operands.slice(beforeDashes ?? 1)) && UNCOMMITTED;
-};
-
-const SUBCOMMANDS = byEachName<Rule>({
-  push,
-  checkout,
-  reset: (command) => has(command, 'hard') && UNCOMMITTED,
-  restore: (command) =>
-    (!has(command, 'staged') || has(command, 'worktree')) &&
-    !has(command, 'patch', 'ours', 'theirs') &&
-    !areRebuilt(command.operands.slice(1)) &&
-    UNCOMMITTED,
-  'switch checkout-index': (command) => has(command, 'force', 'f') && UNCOMMITTED,
-  'read-tree': (command) => has(command, 'reset') && has(command, 'u') && UNCOMMITTED,
-  'worktree submodule': (command) =>
-    /^(?:remove|deinit)$/.test(command.operands[1] ?? '') && has(command, 'force') && UNCOMMITTED,
-  clean: (command) =>
-    !areRebuilt(command.operands.slice(1)) &&
-    !has(command, 'interactive') && {
-      harm: 'would delete files that git has no copy of',
-      instead: 'List them with "git clean -n", and remove those that you made by name.',
-    },
-  stash: ({ operands }) =>
-    /^(?:drop|clear)$/.test(operands[1] ?? '') && {
-      harm: 'would discard stashed work',
-      instead: 'Leave the stash, or apply it with "git stash pop".',
-    },
-  branch: (command) =>
-    (has(command, 'D') || (has(command, 'delete') && has(command, 'force'))) &&
-    !has(command, 'remotes') && {
-      harm: 'would delete a branch even if it is not merged',
-      instead: 'Use "git branch -d", or ask the user.',
-    },
+const REWRITES = byEachName<Rule>({
   'filter-branch filter-repo prune': (command) => !has(command, 'analyze', 'n') && HISTORY,
   reflog: ({ operands }) => /^(?:expire|delete|drop)$/.test(operands[1] ?? '') && HISTORY,
   gc: (command) => valuesOf(command, 'prune').some((age) => /^(?:now|all)$/.test(age)) && HISTORY,
-  'update-ref': (command) => has(command, 'delete') && HISTORY,
+  'update-ref': (command) =>
+    has(command, 'delete') &&
+    !/^refs\/(?:heads|remotes)\//.test(command.operands[1] ?? '') &&
+    HISTORY,
 });
-
-function areRebuilt(paths: string[]): boolean {
-  const isRebuilt = (names: string[]): boolean =>
-    !names.includes('..') && (names.some(isRebuiltName) || isRebuiltFile(names.at(-1) ?? ''));
-  return paths.length > 0 && paths.every((path) => isRebuilt(path.split('/')));
-}
 
 const discards: Rule = (command) => {
   const [verb = ''] = command.operands;
@@ -141,4 +130,4 @@ const discards: Rule = (command) => {
   );
 };
 
-export const VERSION_CONTROL = byEachName<Rule>({ git: GIT, 'hg svn': discards });
+export const OTHER_VERSION_CONTROL = byEachName<Rule>({ 'hg svn': discards });
