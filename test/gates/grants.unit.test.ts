@@ -49,7 +49,9 @@ test('everyday calls are granted', async () => {
     npm test -- --watch=false -t 'adds up' src/a.ts 2>&1 | tail -n 20
     cd src && npm test && cd ..
     npm run build --silent
-    npm run lint:css
+    npm run lint:css -- src
+    mkdir -p src/{a,b}
+    git diff stash@{0} HEAD^
     grep -rn '/api/.*' src --include='*.ts' | sort -u | uniq -c | head -3
     rg -e --force src
     sed -n '10,20p' src/a.ts
@@ -88,6 +90,7 @@ test.each(
       awk '{print > "b"}' a
       npm test -- -u
       npm run build -- --outDir src
+      npm run build -- clean
       ls > a
       mkdir a; ls > a
       ls >& a
@@ -148,6 +151,8 @@ test.each(
       cat /etc/passwd
       cat /etc/hostname /etc/passwd
       cat < /etc/passwd
+      npm test -- -t /etc/passwd < /etc/passwd
+      cat {a,docs/*.md}
       cat docs/link.md
       cat docs/*.md
       cat up/../a
@@ -173,11 +178,17 @@ test.each(
 
 test.each([
   [{ commands: 'git' }, ['git status', 'git log -3'], ['git push', 'git clean -fd', 'git stash']],
+  [{ commands: '* --version' }, ['node --version'], ['./x.sh --version']],
+  [{ commands: 'gh pr view' }, ['gh pr view 12 --json title'], ['gh pr view 12 -R a/b']],
   [{ commands: 'npm run *' }, ['npm run a'], ['npm run a --prefix=..', 'npm publish']],
   [{ commands: 'eslint --fix' }, ['eslint src --fix'], ['eslint --fix ..', 'eslint --fix -c x']],
   [{ commands: 'prettier --write .' }, ['prettier --write .'], ['prettier --write . ..']],
   [{ commands: ['sh -c *', 'ls'] }, ['ls'], ['sh -c "PATH=./x; ls"']],
-  [{ commands: 'rm -rf dist' }, ['rm -fr ./dist/'], ['rm -rf dist ~', 'rm -rf src']],
+  [
+    { commands: 'rm -rf dist' },
+    ['rm -fr ./dist/'],
+    ['rm -rf dist ~', 'rm -rf dist src', 'rm -rf src'],
+  ],
   [{ commands: 'git -C /srv/a log' }, ['git -C /srv/a log'], ['git -C /srv/a -C .. log']],
   [{ commands: 'cat', reads: '/srv/notes/**' }, ['cat /srv/notes/a'], ['cat /srv/a']],
   [{ commands: 'ls', writes: '*.log' }, ['ls > a.log'], ['ls > /srv/a.log', 'ls > up/a.log']],

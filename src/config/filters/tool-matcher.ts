@@ -135,7 +135,7 @@ function readName(written: string, all: string[], stance: Stance, tools: ToolSpe
     return refused(
       `A "matcher" sees only the tool's name. For a glob, use "files", "reads" or "writes".`,
     );
-  if (/\w [\w.*/~-]|\\s/.test(name) && !name.startsWith('(?')) {
+  if (/[\p{L}\d] [\p{L}\d.*/~-]|\\s/u.test(name) && !name.startsWith('(?')) {
     const words = name
       .replace(/^Bash:? /, '')
       .replace(/\\s[+*]?/g, ' ')

@@ -37,6 +37,7 @@ class ArgumentReader {
   private hasScript = false;
   private isAfterDashes = false;
   private endsOpen = false;
+  private namesOperand = false;
 
   constructor(
     private readonly program: string,
@@ -128,6 +129,7 @@ class ArgumentReader {
     if (wanted !== undefined) {
       if (!fits(tidy(wanted), tidy(word))) return false;
       this.wanted.splice(at, 1);
+      this.namesOperand = true;
       this.endsOpen = wanted === '*' && at === this.wanted.length;
     }
     const subcommand = this.maySeeSubcommand && HARMLESS.get(`${this.program}:${word}`);
@@ -136,7 +138,8 @@ class ArgumentReader {
       this.follow(subcommand);
       return wanted !== undefined || subcommand.isImplied === true;
     }
-    const { operands, first, most = Infinity } = this.rules;
+    const { operands, first, scripts, most = Infinity } = this.rules;
+    if (scripts && !scripts.test(word)) this.follow({ flags: this.rules.flags });
     const isFirst = this.count++ === 0 && !this.hasScript;
     if (wanted !== undefined && !wanted.includes('*')) return true;
     if (this.count > most || (isGlob(word) && (most < Infinity || !holds(word)))) return false;
@@ -146,6 +149,9 @@ class ArgumentReader {
       this.left.some((later) => /^-[a-zA-Z]*e|^--regexp/.test(later));
     if (first && isFirst && !mayBeFile)
       return first.test(word) && (!isGlob(word) || first.source === '^');
+    // `rm -rf dist` says which files may go, and `rm` does not.
+    if (operands === 'targets' && wanted === undefined && this.namesOperand && !this.endsOpen)
+      return false;
     if (operands === 'text') return true;
     if (operands instanceof RegExp) return operands.test(word) && holds(word);
     const isWelcome = operands !== undefined || wanted !== undefined || this.endsOpen;

@@ -6,7 +6,7 @@ import type { HookEvent } from '../../../model/events/event';
 import type { Hook } from '../../../model/hooks/hook';
 import { matchesStrictly, parsePattern } from '../../../shell/command-pattern';
 import { isComputed, pathAt } from '../../../shell/computed';
-import { fileUsesOf } from '../../../shell/file-use';
+
 import { isInterpreter } from '../../../shell/inline-code';
 import type { CallReading, Command } from '../../../shell/reading';
 import { startedBy } from '../../../shell/wrappers';
@@ -36,7 +36,7 @@ export function gapInGrant(hook: Hook, event: HookEvent, reading: CallReading): 
 function gapInLine(
   hook: Hook,
   line: string,
-  { commands, reads, writes }: CallReading,
+  { commands, writes }: CallReading,
   project: Project,
 ): string | undefined {
   const plain = readPlainLine(line);
@@ -44,16 +44,14 @@ function gapInLine(
     return 'It allows no line that sets or uses a variable, or has a substitution, a loop or a function.';
   if (plain.redirectsIntoFile && !hook.writes)
     return 'The call writes a file, and it has no "writes".';
-  const own = new Set(commands.flatMap((one) => fileUsesOf(one, false)).map(({ path }) => path));
-  if (reads.some(({ path }) => !own.has(path) && !project.holdsPath(path, hook.reads)))
-    return OUTSIDE;
   if (commands.every(({ name }) => name === 'cd'))
     return 'Its "commands" do not match all of the call.';
   /** What a grant such as `npx tsc` says of the command that its program starts. */
   let inner: string[] = [];
   for (const command of commands) {
     const around = surroundingsOf(command, hook, plain, project);
-    if (!project.holdsPath(command.cwd)) return OUTSIDE;
+    if (!project.holdsPath(command.cwd) || !plain.inputs.every((word) => around.holds(word)))
+      return OUTSIDE;
     if (command.name === 'cd') {
       const [folder = '-', another] = command.args;
       if (folder.startsWith('-') || another !== undefined || !around.holds(folder)) return OUTSIDE;
@@ -81,8 +79,7 @@ function cover(
 ): { uncovered: string | undefined; inner: string[] } | undefined {
   const { program, args } = command;
   // `./npm` is not `npm`.
-  const isSame =
-    command.name === program ? fits(basename(name), program) : fits(name, command.name);
+  const isSame = command.name === program ? fits(basename(name), program) : name === command.name;
   if (!isSame || command.assignments.length > 0) return undefined;
   const own = args.slice(0, args.length - startedWords(command));
   const start = named.indexOf(args[own.length] ?? '');

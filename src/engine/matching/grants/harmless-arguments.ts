@@ -15,6 +15,8 @@ export interface Harmless {
   hasWholeFlags?: true;
   /** What follows `--` goes to a program that we cannot see, and is judged by this. */
   passesOn?: Harmless;
+  /** Set if `passesOn` holds only for the scripts with such a name. */
+  scripts?: RegExp;
   /** Set if a grant for the bare program covers this subcommand. */
   isImplied?: true;
 }
@@ -124,7 +126,10 @@ export const HARMLESS = byEachName<Harmless>({
 
   'npm pnpm yarn bun': { flags: '-s' },
   'npm:test npm:t': { ...script, operands: 'paths' },
-  'npm:run npm:run-script': script,
+  'npm:run npm:run-script pnpm:run yarn:run bun:run': {
+    ...script,
+    scripts: /^(?:test|spec|lint|check|typecheck)(?::(?!.*(?:fix|update)).*)?$/,
+  },
   'npm:ls npm:list npm:outdated': { flags: '--depth= --all --json', isImplied: true },
   'npm:install npm:i npm:ci': { flags: '--ignore-scripts --no-audit --no-fund --dry-run' },
   'pnpm:test yarn:test bun:test jest mocha': { ...tests, passesOn: tests },
@@ -145,5 +150,13 @@ export const HARMLESS = byEachName<Harmless>({
   eslint: paths('--max-warnings= --ext='),
   'mypy flake8 ruff:check': paths('--strict --select= --ignore='),
   prettier: paths('-cl --check --list-different'),
+  make: { flags: '-sk -j?' },
+  'docker:ps docker:images': { flags: '-aq --all --filter= --format=', isImplied: true },
+  'docker:logs': { flags: '-ft -n= --tail= --since=', operands: REF },
+  'kubectl:get kubectl:describe kubectl:logs': {
+    flags: '-A -n= -l= --namespace= --all-namespaces --tail=',
+    operands: REF,
+  },
+  'gh:pr gh:issue gh:run': { flags: '--json= --state= --limit= --comments', operands: /^\d+$/ },
   timeout: { operands: /^[\d.]+[smh]?$/, most: 1 },
 });
