@@ -32,7 +32,7 @@ const STAND_IN = /\$\{_hook_variable_(\d+)\}/g;
 /** About as many nodes of the tree lie between one substitution and the next. */
 const MAX_DEPTH = LIMITS.nesting * 8;
 const MAY_EVALUATE =
-  /\(\(|[\w$[]\[|<<|\$\{\w+:|\b(?:eval|let|trap)\b|(?<![\w.])(?:ba|da|k|z|a)?sh["'\s\\]+-/;
+  /\(\(|[\w$[]\[|<<|\$\{\w+:|\b(?:eval|let|trap)\b|(?<![\w.])(?:ba|da|k|z|a)?sh(?:["'\s\\]+-|\s*(?:$|[\n;&|)>]))/;
 const OPENS_NESTING = /\(|\$\{(?![\w.]+\})/g;
 const MAX_LENGTH_AT_LOAD = 10_000;
 const MAX_OPENINGS_AT_LOAD = 32;
@@ -148,6 +148,8 @@ function unsafeChildrenOf(node: SyntaxNode): UnsafeNodes {
   switch (node.type) {
     case 'Command':
       return unsafeInCommand(node);
+    case 'Pipeline':
+      return all(IN_CODE, printedIntoShell(node.commands));
     case 'ArithmeticExpansion':
     case 'ArithmeticCommand':
       return all(IN_ARITHMETIC, [node.expression]);
@@ -167,8 +169,20 @@ function unsafeChildrenOf(node: SyntaxNode): UnsafeNodes {
   }
 }
 
-function unsafeInCommand({ name, args, redirects }: Command): UnsafeNodes {
-  const words = [name?.value ?? '', ...args.map((it) => (it.type === 'Word' ? it.value : it.text))];
+/** `echo ${file} | sh` runs the value. `cat ${file} | sh` runs the file, as its author means it to. */
+function printedIntoShell(commands: readonly SyntaxNode[]): SyntaxNode[] {
+  const lines = commands.map((node) => (node.type === 'Command' ? wordsOf(node).join(' ') : ''));
+  const shell = lines.findLastIndex((line) => SHELL_WITHOUT_SCRIPT.test(line));
+  return commands.filter((_node, at) => at < shell && /^(?:echo|printf) /.test(lines[at] ?? ''));
+}
+
+function wordsOf({ name, args }: Command): string[] {
+  return [name?.value ?? '', ...args.map((it) => (it.type === 'Word' ? it.value : it.text))];
+}
+
+function unsafeInCommand(command: Command): UnsafeNodes {
+  const { args, redirects } = command;
+  const words = wordsOf(command);
   const builtIn = words.find((word) => word !== 'command' && word !== 'builtin');
   if (builtIn === 'let') return all(AS_NUMBER, args);
   if (builtIn === 'eval' || builtIn === 'trap') return all(IN_CODE, args);

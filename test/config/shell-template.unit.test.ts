@@ -59,3 +59,12 @@ test('a line that nests without end is kept from the host, and refused when it r
   expect(isCheckedAtLoad(line)).toBe(false);
   expect(() => parseShellTemplate(line)).toThrow('nests too deeply');
 });
+
+test('a value may not be printed into a shell, though the file that it names may be', () => {
+  for (const script of ['echo lint ${file} | sh', 'printf %s "${file}" | sort | /bin/bash; ls']) {
+    expect(isCheckedAtLoad(script)).toBe(true);
+    expect(() => parseShellTemplate(script)).toThrow('another shell');
+  }
+  for (const script of ['cat ${file} | sh', 'echo ${file} | sh check.sh'])
+    expect(parseShellTemplate(script)).toContainEqual({ variable: 'file', quoting: 'bare' });
+});
