@@ -44,6 +44,13 @@ function mirrorOf(root: string, hookFile: string): string {
   return join(keptHookFiles(root), withUpperDrive(hookFile).replace(/^([A-Z]):/, '$1'));
 }
 
+/** All that may be kept of a hook file, under the path that names it and under its real one. */
+export function allKeptOf(root: string, hookFile: string): string[] {
+  return [...new Set([hookFile, realPath(hookFile)])].flatMap((path) =>
+    Object.values(KEPT_ENDINGS).map((ending) => mirrorOf(root, path) + ending),
+  );
+}
+
 /** What the user has approved of the hooks that git brought to a folder, whose links are resolved. */
 export function approvalsFile(root: string, real: string): string {
   return join(root, 'approvals', `${shortHash(real)}.json`);

@@ -1,11 +1,12 @@
 import type { Cause } from '../base/codes';
 import type { Link } from '../base/rpc';
 import { leftoversOf } from '../changes/leftovers';
-import type { HookAnswer } from '../model/answers/answer';
+import { applyAnswer, type HookAnswer } from '../model/answers/answer';
 import type { AttemptPlan } from '../model/contracts/engine-worker';
 import type { EngineConfig } from '../model/contracts/engine-config';
 import type { HostApi, RunRequest } from '../model/contracts/host-engine';
-import { createEvent, type EventFields } from '../model/events/event';
+import type { AgentGuarding, AgentStart } from '../model/contracts/run-guards';
+import { createEvent, type EventFields, type HookEvent } from '../model/events/event';
 import { isRule, type Hook } from '../model/hooks/hook';
 import { extendChain } from '../model/runs/chain';
 import { intoCheckout, type Checkout } from '../model/runs/checkout';
@@ -77,7 +78,14 @@ export class Attempts {
         host: ports.host,
         warn: (cause) => ports.warn(cause, hook.id),
         editing: (file, isDone) => ports.ownEdits.note(hook.key, file, isDone),
-        gate: (fields) => this.gateToolCall(run, fields, stop),
+        guards: {
+          gate: (fields) => this.gateToolCall(run, fields, stop),
+          prepareAgent: (start) => this.prepareAgent(run, start),
+          guardAgentCall: (fields, answer) => {
+            const event = applyAnswer(eventOfRunner(run, fields), answer);
+            return ports.rules().guardSecrets(event, redactor, stop);
+          },
+        },
         witness,
       });
       this.underWay.set(run.id, attempt);
@@ -118,17 +126,31 @@ export class Attempts {
     return (await this.underWay.get(id)?.liveOutput()) ?? '';
   }
 
+  private async prepareAgent({ event }: LiveRun, start: AgentStart): Promise<AgentGuarding> {
+    const { prepareGuarding } = await import('../connect/install/run-entries');
+    const { stateRoot, files } = this.ports.config();
+    const { workspaceFolder: workspace } = event.context;
+    const hasProjectHooks = files.some(
+      ({ source }) => source.scope === 'workspace' && source.base === workspace,
+    );
+    return prepareGuarding(start, { stateRoot, workspace, hasProjectHooks });
+  }
+
   private gateToolCall(
     run: LiveRun,
     fields: EventFields,
     signal: AbortSignal,
   ): Promise<HookAnswer> {
-    const { workspaceFolder: folder } = run.event.context;
-    const event = createEvent(fields, { folder, source: 'runner', sessionID: run.id });
+    const event = eventOfRunner(run, fields);
     const inherited = run.env ?? process.env;
     const env = { ...inherited, [CHAIN_VARIABLE]: extendChain(inherited, run.hook.key) };
     return this.ports.call({ event, env }, signal);
   }
+}
+
+function eventOfRunner({ id, event }: LiveRun, fields: EventFields): HookEvent {
+  const { workspaceFolder: folder } = event.context;
+  return createEvent(fields, { folder, source: 'runner', sessionID: id });
 }
 
 /** The same attempt, with every path of its event in the checkout. */

@@ -3,6 +3,8 @@ import { dirname, join } from 'node:path';
 
 const modules = join(process.env.AGENTS_CACHE, 'node_modules');
 const KEY = 'dummy';
+/** Stands in for a user's approval in Codex's /hooks, in these scratch projects only. */
+const APPROVED = '--dangerously-bypass-hook-trust';
 
 /** The agents' own programs are never on this PATH. */
 export const BASE_ENV = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
@@ -22,6 +24,7 @@ export const AGENTS = {
       name: 'Edit',
       args: { file_path, old_string, new_string },
     }),
+    read: (file_path) => ({ name: 'Read', args: { file_path } }),
     shell: (command) => ({ name: 'Bash', args: { command } }),
     allowShell: ['--allowedTools', 'Bash'],
     headless: ['-p', '--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'],
@@ -59,15 +62,18 @@ export const AGENTS = {
       AGENTS.codex.shell(
         `apply_patch <<'END'\n*** Begin Patch\n*** Update File: ${path}\n@@\n-${old}\n+${fresh}\n*** End Patch\nEND`,
       ),
+    read: (path) => AGENTS.codex.shell(`cat '${path}'`),
     shell: (cmd) => ({ name: 'exec_command', args: { cmd } }),
     allowShell: [],
-    // The flag stands in for a user's approval in /hooks, in these scratch projects only.
-    headless: ['exec', '--sandbox', 'workspace-write', '--dangerously-bypass-hook-trust', '-'],
+    needsInstall: true,
+    approved: [APPROVED],
+    headless: ['exec', '--sandbox', 'workspace-write', APPROVED, '-'],
   },
   gemini: {
     path: join(modules, '.bin/gemini'),
     loginVariables: ['GEMINI_API_KEY'],
     trustFile: '.gemini/trustedFolders.json',
+    needsInstall: true,
     model: 'gemini-2.5-flash',
     prepare(url, { home, work }) {
       const settings = {
@@ -84,6 +90,7 @@ export const AGENTS = {
       name: 'replace',
       args: { file_path, old_string, new_string, instruction: 'A test' },
     }),
+    read: (file_path) => ({ name: 'read_file', args: { file_path } }),
     shell: (command) => ({ name: 'run_shell_command', args: { command } }),
     allowShell: ['--allowed-tools', 'run_shell_command'],
     headless: ['--model', 'gemini-2.5-flash', '--approval-mode', 'yolo'],
@@ -106,6 +113,7 @@ export const AGENTS = {
     },
     write: (path, file_text) => ({ name: 'create', args: { path, file_text } }),
     replace: (path, old_str, new_str) => ({ name: 'edit', args: { path, old_str, new_str } }),
+    read: (path) => ({ name: 'view', args: { path } }),
     shell: (command) => ({ name: 'bash', args: { command, description: 'A test' } }),
     allowShell: ['--allow-tool', 'shell'],
     headless: ['--allow-all-tools'],

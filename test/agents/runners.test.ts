@@ -1,28 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { cli, startCli } from '../support/cli';
 import { usageOf } from '../support/model-protocols';
-import { startModelServer } from '../support/model-server';
 import { expectGone, isAlive, processesWith } from '../support/processes';
-import { manual, scratch } from '../support/scratch';
-import { token, tokenPattern } from '../support/secrets';
+import { token } from '../support/secrets';
 import { expectReviewable, writeDraft } from '../support/undo';
-import { AGENTS, BASE_ENV } from './agents';
+import { AGENTS } from './agents';
+import { setUpRunner } from './set-up';
 
 describe.each(Object.entries(AGENTS))('%s', (type, agent) => {
-  async function setUp(script, { hook = {}, args = [] } = {}) {
-    const place = scratch();
-    place.work.init();
-    const model = await startModelServer(...script(place.work));
-    place.work.writeHooks({
-      secretPatterns: [tokenPattern],
-      runners: { agent: { type, path: agent.path, model: agent.model, args } },
-      hooks: [manual('ask', { prompt: 'Do it', runner: 'agent', ...hook })],
-    });
-    const env = { ...BASE_ENV, ...agent.prepare(model.url, place) };
-    const run = async (...more) =>
-      (await cli(place, ['run', 'ask', '--json', ...more], { env })).json()[0];
-    return { ...place, model, env, run };
-  }
+  const setUp = (script, options?) => setUpRunner(type, script, options);
   const reported = (replies) => ({
     ...usageOf(replies),
     ...(type === 'claude' && { costUsd: expect.toSatisfy((cost) => cost > 0) }),
@@ -98,12 +84,17 @@ describe.each(Object.entries(AGENTS))('%s', (type, agent) => {
       { hang: true },
     ];
     const place = await setUp(script, {
-      hook: { access: 'edit', timeoutMs: 12_000 },
+      // The command must have begun by then, and Gemini CLI is slow to start.
+      hook: { access: 'edit', timeoutMs: type === 'gemini' ? 25_000 : 12_000 },
       args: agent.allowShell,
     });
     const running = startCli(place, ['run', 'ask', '--json'], place);
     await expect.poll(() => place.work.has('begun')).toBe(true);
-    const pids = processesWith(`HOME=${place.home.path}`).filter(isAlive);
+    // A host that the agent's entries have started serves others too, and stays.
+    const pids = processesWith(
+      `HOME=${place.home.path}`,
+      /^(?!.*(?: serve |\/engine\.js ))/s,
+    ).filter(isAlive);
     expect(pids.length).toBeGreaterThan(3);
     await running.closed;
     expect(JSON.parse(running.stdout)).toMatchObject([{ status: 'timedOut' }]);

@@ -5,13 +5,19 @@ import { expect, onTestFinished } from 'vitest';
 import { cli } from '../support/cli';
 import { dispatchPlace } from '../support/dispatch';
 import { startModelServer } from '../support/model-server';
+import { manual } from '../support/scratch';
+import { tokenPattern } from '../support/secrets';
 import { AGENTS, BASE_ENV } from './agents';
 
 /** A scratch repository with this hook file, and a real agent whose model follows the script. */
-export async function setUpAgent(type, script, { file, installs = [type] }) {
+export async function setUpAgent(
+  type,
+  script,
+  { file, installs = [type], last = [{ text: 'Finished' }] },
+) {
   const place = dispatchPlace(file);
   place.work.init();
-  const model = await startModelServer(...script(place.work), { text: 'Finished' });
+  const model = await startModelServer(...script(place.work), ...last);
   const env = { ...BASE_ENV, HOME: place.home.path, ...AGENTS[type].prepare(model.url, place) };
   for (const name of installs) expect((await cli(place, ['install', name])).code).toBe(0);
   async function runAgent(args = AGENTS[type].headless, prompt = 'Do it') {
@@ -26,4 +32,22 @@ export async function setUpAgent(type, script, { file, installs = [type] }) {
     return stdout + stderr;
   }
   return { ...place, model, env, runAgent };
+}
+
+/** A scratch repository whose hook `ask` has a real agent for its runner, connected if it has to be. */
+export async function setUpRunner(type, script, options = {}) {
+  const agent = AGENTS[type];
+  const { hook = {}, hooks = [], args = [], approved = agent.approved ?? [] } = options;
+  const file = {
+    secretPatterns: [tokenPattern],
+    runners: {
+      agent: { type, path: agent.path, model: agent.model, args: [...approved, ...args] },
+    },
+    hooks: [manual('ask', { prompt: 'Do it', runner: 'agent', ...hook }), ...hooks],
+  };
+  const { installs = agent.needsInstall ? [type] : [] } = options;
+  const place = await setUpAgent(type, script, { file, installs, last: [] });
+  const run = async (...more) =>
+    (await cli(place, ['run', 'ask', '--json', ...more], { env: place.env })).json()[0];
+  return { ...place, run };
 }

@@ -17,6 +17,9 @@ import { readTemplate, renderPrompt, sourcesOf, type PromptSources } from './ren
 
 const MARKER_NOTE = `\n\n(${REDACTED} stands for a secret that was removed from this message. The files still hold the real value: never write the placeholder into one.)`;
 
+const AT_NOTE =
+  '\n\n(A backslash was added before each at sign in this message. It is no part of the text.)';
+
 export async function runPrompt(action: ActionOf<'prompt'>, run: ActionRun): Promise<HookAnswer> {
   const runner = run.plan.runners[run.index];
   const startedAt = Date.now();
@@ -40,6 +43,9 @@ export async function preparePrompt(
   if (runner && 'type' in runner && isAgentName(runner.type)) {
     // An agent takes a leading slash for one of its commands. Only the hook's author may give one.
     if (/^\s*\//.test(prompt) && !/^\s*\//.test(template)) prompt = `Input:\n${prompt}`;
+    // It would attach each file that is named after an `@`, past every hook, and has no switch for that.
+    if (runner.type === 'gemini' && prompt.includes('@'))
+      prompt = prompt.replaceAll('@', '\\@') + AT_NOTE;
     if (action.access === 'edit' && prompt.includes(REDACTED)) prompt += MARKER_NOTE;
   }
   return { prompt, withheld: redaction.withheld };

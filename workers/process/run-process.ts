@@ -14,9 +14,14 @@ import { killTree, onceWatched, spawnTree } from './process-tree';
 /** How long to wait for pipes that a detached descendant holds open. */
 export const DRAIN_MS = 100;
 
+/** As a signal's reason, it leaves the process no time to finish what it is doing. */
+export const AT_ONCE = new Error('The process was killed.');
+
 export interface ProcessRun {
   processOptions: ProcessOptions;
   input: string;
+  /** For a server, which would exit at the end of its input. */
+  keepsInputOpen?: boolean;
   stdout: OutputStream;
   stderr: OutputStream;
   signal: AbortSignal;
@@ -38,7 +43,9 @@ export async function runProcess(line: CommandLine, run: ProcessRun): Promise<Ex
   if (witness) onceWatched(child, witness.running);
   const { stdin, stdout, stderr } = openPipes ? await acceptPipes(child, openPipes) : child;
   // A command is free not to read its input.
-  stdin?.on('error', () => undefined).end(run.input);
+  stdin?.on('error', () => undefined);
+  if (run.keepsInputOpen) stdin?.write(run.input);
+  else stdin?.end(run.input);
   const pipes = [pipe(stdout, run.stdout), pipe(stderr, run.stderr)];
   if (witness)
     for (const stream of [stdout, stderr])
@@ -46,7 +53,7 @@ export async function runProcess(line: CommandLine, run: ProcessRun): Promise<Ex
 
   let escalation: NodeJS.Timeout | undefined;
   const stop = (): void => {
-    killTree(child, 'SIGTERM');
+    killTree(child, run.signal.reason === AT_ONCE ? 'SIGKILL' : 'SIGTERM');
     escalation = setTimeout(() => killTree(child, 'SIGKILL'), STOP_GRACE_MS);
   };
   if (run.signal.aborted) stop();

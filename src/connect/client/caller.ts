@@ -15,6 +15,8 @@ export interface Caller {
   /** Names this call, and starts with the id of its process. It stays the same when the pipe falls back on the client. */
   id: string;
   env: NodeJS.ProcessEnv;
+  /** Where the guards of the run that started this agent listen, if a run did. */
+  runGuards?: string;
   /** Undefined if the folder has been deleted. */
   cwd: string | undefined;
   /** Where the launcher's `node` is, unless that is an editor's own program. */

@@ -4,19 +4,22 @@ import { DIALECTS, senderOf } from '../../model/agents';
 import type { HookAnswer } from '../../model/answers/answer';
 import { joinContext } from '../../model/answers/join-context';
 import { mergeAnswers } from '../../model/answers/merge-answers';
+import { HANDED_WORD } from '../../model/contracts/run-guards';
 import { gistOf } from '../../model/runs/refusal';
 import { gateOf, type Trigger } from '../../model/triggers';
 import { translate } from '../dialects/translate';
 import { settingsFile } from '../install/settings-file';
 import type { Caller } from './caller';
 import { noteOfIdleGates, placeOf, type AgentInvocation } from './entry-place';
+import { watchFailedCommands } from './failed-output';
 import { fileHolds, mayHaveHooks, takeLostGates } from './hook-files';
+import { withRunGuards } from './run-guards';
 import { shareOf, wholeShare } from './share-call';
 
 /** Puts the payload on stdin before the gates, and prints their answer in the agent's dialect. */
 export async function dispatchAgent(invocation: AgentInvocation, caller: Caller): Promise<void> {
   const { caller: named, event: name, reach } = invocation;
-  const { env } = caller;
+  const { env, runGuards } = caller;
   const text = await caller.read();
   const parsed = text === undefined ? undefined : parseJson(text);
   const payload = isObject(parsed) ? parsed : {};
@@ -35,9 +38,22 @@ export async function dispatchAgent(invocation: AgentInvocation, caller: Caller)
 
   const { trigger, events, holdsContext, holdsMessage } = translation;
   const reason = `The payload is ${text === undefined ? 'over 16 MB' : 'not a JSON object'}.`;
-  const fault = isObject(parsed)
-    ? (translation.fault ?? place.fault)
+  const unread = isObject(parsed)
+    ? translation.fault
     : ({ code: 'EVENT_DROPPED', reason } as const);
+  const call = { trigger, events, fault: unread };
+  const { shellScriptVariable } = DIALECTS[agent];
+  const script = trigger === 'SessionStart' && shellScriptVariable && env[shellScriptVariable];
+  if (invocation.args[0] === HANDED_WORD) {
+    if (runGuards === undefined) return;
+    if (script) watchFailedCommands(script, { run: runGuards });
+    caller.print(
+      translation.reply(await withRunGuards(runGuards, 'handed entry', call, [])).stdout,
+    );
+    return;
+  }
+
+  const fault = unread ?? place.fault;
   const share = fault
     ? wholeShare(invocation, place.workspace)
     : shareOf(invocation, place.workspace, { id: caller.id, agent, payload, project });
@@ -47,12 +63,15 @@ export async function dispatchAgent(invocation: AgentInvocation, caller: Caller)
   const gates = caller.gatesOf(share.target);
   try {
     const calls = events.map((fields) => ({ fields, env, holdsContext, holdsMessage }));
-    const answers: HookAnswer[] = [];
+    let answers: HookAnswer[] = [];
     if (await mayHaveHooks(workspace, stateRoot, scope)) {
       if (fault)
         answers.push(await gates.unavailable(trigger, fault, gistOf(agent, payload.tool_name)));
       else answers.push(...(await gates.answers(trigger, calls)));
     }
+    if (script) watchFailedCommands(script, share.target);
+    if (runGuards !== undefined)
+      answers = await withRunGuards(runGuards, 'installed entry', call, answers);
     if (answers.some((answer) => changesPayload(answer, trigger))) share.rewrote?.();
     const opensAlone = scope === 'global' && trigger === 'SessionStart';
     const systemMessage = joinContext(

@@ -98,7 +98,7 @@ function versionPathsIn(workspace: string, stateRoot: string, scope?: Scope): st
   ]);
 }
 
-function sourcesOf(folder: string, scope: Scope | undefined): HookSource[] {
+export function sourcesOf(folder: string, scope: Scope | undefined): HookSource[] {
   const all = [...sourcesIn(folder, 'workspace'), ...sourcesIn(homedir(), 'global')];
   return all.filter((source) => source.scope === (scope ?? source.scope));
 }

@@ -1,11 +1,18 @@
 // The client starts whenever the pipe cannot serve a call, so it is a bundle of its own, and imports little.
 import { CodedError } from '../../base/codes';
 import { dispatch } from './dispatch';
+import { HIDE_COMMAND, hideFailedOutput } from './failed-output';
 import { parseInvocation } from './invocation';
 import { ownCaller } from './own-caller';
 
 async function main(): Promise<void> {
-  const invocation = parseInvocation(process.argv.slice(2));
+  const args = process.argv.slice(2);
+  if (args[0] === HIDE_COMMAND) {
+    await hideFailedOutput(args.slice(1));
+    process.exitCode = 0;
+    return;
+  }
+  const invocation = parseInvocation(args);
   process.exitCode = await dispatch(invocation, ownCaller(invocation.caller === 'git'));
 }
 

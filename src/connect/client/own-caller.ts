@@ -1,6 +1,7 @@
 import { ownNodeFolder } from '../../base/find-program';
 import { LIMITS } from '../../base/limits';
 import { unlessThrown } from '../../base/unless-thrown';
+import { GUARDS_VARIABLE } from '../../model/runs/inherited-env';
 import { FALLBACK_VARIABLE, readFallback } from '../socket/piped';
 import type { Caller } from './caller';
 import { EngineClient } from './engine-client';
@@ -14,11 +15,14 @@ import { orInterrupt, watchCaller } from './watch-caller';
 export function ownCaller(isGit: boolean): Caller {
   const { id, failure } = readFallback(process.env[FALLBACK_VARIABLE]);
   const left = watchCaller(process.env.AGENT_HOOKS_LAUNCHED_BY, isGit);
+  const runGuards = process.env[GUARDS_VARIABLE];
   // A host that this process starts inherits its environment too.
   undoLauncher(process.env);
+  Reflect.deleteProperty(process.env, GUARDS_VARIABLE);
   return {
     id: id ?? `${process.pid} ${Math.random()}`,
     env: { ...process.env },
+    runGuards,
     cwd: unlessThrown(() => process.cwd()),
     nodeFolder: ownNodeFolder(),
     screen: OWN_SCREEN,

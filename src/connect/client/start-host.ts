@@ -5,7 +5,7 @@ import { bundlePath } from '../../base/bundle-path';
 import { tryLock } from '../../base/lock';
 import { withoutRedirects } from '../../git/inherited-variables';
 import type { Call } from '../../model/contracts/gate-calls';
-import { CHAIN_VARIABLE, RUN_MARK } from '../../model/runs/inherited-env';
+import { CHAIN_VARIABLE, GUARDS_VARIABLE, RUN_MARK } from '../../model/runs/inherited-env';
 import { connectToOwner, socketAddress, type HostPlace } from '../socket/address';
 
 const START_WAIT_MS = 20_000;
@@ -77,7 +77,7 @@ export function hostCommand({ workspace, stateRoot, isGlobalOnly, env }: HostTar
   options: SpawnOptions;
 } {
   const own = Object.entries(withoutRedirects(process.env)).filter(
-    ([name]) => name !== CHAIN_VARIABLE && !name.startsWith(RUN_MARK),
+    ([name]) => ![CHAIN_VARIABLE, GUARDS_VARIABLE].includes(name) && !name.startsWith(RUN_MARK),
   );
   const flags = ['--workspace', workspace, '--state-root', stateRoot];
   return {

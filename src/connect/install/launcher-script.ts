@@ -1,6 +1,7 @@
 import { version } from '../../../package.json';
 import { DEADLINE_MS } from '../../gates/decide';
 import { DIALECTS } from '../../model/agents';
+import { GUARDS_VARIABLE } from '../../model/runs/inherited-env';
 import { isGuardTrigger } from '../../model/triggers';
 import { findNode, MIN_NODE } from './find-node';
 import { idleCalls } from './idle-calls';
@@ -19,7 +20,8 @@ export interface Pipe {
  * with a reason, which blocks. The timer naps briefly, so that it never outlives a killed launcher
  * for long, or signals a process that has since been given the client's id. git waits as long as it
  * takes and then heeds the answer, so its calls need no timer. When git is interrupted, the launcher
- * waits for the client, which waits for the person's work to be back.
+ * waits for the client, which waits for the person's work to be back. An agent that we started has
+ * guards even without a hook file, and only the client asks those.
  */
 export function launcherScript(client: string, stateRoot: string, pipe?: Pipe): string {
   const guarded = Object.values(DIALECTS).flatMap(({ events }) =>
@@ -28,7 +30,9 @@ export function launcherScript(client: string, stateRoot: string, pipe?: Pipe): 
   return `#!/bin/sh
 # Agent Hooks ${version} wrote this for ${JSON.stringify(process.execPath)}
 # It starts ${JSON.stringify(client)}
+[ -n "\${${GUARDS_VARIABLE}-}" ] || {
 ${idleCalls(stateRoot)}
+}
 hooks_event=$3
 refuse() {
   echo "Agent Hooks could not run its hooks: $1" >&2
@@ -78,7 +82,7 @@ refuse "its client gave no answer (status $status). Run 'agent-hooks doctor'."
 /** Some variables change how Perl reads and writes, and it complains of a locale that it lacks. */
 function throughPipe(pipe: Pipe): string {
   const [perl, script] = [shellWord(pipe.perl), shellWord(pipe.script)];
-  return `  if [ -x ${perl} ] && [ -s ${script} ] && [ -z "\${PERL5OPT+1}\${PERLIO+1}\${PERL_UNICODE+1}" ]; then
+  return `  if [ -x ${perl} ] && [ -s ${script} ] && [ -z "\${PERL5OPT+1}\${PERLIO+1}\${PERL_UNICODE+1}\${${GUARDS_VARIABLE}-}" ]; then
     export PWD PERL_SKIP_LOCALE_INIT=1
     exec ${perl} -f ${script} "$@"
   fi

@@ -11,9 +11,9 @@ export function settingsFile(agent: DialectName, reach: Reach, workspace: string
   return join(workspace, reach === 'shared' ? sharedFile : file);
 }
 
-export function globalSettingsFile(agent: DialectName, home: string): string {
+export function globalSettingsFile(agent: DialectName, home: string, env = process.env): string {
   const { variable, folder, file } = DIALECTS[agent].settings.global;
-  const chosen = process.env[variable] ?? '';
+  const chosen = env[variable] ?? '';
   return resolve(chosen === '' ? join(home, folder) : chosen, file);
 }
 

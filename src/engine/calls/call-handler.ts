@@ -74,6 +74,10 @@ export class CallHandler {
       await ports.unstagedWork.recovered;
     }
     const whole = await completeEvent(call.fields, { ...origin, sessionID }, hooks, call.env);
+    if (call.onlyHides) {
+      const request = { event: { ...whole, uuid }, env: call.env, scope: call.scope };
+      return ports.chains.ask(request, { ...asking, onlyHides: true });
+    }
     const env = isGitGateTrigger(trigger)
       ? await gateEnv(call.env ?? process.env, repositoryIn(whole), liveFolder)
       : call.env;

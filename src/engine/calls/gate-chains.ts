@@ -39,6 +39,8 @@ export interface Asking {
   onGate?: (gate: GateReport) => void;
   /** The gates are to see a commit's staged text, with unstaged work set aside. */
   isOfIndex?: boolean;
+  /** As in `Call`. */
+  onlyHides?: boolean;
   /** The call's. */
   pid?: number;
 }
@@ -47,7 +49,10 @@ export interface Asking {
 export class GateChains {
   constructor(private readonly ports: GateChainPorts) {}
 
-  async ask(request: RunRequest, { signal, onGate, isOfIndex, pid }: Asking): Promise<CallResult> {
+  async ask(
+    request: RunRequest,
+    { signal, onGate, isOfIndex, pid, onlyHides }: Asking,
+  ): Promise<CallResult> {
     const { ports } = this;
     const { event, env: given, only, scope } = request;
     const { redact } = ports.redactor;
@@ -58,7 +63,10 @@ export class GateChains {
     const gates =
       missing.decision === 'block'
         ? []
-        : catalog.gatesOn(event.hook_event_name).filter(ofScope(scope));
+        : catalog
+            .gatesOn(event.hook_event_name)
+            .filter(ofScope(scope))
+            .filter(({ guard }) => !onlyHides || guard === 'secret-output');
     const runIds: string[] = [];
     let label: string | undefined;
     const matches = (gate: Hook, seen: HookEvent): boolean =>

@@ -6,6 +6,8 @@ import { findProgram } from '../../base/find-program';
 import { connectionGaps } from '../../connect/install/unconnected';
 import { findReflogFile } from '../../git/commit-watch';
 import { git } from '../../git/git';
+import { requireEntries } from '../../connect/install/run-entries';
+import { isAgentName } from '../../model/hooks/agent-runners';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { Finding } from '../../model/contracts/engine-questions';
 import { createEvent } from '../../model/events/event';
@@ -48,12 +50,11 @@ export async function checkHealth(config: EngineConfig, redactor: Redactor): Pro
       const work = async (): Promise<string> => {
         if ('code' in runner) throw new Error(runner.reason);
         const signal = AbortSignal.timeout(TIMEOUT_MS);
-        return checkRunner(
-          runner,
-          await processOptionsOf(hook, config, signal),
-          signal,
-          config.proxy,
-        );
+        const options = await processOptionsOf(hook, config, signal);
+        const found = await checkRunner(runner, options, signal, config.proxy);
+        if (isAgentName(runner.type))
+          await requireEntries(runner.type, foldersOf(hook, config.folders), options.env);
+        return found;
       };
       check(subject, work, JSON.stringify([subject, runner]));
     }

@@ -35,7 +35,7 @@ export interface AttemptContext {
   host: Link<HostApi>;
   warn: (cause: Cause) => void;
   editing: (file: string, isDone: boolean) => void;
-  gate: EngineSide['gate'];
+  guards: Pick<EngineSide, 'gate' | 'prepareAgent' | 'guardAgentCall'>;
   witness?: Witness;
 }
 
@@ -140,7 +140,7 @@ export class Attempt {
       running: (program) => this.context.witness?.running(program),
       openPipes,
       warn: this.context.warn,
-      gate: this.context.gate,
+      ...this.context.guards,
       isApproved: (path, hash) => this.context.host.call('isApproved', path, hash),
       retire(outcome) {
         retired = { outcome };

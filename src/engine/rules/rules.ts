@@ -51,6 +51,38 @@ export class Rules {
     return this.objection(hook, event, `${found.reason} ${reason}`.trim(), found.isCertain);
   }
 
+  /** For an agent that we started. Of the hook files' own two guards, only the exceptions count. */
+  async guardSecrets(
+    event: HookEvent,
+    redactor: () => Redactor,
+    signal: AbortSignal,
+  ): Promise<HookAnswer> {
+    if (event.hook_event_name === 'PostToolUse') {
+      const lists = this.exceptionsOf('secret-output', event);
+      if (lists.every((except) => this.isExcepted(except, event))) return {};
+      return hideSecrets({ id: 'secret-output' }, event, redactor(), signal);
+    }
+    const reading = this.catalog.readingOf(event);
+    if (!reading) return {};
+    const root = worktreeOf(event) ?? event.context.workspaceFolder;
+    for (const except of this.exceptionsOf('secret-files', event)) {
+      const place = { root, except, hookFiles: [], stateRoot: this.config.stateRoot };
+      const found = await judgeCall('secret-files', reading, place);
+      if (found) return { decision: 'block', reason: found.reason };
+    }
+    return {};
+  }
+
+  /** One list for each hook with this guard, or an empty one. A call must be excepted by them all. */
+  private exceptionsOf(guard: Hook['guard'], { hook_event_name, context }: HookEvent): string[][] {
+    const lists = this.catalog
+      .gatesOn(hook_event_name)
+      .filter((hook) => hook.guard === guard && hook.enabled)
+      .filter(({ source }) => source.scope === 'global' || source.base === context.workspaceFolder)
+      .map(({ except = [] }) => except);
+    return lists.length > 0 ? lists : [[]];
+  }
+
   /** What is in doubt goes to the person. Once the tool has run, nobody can be asked any more. */
   private objection(hook: Hook, event: HookEvent, reason: string, isCertain: boolean): HookAnswer {
     const isUnsure = this.catalog.callFiltersOf(hook, event).some(({ match }) => match === 'maybe');

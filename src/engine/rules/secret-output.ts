@@ -12,7 +12,7 @@ const ADVICE = `In this result, ${REDACTED} stands for a secret. Do not try to g
 
 /** No answer at all if the result holds no secret, so that the agent keeps its own. */
 export async function hideSecrets(
-  { id }: Hook,
+  { id }: Pick<Hook, 'id'>,
   event: PostToolUseHookInput,
   redactor: Redactor,
   signal: AbortSignal,

@@ -23,6 +23,8 @@ export const claude: Dialect = {
   // Cursor runs Claude Code's hook files too.
   tools: { Shell: { name: 'Bash' } },
   takesResultAs: 'shape',
+  keepsErrors: true,
+  shellScriptVariable: 'CLAUDE_ENV_FILE',
   canAsk: true,
   takesContext: ['PreToolUse', 'PostToolUse', 'UserPromptSubmit', 'SessionStart', 'SubagentStart'],
   contextLimit: () => 10_000,
@@ -50,6 +52,7 @@ export const claude: Dialect = {
     sharedFile: '.claude/settings.json',
     global: { variable: 'CLAUDE_CONFIG_DIR', folder: '.claude', file: 'settings.json' },
     hookPaths: ['.claude/hooks', '.claude/plugins', 'managed-settings.json', 'managed-settings.d'],
+    plugin: '.claude-plugin/plugin.json',
     windowsShell: 'bash',
     entry: (command, event, timeoutMs) => ({
       hooks: [

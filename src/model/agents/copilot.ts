@@ -29,6 +29,7 @@ export const copilot: Dialect = {
       : splitMcpName(name, name.includes('/') ? '/' : '-'),
   takesFileUrls: true,
   takesResultAs: 'text',
+  keepsErrors: true,
   canAsk: true,
   takesContext: ['PreToolUse', 'PostToolUse', 'UserPromptSubmit', 'SessionStart', 'SubagentStart'],
   contextLimit: (trigger) => (trigger === 'PostToolUse' ? 10_240 : undefined),
@@ -72,6 +73,7 @@ export const copilot: Dialect = {
       ...['.copilot/hooks', '.copilot/config.json', '.copilot/settings.json'],
       ...['.copilot/installed-plugins', 'etc/github-copilot', 'GitHub/Copilot/policy.d'],
     ],
+    plugin: 'plugin.json',
     windowsShell: 'native',
     preamble: { version: 1 },
     entry: (command, _event, timeoutMs) => ({

@@ -77,6 +77,10 @@ export interface Dialect {
    * payload wraps, or as `any` value.
    */
   takesResultAs: 'shape' | 'text' | 'any';
+  /** No hook can replace the error of a tool that failed. */
+  keepsErrors?: boolean;
+  /** At the start of a session, this variable names a script that it runs before each command. */
+  shellScriptVariable?: string;
   /** Whether a PreToolUse can be passed on to the user. */
   canAsk: boolean;
   /** The events whose answer can carry context to the model. */
@@ -112,6 +116,8 @@ export interface Dialect {
     hookPaths: string[];
     /** What runs an entry on Windows. */
     windowsShell: 'bash' | 'native';
+    /** Where a plugin has its manifest, if `--plugin-dir` hands it one for a single run. */
+    plugin?: string;
     /** What else a new file needs. */
     preamble?: Json;
     /** One element of an event's list. */

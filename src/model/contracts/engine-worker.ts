@@ -9,6 +9,7 @@ import type { Checkout } from '../runs/checkout';
 import type { Outcome, Resume } from '../runs/live-run';
 import type { Usage } from '../runs/usage';
 import type { EditorChatRequest, EditorChatResult, EditorProblems } from './editor-bridge';
+import type { AgentGuarding, AgentStart } from './run-guards';
 
 /** How long a process has between SIGTERM and SIGKILL. */
 export const STOP_GRACE_MS = 500;
@@ -103,6 +104,9 @@ export interface EngineSide extends EditorSide {
   isApproved(path: string, hash: string): Promise<boolean>;
   /** Puts a call of our file tools before the gates, as an agent's would be. */
   gate(fields: EventFields): Promise<HookAnswer>;
+  prepareAgent(start: AgentStart): Promise<AgentGuarding>;
+  /** What `secret-files` and `secret-output` add to the gates' answer, for an agent that this attempt started. */
+  guardAgentCall(fields: EventFields, answer: HookAnswer): Promise<HookAnswer>;
   /** Asks to be terminated. Without an outcome, the attempt has not begun and needs another worker. */
   retire(outcome?: Outcome): void;
 }

@@ -17,6 +17,8 @@ export interface Call {
   holdsContext?: boolean;
   /** The agent may show no message on this event, so it is given again with the next. */
   holdsMessage?: boolean;
+  /** No event of its own: only `secret-output` is to see it, before the agent reads a failure. */
+  onlyHides?: boolean;
   /** Only the hooks of files with this scope are to run. */
   scope?: HookSource['scope'];
 }

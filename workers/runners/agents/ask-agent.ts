@@ -1,6 +1,8 @@
 import { findProgram } from '../../../src/base/find-program';
+import { DIALECTS } from '../../../src/model/agents';
 import { AGENTS, type AgentName } from '../../../src/model/hooks/agent-runners';
 import type { AgentRunner } from '../../../src/model/hooks/hook';
+import { GUARDS_VARIABLE } from '../../../src/model/runs/inherited-env';
 import { brief } from '../../output';
 import type { ProcessOptions } from '../../process/process-options';
 import { requireSuccess, runProcess } from '../../process/run-process';
@@ -8,11 +10,12 @@ import { sweeping } from '../../process/sweeper';
 import { StepFailure, type PromptRun } from '../../step';
 import { Meter } from '../meter';
 import { reportRefusals } from '../refusals';
-import type { AgentCli } from './agent-cli';
+import type { AgentCli, Skipping } from './agent-cli';
 import { claude } from './claude';
 import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
+import { RunGuards } from './run-guards';
 import { Turn, type EndedTurn } from './turn';
 import { withUsageFile } from './usage-file';
 
@@ -30,23 +33,38 @@ export async function askAgent(runner: AgentRunner, prompt: string, run: PromptR
     run.plan.hook.cwd === undefined ? event.context.workspaceFolder : run.processOptions.cwd;
   const extra = [...(runner.model === undefined ? [] : ['--model', runner.model]), ...runner.args];
   const program = requireAgent(runner, run.processOptions);
+  const env = { ...run.processOptions.env, ...cli.env, ...NOT_FROM_CWD };
+  const processOptions = { ...run.processOptions, cwd, env };
+  const distrust = await cli.flagsIfUntrusted?.(processOptions);
+  const start = { agent: runner.type, cwd, env, skipsProject: distrust !== undefined };
+  const { address, installed, plugin } = await engine.call('prepareAgent', start);
+  if (plugin === undefined) {
+    const asked = { path: program, args: extra, processOptions, signal: run.signal };
+    const why = installed ? await cli.whySkips?.(asked) : 'not installed';
+    if (why)
+      throw unguarded(runner.type, why === 'unread' && installed === 'global' ? 'not called' : why);
+  }
+  const own = [...(distrust ?? []), ...(plugin === undefined ? [] : ['--plugin-dir', plugin])];
+  const guards = new RunGuards(runner.type, installed !== undefined, run);
   const meter = new Meter(engine);
   const takeTurn = async (flags: string[]): Promise<EndedTurn> => {
-    const line = [program, ...cli.arguments(access, [...flags, ...extra])];
-    const turn = new Turn(cli, cwd, meter, run);
-    const exit = await sweeping((mark) => {
-      const env = { ...run.processOptions.env, ...mark, ...NOT_FROM_CWD };
-      return runProcess(line, {
-        processOptions: { ...run.processOptions, cwd, env },
+    const line = [program, ...cli.arguments(access, [...own, ...flags, ...extra])];
+    const turn = new Turn(cli, cwd, meter, run, () => guards.requireCall());
+    const exit = await sweeping((mark) =>
+      runProcess(line, {
+        processOptions: { ...processOptions, env: { ...env, ...mark, [GUARDS_VARIABLE]: address } },
         input: prompt,
         stdout: turn,
         stderr: turn.errors.open(),
-        signal: AbortSignal.any([run.signal, turn.hopeless]),
-      });
-    }).finally(() => turn.unnamed.close());
+        signal: AbortSignal.any([guards.signal, run.signal, turn.hopeless]),
+      }),
+    ).finally(() => turn.unnamed.close());
     return { turn, exit };
   };
-  const { turn, exit } = await withUsageFile(cli, extra, meter, takeTurn);
+  const { turn, exit } = await guards.during(address, () =>
+    withUsageFile(cli, extra, meter, takeTurn),
+  );
+  if (guards.breach) throw unguarded(runner.type, guards.breach);
   for (const tool of cli.refusedIn?.(turn.errors.text()) ?? []) turn.refusedTools.add(tool);
 
   output.add(turn.answer ?? '');
@@ -55,6 +73,14 @@ export async function askAgent(runner: AgentRunner, prompt: string, run: PromptR
   if (exit.code !== 0 || (turn.error ?? turn.loginError) !== undefined || didNothing) {
     output.append(turn.errors);
     fail(runner.type, { turn, exit }, run);
+  }
+  if (guards.refusals.length > 0) {
+    const refusals = guards.refusals.map(
+      (reason) => `The secret-files guard stopped ${title}: ${brief(reason, run.redactor)}`,
+    );
+    const except = 'To allow it, add that guard to your hook file, with an "except".';
+    reportRefusals({ refusals, hasChangedFiles }, run, except);
+    return;
   }
   const remedy =
     access === 'read'
@@ -74,6 +100,33 @@ export function requireAgent({ type, path }: AgentRunner, { base, env }: Process
       ? `${title} is not on the PATH. Install it ("npm install -g ${npmPackage}"), or give the runner a "path".`
       : `${title} is not at ${path}, or that file is not executable. Correct the runner's "path".`;
   throw new StepFailure(message, { code: 'RUNNER_UNAVAILABLE', isPermanent: true });
+}
+
+function unguarded(
+  agent: AgentName,
+  why: Skipping | 'not installed' | NonNullable<RunGuards['breach']>,
+): StepFailure {
+  const { title } = AGENTS[agent];
+  if (why === 'secret in an error') {
+    const message = `${title} was stopped, because a tool's error held a secret that no hook can hide from its model. Keep the secret out of that tool's errors.`;
+    return new StepFailure(message, { code: 'TOOL_REFUSED', isPermanent: true });
+  }
+  const { hooksOff } = CLIS[agent].remedies;
+  const connect = `"agent-hooks install ${agent}"`;
+  const [what, remedy] = {
+    'not installed': [
+      'is not connected',
+      `Run ${connect} in the folder, or "Agent Hooks: Connect Agent". ${DIALECTS[agent].settings.advice ?? ''}`,
+    ],
+    unread: ['does not trust this folder, or has its hooks switched off', hooksOff],
+    unapproved: [`skips the hooks that ${connect} gave it`, hooksOff],
+    'not called': [
+      'did not call our hooks',
+      DIALECTS[agent].settings.plugin ? hooksOff : `Run ${connect} where it starts. ${hooksOff}`,
+    ],
+  }[why];
+  const message = `${title} ${what}, so nothing would keep secrets from its model. ${remedy}`;
+  return new StepFailure(message, { code: 'RUNNER_UNAVAILABLE', isPermanent: true });
 }
 
 function fail(agent: AgentName, { turn, exit }: EndedTurn, { redactor }: PromptRun): never {

@@ -1,11 +1,12 @@
 import { at, listAt, textAt } from '../../../src/base/json';
 import { sumUsage, type ReportedUsage } from '../../../src/model/runs/usage';
 import type { AgentCli, Transcript } from './agent-cli';
+import { isTrustedByClaude } from './claude-trust';
 
 const EDITORS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 
 const ACCESS = {
-  read: ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'],
+  read: ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob', '--strict-mcp-config'],
   edit: ['--permission-mode', 'acceptEdits'],
 };
 
@@ -18,8 +19,13 @@ export const claude: AgentCli = {
     ...ACCESS[access],
     ...extra,
   ],
+  // It would attach each file that the prompt names after an `@`, and no hook would see that.
+  env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' },
+  flagsIfUntrusted: async ({ cwd, env }) =>
+    (await isTrustedByClaude(cwd, env)) ? undefined : ['--setting-sources', 'user'],
   read(event, transcript) {
     const type = textAt(event, 'type');
+    if (type === 'system' && at(event, 'subtype') === 'init') transcript.begun();
     if (type === 'result') readResult(event, transcript);
     if (type === 'assistant') readReply(at(event, 'message'), transcript);
     // It would retry a rejected key for minutes. The first retry may follow a token's renewal.
@@ -33,6 +39,8 @@ export const claude: AgentCli = {
   },
   remedies: {
     login: 'Run "claude" in a terminal and log in, or set ANTHROPIC_API_KEY.',
+    hooksOff:
+      'Take "disableAllHooks" out of its settings, and --bare and --safe-mode out of "args".',
     allow: '["--allowedTools", "Bash(npm test)"]',
   },
 };

@@ -1,10 +1,12 @@
 import { at, listAt, textAt } from '../../../src/base/json';
 import type { AgentCli, Transcript } from './agent-cli';
+import { whyCodexSkips } from './codex-hooks';
 
 const SANDBOX = { read: 'read-only', edit: 'workspace-write' };
 
 export const codex: AgentCli = {
   arguments: (access, extra) => ['exec', '--json', '--sandbox', SANDBOX[access], ...extra, '-'],
+  whySkips: whyCodexSkips,
   // An `error` event or item can be a mere warning. Only a failed turn counts.
   read(event, transcript) {
     const type = textAt(event, 'type');
@@ -28,6 +30,7 @@ export const codex: AgentCli = {
   classify: (_code, stderr) => (stderr.includes('trusted directory') ? 'untrusted' : undefined),
   remedies: {
     login: 'Run "codex login" in a terminal.',
+    hooksOff: 'Run "codex" in the folder, trust it, and approve our hooks with /hooks.',
     allow: '["--add-dir", "../other"]',
     untrusted: 'Make the folder a git repository, or run "codex" there and trust it.',
   },
@@ -35,6 +38,7 @@ export const codex: AgentCli = {
 
 function readItem(item: unknown, isComplete: boolean, transcript: Transcript): void {
   const [id, type, status] = ['id', 'type', 'status'].map((key) => textAt(item, key));
+  if (type !== 'error') transcript.begun();
   if (type === 'agent_message') {
     transcript.answer = textAt(item, 'text');
     if (isComplete) transcript.preview.sayWhole(transcript.answer);

@@ -11,7 +11,9 @@ export const copilot: AgentCli = {
     const type = textAt(event, 'type');
     const data = at(event, 'data');
     const id = textAt(data, 'toolCallId');
-    if (type === 'assistant.message') {
+    if (type === 'assistant.turn_start') {
+      transcript.begun();
+    } else if (type === 'assistant.message') {
       transcript.answer = textAt(data, 'content');
       transcript.preview.sayWhole(transcript.answer);
     } else if (type === 'tool.execution_start') {
@@ -47,6 +49,7 @@ export const copilot: AgentCli = {
     stderr.includes('No authentication information') ? 'login' : undefined,
   remedies: {
     login: 'Run "copilot login" in a terminal.',
+    hooksOff: 'Update it, and check that no policy of your organisation forbids plugins or hooks.',
     allow: '["--allow-tool", "shell(npm test)"]',
   },
 };

@@ -22,6 +22,7 @@ export const gemini: AgentCli = {
   ],
   read(event, transcript) {
     const [type, id, status] = ['type', 'tool_id', 'status'].map((key) => textAt(event, key));
+    if (type === 'init') transcript.begun();
     if (type === 'result') transcript.meter.total(usageOf(at(event, 'stats')));
     if (type === 'message' && at(event, 'role') === 'assistant') {
       const piece = textAt(event, 'content') ?? '';
@@ -47,6 +48,7 @@ export const gemini: AgentCli = {
   classify: (code) => EXITS[code ?? 0],
   remedies: {
     login: 'Run "gemini" in a terminal and log in, or set GEMINI_API_KEY.',
+    hooksOff: 'Run "gemini" in the folder, trust it, and switch our hooks on with /hooks.',
     allow: '["--allowed-tools", "run_shell_command(npm test)"]',
     untrusted: 'Run "gemini" in the folder and trust it.',
   },

@@ -41,6 +41,7 @@ export class Turn implements Transcript, OutputStream {
     private readonly cwd: string,
     readonly meter: Meter,
     private readonly run: PromptRun,
+    readonly begun: () => void,
   ) {
     this.preview = run.preview;
     this.errors = run.output.sibling();
