@@ -22,6 +22,8 @@ export type Writer = 'person' | 'git' | 'us' | 'merge' | { run: string; hook: st
 export interface Report {
   writer: Writer;
   stage: 'begun' | 'changed' | 'failed' | 'shown';
+  /** For a merge: from when on it knew of the file's versions. */
+  knowsSince?: number;
 }
 
 /** A version of a file. Without a report, it was merely noticed. */

@@ -72,7 +72,13 @@ describe('what a file should hold', () => {
     ],
     [
       'a merge that knew of one save only',
-      ['a|b', ['save', 'a|b|c'], ['save', 'x|a|b|c'], ['run', 'a|B'], ['merge', 'x|a|B']],
+      [
+        'a|b',
+        ['save', 'a|b|c'],
+        ['save', 'x|a|b|c'],
+        ['run', 'a|B'],
+        ['merge', 'x|a|B', { knowsLess: true }],
+      ],
       'x|a|B|c',
     ],
     [

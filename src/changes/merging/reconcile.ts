@@ -15,6 +15,8 @@ export interface Write {
   by: 'run' | 'save' | 'program' | 'settled' | 'merge';
   /** Set if the change may or may not be this run's. Without it, only one `by` the run is. */
   doubt?: string;
+  /** For a merge: it is that of a run which began later, and so may not know of all saves. */
+  knowsLess?: boolean;
   /** For the run's: it may be only the start of a version. */
   isPartial?: boolean;
   /** For the run's: nothing shows that it is not a save, of which nobody would tell us. */
@@ -63,10 +65,9 @@ class Judge {
     return write.by === 'run' ? this.ofRun(write, earlier) : this.ofPerson(write, earlier);
   }
 
-  /** It may be that of a run which began later, and so knows of fewer saves. */
   private ofMerge(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
     const last = earlier.at(-1);
-    if (!last || !isOvertaken(last)) return undefined;
+    if (!last || !write.knowsLess || !isOvertaken(last)) return undefined;
     const merged = merge(this.store, last.found, write.found, last.due, 'keep both');
     return { due: 'clash' in merged ? last.due : merged.version };
   }

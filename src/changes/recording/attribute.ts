@@ -59,9 +59,13 @@ export function attribute(
       doubtIfSo(`${who} changed it while the run could write too.`);
     if (stage === 'changed' && writer && !isOwn(observation)) {
       if (writer === 'person') return { by: 'save', ...(!open.person && shared('You')) };
-      if (typeof writer === 'string') return { by: writer === 'merge' ? writer : 'settled' };
+      if (writer === 'merge')
+        return { by: writer, knowsLess: (observation.knowsSince ?? 0) > known.startedAt };
+      if (typeof writer === 'string') return { by: 'settled' };
       return { by: 'program', ...shared(`The hook "${writer.hook}"`) };
     }
+    // The editor empties a file as it saves it.
+    if (open.person && observation.isPartial) return { by: 'program' };
     if (changedAt > known.killedBy) {
       const doubt = 'It changed after the run was killed, and perhaps before too.';
       return { by: 'program', ...doubtIfSo(doubt) };

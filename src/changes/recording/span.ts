@@ -20,6 +20,8 @@ const MAX_TRIES = 5;
 /** One attempt's part of the timeline. */
 export class Span {
   readonly entries: () => Entry[];
+  /** Lets another run mend the file first. */
+  beforeMending?: (path: string) => Promise<void>;
   /** By path, for those that were asked for. Undefined where no snapshot covers it. */
   private readonly earlier: Map<string, Earlier | undefined>;
 
@@ -89,7 +91,7 @@ export class Span {
       byPath.set(entry.path, [...(byPath.get(entry.path) ?? []), entry]);
     const known = this.circumstances(entries);
     return (last) => {
-      const seen = (byPath.get(last.path) ?? []).map(dated);
+      const seen = (byPath.get(last.path) ?? []).filter(({ at }) => at <= last.at).map(dated);
       return storyOf(this.recording.store, this.earlier.get(last.path), [seen, dated(last)], known);
     };
   }
@@ -122,7 +124,7 @@ export class Span {
   /** Returns whether the story has gone on, and must be told again. */
   private async mend({ last, steps }: Story): Promise<boolean> {
     const { store } = this.recording;
-    const { isRoutine } = this.start;
+    const { isRoutine, startedAt } = this.start;
     const { path } = last;
     const step = steps.at(-1);
     if (!step || typeof step.due === 'string') return false;
@@ -130,23 +132,28 @@ export class Span {
     // git is not asked about a run that may write anywhere, as that may have run git itself.
     const mayBeGits = isRoutine ? step.by === 'run' || isDue : step.by === 'program' && isDue;
     if (mayBeGits && (await wasWrittenByGit(last))) {
-      store.timeline.add([last, { ...last, writer: 'git', stage: 'changed' }]);
+      if (isCurrent(last)) store.timeline.add([{ ...last, writer: 'git', stage: 'changed' }]);
       return true;
     }
     // A routine run is not there to remove its file, so somebody else has.
     if (!isDue || (isRoutine && last.found === null)) return false;
-    store.timeline.add([last]);
+    await this.beforeMending?.(path);
     const draft = step.due ? draftFor(path) : undefined;
     try {
       if (step.due && draft) await writeDraft(store, step.due, draft);
-      if (stampOf(path, statAt(path)) !== last.stamp) return true;
+      if (!isCurrent(last)) return true;
+      store.timeline.add([last]);
       putInPlace(draft, path);
-      noteOnTimeline(store, [path], { writer: 'merge', stage: 'changed' });
+      noteOnTimeline(store, [path], { writer: 'merge', stage: 'changed', knowsSince: startedAt });
       return true;
     } finally {
       if (draft) remove(draft);
     }
   }
+}
+
+function isCurrent({ path, stamp }: Observation): boolean {
+  return stampOf(path, statAt(path)) === stamp;
 }
 
 /** git makes each file anew, and writes its index afterwards. */

@@ -6,7 +6,6 @@ import type { RecordedAttempt } from './recorded-attempt';
 
 /** The open folders' stores, and the attempts that this engine is recording in them. */
 export class Folders {
-  /** Oldest first. */
   readonly attempts = new Set<RecordedAttempt>();
   private readonly stores = new Map<string, Store>();
 
@@ -34,6 +33,17 @@ export class Folders {
   isRecording(store: Store): boolean {
     const isOwn = [...this.attempts].some(({ span }) => span.recording.store === store);
     return isOwn || Recording.allIn(store).length > 0;
+  }
+
+  /** Those of its folder that began before this attempt, oldest first. */
+  before(attempt: RecordedAttempt): RecordedAttempt[] {
+    const { recording, start } = attempt.span;
+    return [...this.attempts]
+      .filter(
+        ({ span }) =>
+          span.recording.store === recording.store && span.start.startedAt < start.startedAt,
+      )
+      .sort((a, b) => a.span.start.startedAt - b.span.start.startedAt);
   }
 
   following(realPath: string): RecordedAttempt[] {

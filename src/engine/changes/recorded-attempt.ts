@@ -21,6 +21,8 @@ const WRITE = { ms: 50, stepMs: 5 };
 
 export interface AttemptPorts {
   isBeingSaved(path: string): boolean;
+  /** Those that began earlier in the same folder, oldest first. */
+  earlier(): RecordedAttempt[];
   /** These files now hold what they should. */
   settled(stories: Story[]): void;
 }
@@ -39,6 +41,7 @@ export class RecordedAttempt {
     readonly span: Span,
     private readonly ports: AttemptPorts,
   ) {
+    span.beforeMending = (path) => this.deferToEarlier(path);
     this.lookout = new Lookout(span.start, (path, unchangedAt) => {
       span.recording.store.timeline.add([{ ...this.observe(path), unchangedAt }]);
       this.heardOf(path, REST_MS);
@@ -106,6 +109,14 @@ export class RecordedAttempt {
       // What fails here is tried again when the attempt ends, which reports it.
       if (!this.hasEnded) this.ports.settled(await this.span.settle(paths, look).catch(() => []));
     });
+  }
+
+  /** An earlier run knows more of the file's versions, so it has the first word. */
+  private async deferToEarlier(path: string): Promise<void> {
+    await this.ports
+      .earlier()
+      .find(({ span }) => span.follows(path))
+      ?.settle([path]);
   }
 
   private observe(path: string): Observation {

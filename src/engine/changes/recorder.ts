@@ -108,6 +108,7 @@ export class Recorder {
     );
     const attempt: RecordedAttempt = new RecordedAttempt(open(), {
       isBeingSaved: (path) => this.writers.saves.has(path),
+      earlier: () => this.folders.before(attempt),
       settled: (stories) => this.writers.settled(stories, run, plan.files),
     });
     this.folders.attempts.add(attempt);
