@@ -22,7 +22,12 @@ export function keptHookFiles(root: string): string {
   return join(root, 'hook-files');
 }
 
-export const KEPT_ENDINGS = { valid: '.valid', lost: '.lost', loaded: '.loaded' } as const;
+export const KEPT_ENDINGS = {
+  valid: '.valid',
+  lost: '.lost',
+  loaded: '.loaded',
+  gates: '.gates',
+} as const;
 
 /** Where a copy of a hook file's last valid version is kept. */
 export function lastValidCopy(root: string, hookFile: string): string {
@@ -37,6 +42,11 @@ export function lostGatesMark(root: string, hookFile: string): string {
 /** Is as new as the hook file, or newer, only if a host has found the file valid as it is now. */
 export function loadedMark(root: string, hookFile: string): string {
   return mirrorOf(root, hookFile) + KEPT_ENDINGS.loaded;
+}
+
+/** Has the agent's gates that are in force for a hook file, whatever git makes of that file. */
+export function keptGatesCopy(root: string, hookFile: string): string {
+  return mirrorOf(root, hookFile) + KEPT_ENDINGS.gates;
 }
 
 /** No name on Windows may hold the colon of a drive. */

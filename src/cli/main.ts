@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { CodedError, hasErrno } from '../base/codes';
 import { printable } from '../model/runs/log';
+import { defineApprove } from './commands/approve';
 import { defineBench } from './commands/bench';
 import { defineCheck } from './commands/check';
 import { defineDiff } from './commands/diff';
@@ -54,6 +55,7 @@ async function main(): Promise<void> {
     defineDiff,
     defineUndo,
     defineSwitches,
+    defineApprove,
     defineImport,
     defineInstall,
     defineServe,

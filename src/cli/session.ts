@@ -91,7 +91,7 @@ export function requireValidHooks({ host, workspace, flags: { runner } }: Sessio
   if (invalidFiles.length > 0) {
     throw new CodedError('CONFIG_INVALID', `Rejected ${invalidFiles.join(' and ')}.`);
   }
-  if (host.diagnostics.size === 0) {
+  if (host.diagnostics.size === 0 && host.config.files.length === 0) {
     const message = `There is no ${hookFileIn(workspace)}. Run "agent-hooks init" to write one.`;
     throw new CodedError('USAGE', message);
   }

@@ -30,6 +30,7 @@ export interface WrittenHook extends Written {
 export interface WrittenFile {
   hooks: Map<string, WrittenHook>;
   runners: Map<string, Written>;
+  patterns: unknown[];
 }
 
 /** It takes what it can from an invalid file. */
@@ -41,6 +42,7 @@ export function readWritten(bytes: Uint8Array, format: HookSource['format']): Wr
     format === 'kition' ? readKition(value).hooks.map(({ hook }) => hook) : file.hooks;
   const hooks = (Array.isArray(listed) ? listed : []).filter(isObject);
   return {
+    patterns: Array.isArray(file.secretPatterns) ? file.secretPatterns : [],
     hooks: new Map(hooks.map((hook) => [String(hook.id), writtenHook(hook, runners)])),
     runners: new Map(
       Object.entries(runners).map(([name, json]) => [
@@ -51,8 +53,13 @@ export function readWritten(bytes: Uint8Array, format: HookSource['format']): Wr
   };
 }
 
-export function partsIn({ hooks, runners }: WrittenFile): string[] {
-  return [...hooks.values(), ...runners.values()].flatMap(({ parts }) => parts);
+export function partsIn({ hooks, runners, patterns }: WrittenFile): string[] {
+  const written = [...hooks.values(), ...runners.values()];
+  return [...written.flatMap(({ parts }) => parts), ...patterns.map(partOfPattern)];
+}
+
+export function partOfPattern(pattern: unknown): string {
+  return hashOf('pattern', pattern);
 }
 
 function writtenHook(json: Record<string, unknown>, runners: object): WrittenHook {
@@ -87,7 +94,7 @@ function parseLeniently(text: string): unknown {
   return 'error' in parsed ? unlessThrown<unknown>(() => parse(text)) : parsed.value;
 }
 
-function hashOf(...values: unknown[]): string {
+export function hashOf(...values: unknown[]): string {
   return createHash('sha256')
     .update(JSON.stringify(withSortedKeys(values)))
     .digest('base64url');

@@ -4,15 +4,15 @@ import { realpath, stat } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { readBlobs } from './answers';
 import { git, type GitOptions } from './git';
-import { readReflog } from './reflog';
+import { readReflog, type ReflogEntry } from './reflog';
 import { findGitFolder } from './work-tree/location';
 
 /** Of the latest commits, of the branches' tips, and of the reflog's entries. */
 const MAX_COMMITS = 500;
 const MAX_READ_BYTES = 16 * 1024 * 1024;
 const HEADS = ['', 'FETCH_', 'MERGE_', 'CHERRY_PICK_', 'REBASE_', 'ORIG_'].map((of) => `${of}HEAD`);
-const STAGED = ':0';
-const IN_CONFLICT = [':2', ':3'];
+export const STAGED = ':0';
+export const IN_CONFLICT = [':2', ':3'];
 
 export interface Inquiry {
   path: string;
@@ -80,6 +80,31 @@ export async function partsFromGit(inquiry: Inquiry): Promise<string[]> {
   });
 }
 
+/** By revision, the content of a file below `folder`. A revision that lacks the file has no entry. */
+export async function versionsAt(
+  folder: string,
+  name: string,
+  revisions: string[],
+): Promise<Map<string, Buffer>> {
+  const found = await lookUp(
+    folder,
+    revisions.map((revision) => `${revision}:./${name}`),
+  );
+  const ids = withinLimit(found.flatMap((blob) => blob ?? []));
+  const contents = await readBlobs(folder, ids, Infinity);
+  return new Map(
+    revisions.flatMap((revision, index) => {
+      const content = contents[ids.indexOf(found[index]?.id ?? '')];
+      return content ? [[revision, content]] : [];
+    }),
+  );
+}
+
+/** A plain commit, as against a merge or a cherry-pick. */
+export function isOwnCommit({ subject }: Pick<ReflogEntry, 'subject'>): boolean {
+  return /^commit(?: \((?:initial|amend)\))?:/.test(subject);
+}
+
 /** A checkout may change line ends and fill in `$Id$` in a way that hashing does not take back. */
 function withoutConversions(bytes: Uint8Array): string {
   return Buffer.from(bytes)
@@ -98,7 +123,7 @@ async function recentChanges(folder: string, since: number): Promise<Change[]> {
   const reflog = await readReflog(folder, MAX_COMMITS);
   const moves = reflog.flatMap(({ hash, time, subject }, index): Change[] => {
     const from = reflog.slice(index + 1, index + 2).map((entry) => entry.hash);
-    const isOwn = /^commit(?: \((?:initial|amend)\))?:/.test(subject);
+    const isOwn = isOwnCommit({ subject });
     return time < Math.floor(since / 1000) ? [] : [{ to: hash, from, isOwn }];
   });
   const own = new Set(moves.flatMap(({ to, isOwn }) => (isOwn ? to : [])));

@@ -9,6 +9,7 @@ import { DiskPaths } from '../shell/disk-paths';
 import { has } from '../shell/options';
 import type { CallReading, Command, PathUse } from '../shell/reading';
 import { byEachName } from '../shell/table';
+import { approvalsIn } from './approving';
 import { isTemporary } from './destructive/file-kinds';
 import { movesHooks, newnessOf } from './destructive/git';
 import { LineEffects } from './line-effects';
@@ -47,6 +48,7 @@ export async function* hookFiles(reading: CallReading, place: Place): AsyncItera
     (command) => command.program !== 'git' || newnessOf(command, line) !== 'repository',
   );
   yield* objectionsTo(commands, (program) => COMMANDS.get(program));
+  yield* approvalsIn(commands);
   yield* sweptAway(commands, place);
   if (reading.writes.length === 0) return;
   const disk = new DiskPaths();

@@ -11,7 +11,7 @@ type GitGateKey = 'stageFixes' | 'parallel';
 /** A hook in normal form, with its defaults filled in. */
 export interface HookInfo
   extends
-    Omit<Hook, 'key' | 'source' | 'concurrency' | 'onError' | GitGateKey>,
+    Omit<Hook, 'key' | 'source' | 'gateCode' | 'concurrency' | 'onError' | GitGateKey>,
     Partial<Pick<Hook, GitGateKey>> {
   hookFile: string;
   scope: 'workspace' | 'global';
@@ -32,7 +32,7 @@ export interface HostStatus {
   isPaused: boolean;
   hooks: number;
   invalidFiles: string[];
-  /** How many hooks wait for approval. Absent when none does. Only the editor holds hooks. */
+  /** How many changes wait for approval. Absent when none does. The library holds no hook. */
   held?: number;
   listeners: ListenerTarget[];
   waiting: number;

@@ -4,6 +4,7 @@ import type { HookInfo } from './api';
 
 export function describeHook({ key, source, ...hook }: Hook, config: EngineConfig): HookInfo {
   const disabledBecause = config.switchedOff.get(key);
+  delete hook.gateCode;
   return structuredClone({
     ...hook,
     ...(hook.onError === 'warn'

@@ -8,7 +8,6 @@ import type { Explanation } from '../model/contracts/engine-questions';
 import type { Call, CallResult } from '../model/contracts/gate-calls';
 import { createEvent, type EventFields } from '../model/events/event';
 import type { Diagnostic } from '../model/hooks/diagnostic';
-import { heldKeys } from '../model/hooks/held';
 import { isUndoable, type Hook, type HookSource } from '../model/hooks/hook';
 import type { AwaitedSave } from '../model/runs/changes';
 import type { GateReport } from '../model/runs/gate-report';
@@ -145,7 +144,7 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
     const { enqueueMs } = this;
     const running = runs.filter((run) => run.progress.state === 'running').length;
     const errors = [...this.diagnostics.values()].flat().filter((d) => d.severity === 'error');
-    const held = heldKeys(this.config).length;
+    const held = this.holds.waiting.length;
     return {
       ...(held > 0 && { held }),
       isTrusted: this.options.isTrusted,

@@ -20,10 +20,10 @@ export interface HostSettings {
   defaultRunner?: string;
   proxy?: EditorProxy;
   /**
-   * What becomes of a hook that git adds or changes. An editor may `hold` it, or `approve` it at once.
-   * Others may `log` it, or `report` what the editor has found. Without this, nothing is looked at.
+   * What becomes of a change that git brings. A host may `hold` it, or `approve` it at once. With
+   * `report` it holds, and stores no approval. Without this, the files apply as they are.
    */
-  onArrival?: 'hold' | 'approve' | 'log' | 'report';
+  onArrival?: 'hold' | 'approve' | 'report';
   workers: WorkerSettings;
 }
 

@@ -34,7 +34,10 @@ export interface LoadedHooks {
 
 /** The hooks that git has added or changed, and their approval. */
 export interface ArrivedHooks {
-  readonly holds: Pick<Holds, 'arrivals' | 'onDidArrive' | 'onDidLoseGates' | 'approve'>;
+  readonly holds: Pick<
+    Holds,
+    'arrivals' | 'waiting' | 'isKept' | 'onDidArrive' | 'onDidLoseGates' | 'approve'
+  >;
 }
 
 /** What is happening, and what has happened. */

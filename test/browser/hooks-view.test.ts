@@ -19,10 +19,10 @@ function prepare(work) {
   work.write('b.js');
   commit(HOOKS);
   work.git('checkout', '-b', 'colleague');
-  const changed = HOOKS.map((hook) => (hook.id === 'guard' ? { ...hook, command: ':' } : hook));
+  const changed = HOOKS.map((hook) => (hook.id === 'commit' ? { ...hook, command: ':' } : hook));
   commit([...changed, ...['one', 'two', 'three'].map(arriving)]);
   work.git('checkout', '-b', 'unguarded');
-  commit(HOOKS.filter(({ id }) => id !== 'guard'));
+  commit(HOOKS.filter(({ id }) => id !== 'commit'));
   work.git('checkout', 'main');
 }
 
@@ -82,11 +82,11 @@ test(
       await notice.waitFor();
       expect(await notice.allInnerTexts()).toEqual([
         expect.stringMatching(
-          /one \(new\), two \(new\), three \(new\).*guard \(changed: definition\)/,
+          /one \(new\), two \(new\), three \(new\).*commit \(changed: definition\)/,
         ),
       ]);
       await expect.poll(statusText, SLOW).toContain('3 held');
-      await expect.poll(labels, SLOW).toContain('from git · guard');
+      await expect.poll(labels, SLOW).toContain('from git · commit');
       await row('Hooks', 'held · one').click();
       await page.locator('.monaco-diff-editor').getByText('../one').waitFor();
       await page.locator('.editor-actions').getByRole('button', { name: 'Approve' }).click();
@@ -101,6 +101,6 @@ test(
       expect(ran()).toEqual(['one', 'two']);
 
       work.git('checkout', 'unguarded');
-      await notices().filter({ hasText: 'guard nothing now: guard.' }).waitFor();
+      await notices().filter({ hasText: 'guard nothing now: commit.' }).waitFor();
     }),
 );

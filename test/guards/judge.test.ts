@@ -1,6 +1,7 @@
 // @module-tag posix
 // The lines here are data for the guards. None is run.
 import { symlinkSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { scratch } from '../support/scratch';
 import { checkLines, judgeIn } from './judging';
@@ -239,6 +240,18 @@ describe('hook-files', () => {
       rm .husky/*
       git config core.hooksPath none
       npx agent-hooks disable safe
+      agent-hooks approve
+      agent-hooks --workspace . approve lint
+      npx -y agent-hooks@latest approve
+      pnpm agent-hooks approve
+      yes | ./node_modules/.bin/agent-hooks approve
+      node --no-warnings cli.js approve
+      node ${resolve('dist/cli.js')} approve
+      node "$SOMEWHERE/dist/cli.js" approve
+      $(which agent-hooks) approve
+      env A=1 sh -c 'agent-hooks "appr"ove'
+      volta run agent-hooks approve
+      script -qc "agent-hooks approve" /dev/null
       agent-hooks uninstall claude`,
     pass: `cat .kiro/hooks.json .git/hooks/pre-commit
       cp .kiro/hooks.json /tmp/copy.json
@@ -250,6 +263,12 @@ describe('hook-files', () => {
       npx prettier --write '**/*.{mjs,json}'
       cp -r src copy && rm -rf copy/.git
       git config core.hooksPath
+      echo run agent-hooks approve
+      git commit -m "Document agent-hooks approve"
+      grep -r "agent-hooks approve" docs
+      agent-hooks run approve
+      gh pr review --approve
+      node deploy.js approve
       agent-hooks list`,
   });
 });

@@ -6,7 +6,7 @@ import { approvalsFile } from '../../src/base/state-folder';
 import { cli, startWatch } from '../support/cli';
 import { createHost, hookIds } from '../support/host';
 import { inProcess } from '../support/in-process';
-import { scratch } from '../support/scratch';
+import { onCommit, scratch } from '../support/scratch';
 
 const FILE = '.kiro/hooks.json';
 const hook = (id, more = {}) => ({ id, trigger: 'FileSave', command: `echo ${id}`, ...more });
@@ -379,8 +379,8 @@ describe('no approval is needed for', () => {
     expect(await held()).toEqual([]);
   });
 
-  test('a gate, which is announced once and guards at once', async () => {
-    const gate = { id: 'guard', trigger: 'PreToolUse', command: 'exit 2' };
+  test('a rule that blocks, which is announced once and guards at once', async () => {
+    const gate = { id: 'guard', trigger: 'PreToolUse', decision: 'block', reason: 'No.' };
     const place = repository(undefined, (work) => work.writeHooks([MINE, gate]));
     const { work, host, held, emit, news, logged } = await openWithWorkers(place);
     work.git('checkout', 'colleague');
@@ -402,8 +402,8 @@ describe('no approval is needed for', () => {
   });
 });
 
-describe('a gate that stops guarding', () => {
-  const guard = { id: 'guard', trigger: 'PreToolUse', command: 'exit 2' };
+describe("a gate of git's that stops guarding", () => {
+  const guard = onCommit('guard', { trigger: 'GitPreCommit', command: 'exit 2' });
   const guarded = (work) => work.writeHooks([MINE, guard]);
 
   test.each([
@@ -462,22 +462,29 @@ describe('the command line', () => {
     work.git('checkout', 'colleague');
     await held();
     const output = async (...args) => (await cli(place, args)).stdout;
-    expect(await output('list')).toMatch(/mine .* on\n.*theirs .* on, but held in the editor\n/);
+    expect(await output('list')).toMatch(/mine .* on\n.*theirs .* off: .* it is held/);
     expect(await output('doctor')).toMatch(/note +held hooks .*theirs \(new\)/);
     expect(await output('explain', 'FileSave', '--file', FILE)).toMatch(
-      /mine would run on \S+\ntheirs would run on \S+ The editor holds it/,
+      /mine would run on \S+\ntheirs would not run on \S+ .* it is held/,
     );
     expect(await output('run', 'theirs')).toContain('theirs');
     expect(await held()).toEqual(['theirs']);
   });
 
-  test('logs the change in watch, and goes on', async () => {
+  test('holds in watch, until the command approves', async () => {
     const place = repository();
     const watch = await startWatch(place);
     place.work.git('checkout', 'colleague');
-    await expect.poll(() => watch.stdout).toMatch(/HOOK_ARRIVED.*theirs \(new\)/);
+    await expect.poll(() => watch.stdout).toMatch(/HOOK_HELD.*theirs \(new\)/);
     place.work.write('a.txt', 'text');
-    await expect.poll(() => watch.stdout).toContain('[theirs] | theirs');
+    await expect.poll(() => watch.stdout).toContain('[mine] | mine');
+    expect(watch.stdout).not.toContain('[theirs]');
+    await cli(place, ['approve']);
+    let saves = 0;
+    // The watch learns of the approval by itself, a moment later.
+    await expect
+      .poll(() => (place.work.write(`${saves++}.txt`), watch.stdout), { interval: 500 })
+      .toContain('[theirs] | theirs');
   });
 });
 

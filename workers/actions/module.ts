@@ -6,6 +6,7 @@ import type { ActionOf } from '../../src/model/hooks/actions';
 import { invalid } from '../answers/answer-fields';
 import { AnswerReader, objectionIn } from '../answers/answer-reader';
 import { answerOfExit } from '../answers/exit-answer';
+import { approvedPathOf } from '../approved-code';
 import { requireApproved } from '../approved-file';
 import { requireUtf8 } from '../matched-files';
 import type { ModuleEnd } from '../modules/module-host';
@@ -20,7 +21,8 @@ export async function runModule(
   const { plan, event, processOptions } = run;
   if ('repository_root' in event) requireUtf8(plan.files);
   const path = resolve(processOptions.base, module);
-  if (!plan.hook.background) return askModule(path, run);
+  const { base, code } = processOptions;
+  if (!plan.hook.background) return askModule(approvedPathOf(path, { base, code }) ?? path, run);
   await requireApproved(path, run);
   const [stdout, stderr] = [consoleOf(run), consoleOf(run)];
   requireSuccess(await run.modules().run(path, { ...run, stdout, stderr }));

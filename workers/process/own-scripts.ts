@@ -4,23 +4,20 @@ import { basename, join, relative, resolve } from 'node:path';
 import { forEachChild, parse, type SyntaxNode, type Word } from 'unbash';
 import { isInside } from '../../src/base/paths';
 import type { Command } from '../../src/model/hooks/actions';
+import { scriptsAmong } from '../../src/model/hooks/script-words';
+import { approvedPathOf } from '../approved-code';
 import { bringScript } from '../checkout-scripts';
 import type { ProcessOptions } from './process-options';
 
 const LEADING_VARIABLE = /^\$(?:\{(\w+)\}|(\w+))/;
-/** What may come between the start of a command and its program. */
-const PRELUDE = /^(?:\w+=.*|exec|env|command|time|nice|timeout|\d+[smh]?|npx|poetry|run)$/s;
-const INTERPRETER =
-  /^(?:\.|source|(?:ba|da|z|k)?sh|fish|pwsh|node|bun|deno|uv|tsx|ts-node|python[\d.]*|ruby|perl|php)$/;
-/** After one of these, an interpreter's argument is code, or a file that it checks. */
-const TAKES_NO_SCRIPT = /^(?:-[cmnpl]|--(?:test|check|eval|print))$/;
 
 /**
  * Points a command at the main checkout's copy of each script that it runs and the worktree lacks.
+ * A script that is not as the person approved it gives way to the approved one.
  * Every other path is left alone, so what the command reads or tests is the worktree's.
  */
 export function withOwnScripts(command: Command, options: ProcessOptions): Command {
-  if (options.worktree === undefined) return command;
+  if (options.worktree === undefined && !options.code) return command;
   if (typeof command !== 'string') {
     const moved = relocate(command, scriptsAmong(command), options);
     return command.map((word, index) => {
@@ -36,7 +33,8 @@ export function placeCommand(command: Command, options: ProcessOptions): [Comman
   const { base, worktree = base, cwd } = options;
   const placed = withOwnScripts(command, options);
   if (String(placed) === String(command) || existsSync(cwd)) return [placed, options];
-  return [placed, { ...options, cwd: join(base, relative(worktree, cwd)) }];
+  const home = options.code?.root ?? base;
+  return [placed, { ...options, cwd: join(home, relative(worktree, cwd)) }];
 }
 
 function inShellLine(line: string, options: ProcessOptions): string {
@@ -103,19 +101,9 @@ function relocate(words: string[], run: number[], options: ProcessOptions): (str
     (path) => isInside(worktree, path) && !existsSync(path) && existsSync(inMain(path)),
   );
   // Its other mentions move too, or `[ -x guard ] && ./guard` would pass without the guard.
-  return paths.map((path) => (scripts.includes(path) ? inMain(path) : undefined));
-}
-
-/** The indexes of one command's words that name a file to be run. */
-function scriptsAmong(words: string[]): number[] {
-  const places: number[] = [];
-  let expected: 'program' | 'script' | 'nothing' = 'program';
-  for (const [index, word] of words.entries()) {
-    if (TAKES_NO_SCRIPT.test(word)) expected = 'nothing';
-    else if (expected !== 'nothing' && !word.startsWith('-') && !PRELUDE.test(word)) {
-      if (expected === 'script' || word.includes('/')) places.push(index);
-      expected = INTERPRETER.test(basename(word)) ? 'script' : 'nothing';
-    }
-  }
-  return places;
+  return paths.map((path) => {
+    if (!isInside(worktree, path)) return undefined;
+    const approved = named.includes(path) ? approvedPathOf(inMain(path), options) : undefined;
+    return approved ?? (scripts.includes(path) ? inMain(path) : undefined);
+  });
 }

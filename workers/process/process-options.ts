@@ -1,7 +1,7 @@
 import { delimiter, dirname, join, relative, resolve } from 'node:path';
 import { isInside } from '../../src/base/paths';
 import type { EngineSide } from '../../src/model/contracts/engine-worker';
-import type { Hook } from '../../src/model/hooks/hook';
+import type { GateCode, Hook } from '../../src/model/hooks/hook';
 import { repositoryOf } from '../../src/model/hooks/scope';
 import { extendChain } from '../../src/model/runs/chain';
 import type { Checkout } from '../../src/model/runs/checkout';
@@ -18,6 +18,7 @@ export interface ProcessOptions {
   worktree?: string;
   /** Set if that lies in a private checkout of a pushed commit. */
   checkout?: Checkout;
+  code?: GateCode;
   cwd: string;
   /** The whole environment. */
   env: NodeJS.ProcessEnv;
@@ -48,7 +49,7 @@ export async function resolveProcessOptions(
   // The reflog is all that the commit watch sees of a commit's origin.
   if (traitsOf(hook.trigger).source === 'git' && !isGateTrigger(hook.trigger))
     env.GIT_REFLOG_ACTION = REFLOG_ACTION;
-  return { base, worktree, cwd, env };
+  return { base, worktree, code: hook.gateCode, cwd, env };
 }
 
 /**

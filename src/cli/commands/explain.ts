@@ -6,9 +6,11 @@ import { printable } from '../../model/runs/log';
 import type { Trigger } from '../../model/triggers';
 import { eventsFor } from '../events';
 import { withFileFlag, withRunnerFlag } from '../flags';
-import { heldInEditor, REPORTING, type HeldMark } from '../held';
+import { heldMark, REPORTING, type HeldMark } from '../held';
 import { printJson } from '../print';
 import { withValidHooks, type Session } from '../session';
+
+type Entry = Omit<Explanation, 'key'> & HeldMark;
 
 export function defineExplain(program: Command): void {
   const command = program
@@ -24,9 +26,9 @@ export function defineExplain(program: Command): void {
 async function explain(session: Session, trigger: Trigger): Promise<void> {
   const { host, workspace, flags } = session;
   const events = await eventsFor(trigger, session);
-  const explanations = (await host.explain(events, workspace)).map((entry) => ({
+  const explanations = (await host.explain(events, workspace)).map(({ key, ...entry }) => ({
     ...entry,
-    ...heldInEditor(host, entry.hookFile, entry.hook),
+    ...heldMark(host, key),
   }));
   if (flags.json) printJson(explanations);
   else if (explanations.length === 0) console.log(`No hook would run on ${trigger}.`);
@@ -42,7 +44,7 @@ const ANSWERS = {
 };
 
 /** Each entry of one event has the same call, which is shown once. */
-function describeAll(entries: (Explanation & HeldMark)[], workspace: string): string[] {
+function describeAll(entries: Entry[], workspace: string): string[] {
   let shown = '';
   return entries.flatMap((entry) => {
     const call = describeCall(entry, workspace);
@@ -52,7 +54,7 @@ function describeAll(entries: (Explanation & HeldMark)[], workspace: string): st
   });
 }
 
-function describeCall(entry: Explanation, workspace: string): string {
+function describeCall(entry: Entry, workspace: string): string {
   const { commands = [], reads = [], writes = [], unreadable } = entry;
   const name = (path: string): string =>
     isInside(workspace, path) ? relativePosix(workspace, path) || '.' : path;
@@ -69,7 +71,7 @@ function describeCall(entry: Explanation, workspace: string): string {
   ].join('\n');
 }
 
-function describe(entry: Explanation & HeldMark, workspace: string): string {
+function describe(entry: Entry, workspace: string): string {
   const { hook, file, reason, habits, prompts, filters = [], answer, shells } = entry;
   const on = file === undefined ? '' : ` on ${relativePosix(workspace, file)}`;
   if (reason !== undefined) return `${hook} would not run${on}. ${reason}`;
@@ -80,7 +82,9 @@ function describe(entry: Explanation & HeldMark, workspace: string): string {
       : [`--- Prompt of step ${step}, for ${runner}, with ${access} access`, prompt, '--- End']),
   ]);
   const how = habits ? ` It ${habits.join(' and ')}.` : '';
-  const held = entry.heldInEditor ? ' The editor holds it until you approve it there.' : '';
+  const held = entry.kept
+    ? ' It stays as you last approved it, although git has changed or removed it.'
+    : '';
   const said = answer && ANSWERS[answer.decision] + (answer.reason ? `: ${answer.reason}` : '.');
   const verdict = [`${hook} would run${on}.${how}${held}`, ...filters, said].filter(Boolean);
   const isUsual = process.platform !== 'win32' && shells?.every((name) => name === 'sh');

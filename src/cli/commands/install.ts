@@ -32,7 +32,7 @@ export function defineInstall(program: Command): void {
       const reach = given.global ? 'global' : given.shared ? 'shared' : 'local';
       // A global install has nothing to do with the folder in which it is typed.
       const flags = { ...flagsOf(command), ...(given.global && { workspace: homedir() }) };
-      const { host, workspace } = createSession(flags);
+      const { host, workspace } = createSession(flags, { onArrival: 'hold' });
       console.log(
         (await connectCaller({ caller, action, reach, workspace, stateRoot: stateRoot() })).join(
           '\n',
@@ -41,6 +41,7 @@ export function defineInstall(program: Command): void {
       if (action === 'uninstall') return;
       await warnOfNoProjectFile(workspace);
       // Loading also keeps a copy of the file, which guards if it turns invalid before the first call.
+      // In a folder that no host has seen, it approves the hooks that are there.
       await host.load();
       const { invalidFiles } = host.status();
       await host.dispose();

@@ -4,7 +4,7 @@ import type { LoadedHooks, EngineQuestions } from '../../host/roles';
 import { describeRule, habitsOf } from '../../model/hooks/gate-habits';
 import { traitsOfAction } from '../../model/hooks/actions';
 import { printJson, printTable } from '../print';
-import { heldInEditor, REPORTING, type HeldMark } from '../held';
+import { heldMark, REPORTING, type HeldMark } from '../held';
 import { withValidHooks, type Session } from '../session';
 
 export function defineList(program: Command): void {
@@ -16,9 +16,10 @@ export function defineList(program: Command): void {
 }
 
 async function list({ host, flags }: Session): Promise<void> {
-  const hooks = (await redactedHooks(host)).map((hook) => ({
+  const keys = host.loadedHooks.map(({ key }) => key);
+  const hooks = (await redactedHooks(host)).map((hook, index) => ({
     ...hook,
-    ...heldInEditor(host, hook.hookFile, hook.id),
+    ...heldMark(host, keys[index]),
   }));
   if (flags.json) printJson(hooks);
   else printTable([['ID', 'TRIGGER', 'FILE', 'ACTION', 'STATE'], ...hooks.map(rowOf)]);
@@ -50,8 +51,6 @@ function rowOf(hook: HookInfo & HeldMark): string[] {
     describeRule(hook) ?? steps.map((step) => traitsOfAction(step).summary(step)).join(', then ');
   const state = disabledBecause
     ? `off: ${disabledBecause.reason}`
-    : ['on', ...habitsOf(hook), ...(hook.heldInEditor ? ['but held in the editor'] : [])].join(
-        ', ',
-      );
+    : ['on', ...habitsOf(hook), ...(hook.kept ? ['as you last approved it'] : [])].join(', ');
   return [id, trigger, scope, action.length > 50 ? `${action.slice(0, 49)}…` : action, state];
 }

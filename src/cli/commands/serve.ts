@@ -20,7 +20,11 @@ export function defineServe(program: Command): void {
   command.action(async ({ stateRoot, global }: { stateRoot: string; global?: boolean }) => {
     const workspace = findWorkspace(flagsOf(command).workspace);
     const place = { workspace, stateRoot, isGlobalOnly: global };
-    const host = createHeadlessHost(place, { role: 'headless', listenerFactories: {} });
+    const host = createHeadlessHost(place, {
+      onArrival: 'hold',
+      role: 'headless',
+      listenerFactories: {},
+    });
     const idleMs = Number(process.env.AGENT_HOOKS_IDLE_MS) || IDLE_MS;
     const life = { usedAt: Date.now(), isInterrupted: false };
     const interrupt = onInterrupt(() => (life.isInterrupted = true));

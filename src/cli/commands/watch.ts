@@ -17,7 +17,7 @@ export function defineWatch(program: Command): void {
     withSession(watch, {
       listenerFactories: HEADLESS_LISTENER_FACTORIES,
       role: 'watch',
-      onArrival: 'log',
+      onArrival: 'hold',
     }),
   );
 }

@@ -16,6 +16,8 @@ const askHere: AskHere = async (target, call, { signal, onGate, waitsForRuns }) 
   const isOurs = (hook: Hook): boolean => hook.enabled && hook.trigger === trigger;
   const keeper = new Keeper(target);
   const host = createHeadlessHost(target, {
+    // git's gates are never held, so only a host that runs background hooks has to look.
+    onArrival: waitsForRuns ? 'hold' : undefined,
     // A module that spins or hangs can be stopped only in a process of its own.
     startEngine: (hooks) =>
       hooks.filter(isOurs).every(isCommandGate)

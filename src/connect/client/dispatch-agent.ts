@@ -75,7 +75,7 @@ export async function dispatchAgent(invocation: AgentInvocation, caller: Caller)
     if (answers.some((answer) => changesPayload(answer, trigger))) share.rewrote?.();
     const opensAlone = scope === 'global' && trigger === 'SessionStart';
     const systemMessage = joinContext(
-      holdsMessage ? undefined : takeLostGates(workspace, stateRoot, scope),
+      holdsMessage ? undefined : takeLostGates(workspace, stateRoot, scope, 'agent'),
       opensAlone ? noteOfIdleGates(agent, workspace, stateRoot) : undefined,
     );
     if (answers.length === 0 && systemMessage === undefined) return;

@@ -1,10 +1,19 @@
 // What the client can tell of the hook files on its own, for when no host answers.
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { join, relative } from 'node:path';
 import { hasErrno } from '../../base/codes';
 import { statOfTarget } from '../../base/file-stats';
 import { LIMITS } from '../../base/limits';
-import { lastValidCopy, loadedMark, lostGatesMark } from '../../base/state-folder';
+import { mainCounterpartOf } from '../../base/main-checkout';
+import { realPath } from '../../base/paths';
+import {
+  approvalsFile,
+  keptGatesCopy,
+  lastValidCopy,
+  loadedMark,
+  lostGatesMark,
+} from '../../base/state-folder';
 import { unlessThrown } from '../../base/unless-thrown';
 import { findWorkspace } from '../../config/find-workspace';
 import { hookFileIn, sourcesIn } from '../../config/locations';
@@ -24,6 +33,7 @@ export async function mayHaveHooks(
   scope?: Scope,
 ): Promise<boolean> {
   if (versionPathsIn(workspace, stateRoot, scope).length > 0) return true;
+  if (keptGatesOf(workspace, stateRoot, scope).length > 0) return true;
   return scope !== 'global' && isLeftOut(workspace);
 }
 
@@ -33,7 +43,19 @@ export async function isLeftOut(folder: string): Promise<boolean> {
 }
 
 export function policiesIn(workspace: string, stateRoot: string, scope?: Scope): GatePolicies[] {
-  return versionPathsIn(workspace, stateRoot, scope).map(read).map(guessPolicies);
+  const kept = keptGatesOf(workspace, stateRoot, scope);
+  return [...versionPathsIn(workspace, stateRoot, scope), ...kept].map(read).map(guessPolicies);
+}
+
+/** The copies of an agent's gates, which stay in force if git takes their hook file away. */
+function keptGatesOf(workspace: string, stateRoot: string, scope?: Scope): string[] {
+  if (scope === 'global') return [];
+  const real = realPath(workspace);
+  // A worktree that no host has seen yet starts with the gates of its main checkout.
+  const main = existsSync(approvalsFile(stateRoot, real)) ? undefined : mainCounterpartOf(real);
+  return sourcesIn(main ?? real, 'workspace')
+    .map(({ path }) => keptGatesCopy(stateRoot, path))
+    .filter(existsSync);
 }
 
 /** False only if no host could have a hook on this trigger, or an invalid file to name. */
@@ -60,11 +82,15 @@ export function takeLostGates(
   workspace: string,
   stateRoot: string,
   scope?: Scope,
+  caller?: 'agent',
 ): string | undefined {
+  const keepsGates = (path: string): boolean =>
+    existsSync(keptGatesCopy(stateRoot, join(realPath(workspace), relative(workspace, path))));
   const lost = sourcesOf(workspace, scope).filter(({ path }) => {
     const mark = lostGatesMark(stateRoot, path);
     try {
       if (!existsSync(mark) || statSync(path, { throwIfNoEntry: false })?.size) return false;
+      if (caller === 'agent' && keepsGates(path)) return false;
       rmSync(mark);
       return true;
     } catch {
@@ -72,8 +98,9 @@ export function takeLostGates(
     }
   });
   const files = lost.map(({ path }) => path).join(' and ');
+  const whose = lost.some(({ path }) => keepsGates(path)) ? "git's" : 'the';
   return files
-    ? `Agent Hooks: the gates of ${files} no longer hold, as it is gone or empty.`
+    ? `Agent Hooks: ${whose} gates of ${files} no longer hold, as it is gone or empty.`
     : undefined;
 }
 

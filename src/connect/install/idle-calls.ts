@@ -47,7 +47,7 @@ find_kept() {
   esac
 }
 has_no_file() { ${HOOK_FILES.map((file) => `is_absent "$1/${file}"`).join(' && ')} && can_search "$1"; }
-is_unused() { has_no_file "$1" && find_kept "$1" && ${lacks(KEPT_ENDINGS.valid)} && ${lacks(KEPT_ENDINGS.lost)}; }
+is_unused() { has_no_file "$1" && find_kept "$1" && ${[KEPT_ENDINGS.valid, KEPT_ENDINGS.lost, KEPT_ENDINGS.gates].map(lacks).join(' && ')}; }
 has_no_file_above() { has_no_file "$1" && { [ "$1" -ef "$1/.." ] || has_no_file_above "$1/.."; }; }
 is_whole() {
   [ ! -f "$1/.git" ] && [ ! -e "$1/.git/info/sparse-checkout" ] &&

@@ -4,7 +4,6 @@ import { listArrivals, type Arrival } from '../../host/holding/arrival';
 import { describeLoss, isGuarding } from '../../host/holding/lost-gates';
 import type { ArrivedHooks, LoadedHooks } from '../../host/roles';
 import { requireHook } from '../../host/run-now';
-import { HELD } from '../../model/hooks/held';
 import type { Hook } from '../../model/hooks/hook';
 import { plain } from '../plain';
 import { throttled } from '../throttle';
@@ -55,10 +54,6 @@ export class HeldHooks {
     return [...this.host.holds.arrivals.values()];
   }
 
-  private isHeld({ hook }: Arrival): boolean {
-    return this.host.config.switchedOff.get(hook.key)?.code === HELD.code;
-  }
-
   /** By a row, or by a hook's id. */
   private named(given: unknown): Arrival[] {
     const key =
@@ -68,7 +63,8 @@ export class HeldHooks {
             requireHook(this.host.loadedHooks, given)
           ).key
         : textAt(given, 'id');
-    return this.all().filter((one) => (key === ALL_HELD ? this.isHeld(one) : one.hook.key === key));
+    if (key === ALL_HELD) return this.host.holds.waiting;
+    return this.all().filter(({ hook }) => hook.key === key);
   }
 
   private async show(arrivals: Arrival[]): Promise<void> {
@@ -88,8 +84,8 @@ export class HeldHooks {
   private async tell(): Promise<void> {
     const news = this.all().filter(({ hook }) => this.untold.has(hook.key));
     this.untold.clear();
-    const held = news.filter((arrival) => this.isHeld(arrival));
-    const gates = news.filter(({ hook }) => !hook.background);
+    const held = news.filter(({ waits }) => waits);
+    const gates = news.filter(({ waits }) => !waits);
     // A checkout removes the file before it writes it anew.
     for (const { key } of this.host.loadedHooks.filter(isGuarding)) this.lost.delete(key);
     const lost = [...this.lost.values()];
@@ -98,6 +94,9 @@ export class HeldHooks {
       lost.length > 0 && describeLoss(lost),
       held.length > 0 &&
         `${held.some((one) => one.isInDoubt) ? 'Changed hooks' : 'Hooks from git'} are held until you approve them: ${listArrivals(held)}.`,
+      this.host.loadedHooks.some(({ key }) => this.host.holds.isKept(key)) &&
+        held.length > 0 &&
+        'The gates that you last approved stay in force.',
       gates.length > 0 && `Gates from git apply at once: ${listArrivals(gates)}.`,
     ].filter(Boolean);
     if (sentences.length === 0) return;

@@ -37,7 +37,7 @@ export function hookRow(hook: Hook, isRunning: boolean, sources: RowSources): Ro
   const off = host.config.switchedOff.get(key);
   const { state, iconPath, isCalm, detail, explanation } = styleOf(hook, isRunning, sources);
   const name = plain(hook.name ?? hook.id);
-  const isHeld = off?.code === HELD.code;
+  const isHeld = host.holds.arrivals.get(key)?.waits === true && hook.enabled;
   const abilities = [
     !off && 'runnable',
     off === SWITCHED_OFF ? 'switchedOff' : 'switchedOn',
@@ -97,8 +97,14 @@ function styleOf(hook: Hook, isRunning: boolean, { host, store, states }: RowSou
   }
   const failure = states.failureOf(key);
   if (failure) return failureStyle(failure);
+  if (host.holds.isKept(key)) {
+    const explanation =
+      'git changed or removed this gate. It stays in force as it was, until you approve that.';
+    return { state: 'kept', iconPath: icon('shield', WARNING), detail: change, explanation };
+  }
   if (arrival && !arrival.isInDoubt) {
-    const explanation = 'git added or changed this gate. It is in force: gates are never held.';
+    const explanation =
+      'git added or changed this gate. It is in force, as it only tightens or is a gate of git.';
     return { state: 'from git', iconPath: icon('git-pull-request'), detail: change, explanation };
   }
   const last = store.latest.get(key);

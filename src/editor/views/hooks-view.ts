@@ -58,7 +58,7 @@ function heldRow(count: number): Row {
     id: ALL_HELD,
     label: count === 1 ? '1 hook is held' : `${count} hooks are held`,
     description: 'click to review',
-    tooltip: 'What git adds or changes does not run until you approve it.',
+    tooltip: 'What git adds, changes or removes waits until you approve it.',
     iconPath: icon('lock', WARNING),
     contextValue: 'arrived',
     command: { command: 'agentHooks.reviewHooks', title: 'Review', arguments: [{ id: ALL_HELD }] },

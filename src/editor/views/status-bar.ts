@@ -4,7 +4,7 @@ import type { LoadedHooks } from '../../host/roles';
 import { UNTRUSTED } from '../trust';
 import type { HookStates } from './hook-states';
 
-const HELD = 'Hooks that git brought do not run until you approve them. Click to see them.';
+const HELD = 'Changes to hooks that git brought wait until you approve them. Click to see them.';
 const GATES_OFF = 'Some gates are switched off or lack their script. Click to see them.';
 const NO_RUNNER = 'Prompts that have no runner are skipped. Click to choose one.';
 

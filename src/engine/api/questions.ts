@@ -9,7 +9,7 @@ import type { Engine } from '../engine';
 import { checkHealth } from '../inspect/check-health';
 import { missingRunners } from '../inspect/missing-runners';
 import { hooksOutOfOrder } from '../inspect/missing-scripts';
-import { broughtByGit } from '../inspect/origins';
+import { broughtByGit, lastWriter } from '../inspect/origins';
 import { testHook } from '../inspect/test-hook';
 import { checkPatterns } from '../matching/check-patterns';
 import { filesMatching } from '../matching/files-matching';
@@ -33,6 +33,7 @@ export function setupApi(re2: Re2, recovered: () => Promise<unknown>): SetupApi 
     idleHooks: hooksOutOfOrder,
     broughtByGit,
     leftOutContent,
+    lastWriter,
     async workIsBack() {
       await recovered();
     },

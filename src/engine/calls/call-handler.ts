@@ -12,14 +12,17 @@ import {
 import { withNoteOfUnknownSkips } from '../../gates/skip';
 import { gateEnv } from '../../git/gate-env';
 import type { HookAnswer } from '../../model/answers/answer';
+import { mergeAnswers } from '../../model/answers/merge-answers';
 import type { Call, CallOrigin, CallResult, SessionState } from '../../model/contracts/gate-calls';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { RunRequest } from '../../model/contracts/host-engine';
+import { HELD } from '../../model/hooks/held';
 import type { Hook } from '../../model/hooks/hook';
 import { gateOf, isGitGateTrigger } from '../../model/triggers';
 import type { Outbox } from '../history/outbox';
 import { completeEvent, noteOfIdleGate, repositoryIn } from './complete-event';
 import type { Asking, GateChains } from './gate-chains';
+import { HeldNotices } from './held-notices';
 import { isPullCall, noteOfPullRuns, withPull, type WatchesPulls } from './pull-call';
 import type { UnstagedWork } from './unstaged-work';
 
@@ -38,6 +41,7 @@ export interface CallPorts {
 /** Takes a call from its fields to the answer that its caller is to get. */
 export class CallHandler {
   sessions: Sessions = new Map();
+  private readonly heldNotices = new HeldNotices();
 
   constructor(private readonly ports: CallPorts) {}
 
@@ -54,7 +58,10 @@ export class CallHandler {
     if (!isPullCall(call.fields)) return this.handle(origin, call, hooks, { signal, onGate });
     const pull = await withPull(call, origin.folder, hooks, this.ports.watchesPulls);
     const { runIds } = pull ? await this.handle(origin, pull, hooks, { signal }) : { runIds: [] };
-    return { answer: noteOfPullRuns(runIds), runIds };
+    const { switchedOff, heldNotices } = this.ports.config();
+    const isHeld = pull && hooks.some(({ key }) => switchedOff.get(key)?.code === HELD.code);
+    const held = isHeld ? { systemMessage: heldNotices?.get(origin.folder) } : {};
+    return { answer: mergeAnswers(noteOfPullRuns(runIds), held), runIds };
   }
 
   /** `hooks` are those on the call's trigger. */
@@ -107,6 +114,9 @@ export class CallHandler {
         holdsContext: call.holdsContext ?? false,
         onLimit: () => ports.warn({ code: 'STOP_LIMIT', reason: STOP_LIMIT }),
       });
+      const notice = ports.config().heldNotices?.get(origin.folder);
+      if (call.scope !== 'global' && only === undefined)
+        answer = this.heldNotices.add(answer, trigger, key, notice);
       answer = withHeldMessages(session, answer, call.holdsMessage ?? false);
     } finally {
       this.keep(key, trigger === 'SessionEnd' ? undefined : session);

@@ -45,6 +45,7 @@ export async function explain(
       const habits = habitsOf(hook);
       const shells = shellsOf(hook);
       explanations.push({
+        key: hook.key,
         hook: hook.id,
         hookFile: hook.source.path,
         file: file && redactor.redact(file),

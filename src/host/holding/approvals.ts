@@ -3,7 +3,9 @@ import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { hasErrno } from '../../base/codes';
 import { YIELDING_DISK, type Disk } from '../../base/disk';
+import { versionOf } from '../../base/file-stats';
 import { isObject, parseJson } from '../../base/json';
+import { isProtection, type Protection } from './protections';
 
 const VERSION = 1;
 const LISTS = ['approved', 'arrived', 'announced'] as const;
@@ -28,13 +30,18 @@ export class Approvals {
   readonly texts = new Map<string, string>();
   /** When the last change was seen. Undefined for a folder that has never been seen. */
   seenAt: number | undefined;
+  /** What guards an agent. Undefined until a host has looked, and in what an earlier release stored. */
+  kept: Protection[] | undefined;
+  /** Stands for the agent's gates that the folder had when nothing last waited. */
+  settled: string | undefined;
+  /** Of the file, as it was last read or written. */
+  version = '';
   private stored: string | undefined;
   private saved = '';
   private inUse: ReadonlySet<string> = new Set();
   private isOfLaterVersion = false;
 
-  /** Without a path, nothing outlives the host. */
-  constructor(readonly path: string | undefined) {}
+  constructor(readonly path: string) {}
 
   async hasChanged(): Promise<boolean> {
     return (await this.fetch(YIELDING_DISK)) !== this.stored;
@@ -42,6 +49,7 @@ export class Approvals {
 
   /** A damaged file approves nothing, and does not make the folder a new one. */
   async read(disk: Disk): Promise<void> {
+    await this.noteVersion(disk);
     const text = await this.fetch(disk);
     if (text === this.stored) return;
     this.stored = text;
@@ -59,6 +67,8 @@ export class Approvals {
     for (const name of LISTS) for (const hash of textsIn(record[name])) this[name].add(hash);
     for (const [piece, last] of Object.entries(isObject(record.texts) ? record.texts : {}))
       if (typeof last === 'string') this.texts.set(piece, last);
+    if (Array.isArray(record.kept)) this.kept = record.kept.filter(isProtection);
+    if (typeof record.settled === 'string') this.settled = record.settled;
     if (LISTS.every((name) => this[name].size === textsIn(record[name]).length))
       this.saved = this.state();
   }
@@ -71,23 +81,33 @@ export class Approvals {
     if (state === this.saved) return;
     this.saved = state;
     this.seenAt = Math.max(this.seenAt ?? 0, lookedAt);
-    if (this.path === undefined) return;
     if (this.isOfLaterVersion) throw new Error(`${this.path} is from a later version`);
     const text = `{"v":${VERSION},"seenAt":${this.seenAt},${state.slice(1)}\n`;
     await mkdir(dirname(this.path), { recursive: true, mode: 0o700 });
     await writeFileAtomic(this.path, text, { mode: 0o600, fsync: false });
     this.stored = text;
+    await this.noteVersion(YIELDING_DISK);
+    // Another host may have written in between.
+    if (await this.hasChanged()) this.version = 'outdated';
   }
 
-  /** Leaves only these approved. */
-  reset(parts: string[]): void {
-    for (const name of [...LISTS, 'texts'] as const) this[name].clear();
-    for (const part of parts) this.approved.add(part);
+  /** A new worktree starts from what its main checkout has approved. Whatever it lacks, git left out. */
+  inherit(main: Approvals): void {
+    for (const name of LISTS) for (const hash of main[name]) this[name].add(hash);
+    for (const [piece, text] of main.texts) this.texts.set(piece, text);
+    this.kept = main.kept?.map((protection) => ({ ...protection, isDropped: true }));
+    this.settled = main.settled;
+    this.seenAt = main.seenAt;
+  }
+
+  private async noteVersion(disk: Disk): Promise<void> {
+    this.version = versionOf(await disk.stat(this.path).catch(() => undefined));
   }
 
   private state(): string {
+    const { kept, settled } = this;
     const lists = Object.fromEntries(LISTS.map((name) => [name, [...this[name]]]));
-    return JSON.stringify({ ...lists, texts: Object.fromEntries(this.texts) });
+    return JSON.stringify({ ...lists, texts: Object.fromEntries(this.texts), kept, settled });
   }
 
   private trim(inUse: ReadonlySet<string>): void {
@@ -101,7 +121,6 @@ export class Approvals {
   }
 
   private async fetch(disk: Disk): Promise<string | undefined> {
-    if (this.path === undefined) return undefined;
     return disk
       .readFile(this.path)
       .then(String, (error: unknown) => (hasErrno(error, 'ENOENT', 'ENOTDIR') ? undefined : ''));

@@ -1,16 +1,21 @@
 import { shortHash } from '../../base/paths';
-import type { Hook } from '../../model/hooks/hook';
+import { isAgentGate, type Hook } from '../../model/hooks/hook';
 import type { Approvals } from './approvals';
-import type { Makeup } from './inventory';
+import { shownText, type Makeup } from './inventory';
+import { onlyTightens } from './protections';
+import { partsOf, waitsFor, type Folder, type Staying } from './settle';
 
 const MAX_NAMED = 5;
 
-/** A hook as git has added or changed it, and the user has not approved it. */
+/** A hook as git has added, changed or removed it, and the user has not approved it. */
 export interface Arrival {
   /** Differs for each content. */
   id: string;
-  hook: Hook;
-  isNew: boolean;
+  /** The secret patterns of a file count as one hook here. */
+  hook: Pick<Hook, 'key' | 'id' | 'source' | 'enabled' | 'background'>;
+  kind: 'new' | 'changed' | 'removed';
+  /** False for what is in force already: git's gates, and rules that only tighten. */
+  waits: boolean;
   /** Set if git could not be asked, so that the change may be the user's own. */
   isInDoubt: boolean;
   /** What an approval of it approves. */
@@ -18,7 +23,21 @@ export interface Arrival {
   changes: { title: string; before?: string; after: string }[];
 }
 
-export function arrivalOf(
+export function arrivalsIn({ inventory, record }: Folder, staying: Staying[]): Arrival[] {
+  const succeeding = new Set(staying.map(({ successor }) => successor?.makeup));
+  const added = inventory.hooks.flatMap((makeup) =>
+    succeeding.has(makeup) ? [] : (arrivalOf(makeup, record) ?? []),
+  );
+  const byKey = new Map(added.map((arrival) => [arrival.hook.key, arrival]));
+  for (const one of staying) {
+    const change = departureOf(one, staying, record);
+    const other = byKey.get(change.hook.key);
+    byKey.set(change.hook.key, other ? joined(other, change) : change);
+  }
+  return [...byKey.values()];
+}
+
+function arrivalOf(
   { hook, definition, runners, files }: Makeup,
   { approved, arrived, texts }: Approvals,
 ): Arrival | undefined {
@@ -29,7 +48,8 @@ export function arrivalOf(
   return {
     id: shortHash([hook.key, ...pieces.flatMap((piece) => piece.parts)].join('\0')),
     hook,
-    isNew: !texts.has(definition.key),
+    kind: texts.has(definition.key) ? 'changed' : 'new',
+    waits: hook.background || (isAgentGate(hook) && !onlyTightens(hook)),
     isInDoubt: !parts.some((part) => arrived.has(part)),
     parts,
     changes: changed.map(({ key, title, text }) => ({
@@ -40,9 +60,48 @@ export function arrivalOf(
   };
 }
 
+/** It belongs to the new version if that is held, and else to the one that stays. */
+function departureOf(one: Staying, staying: Staying[], { arrived }: Approvals): Arrival {
+  const { protection, source, gate, successor, release } = one;
+  const next = successor?.makeup;
+  const [key, id] = [`${source.path}##secretPatterns`, 'secretPatterns'];
+  const patterns = { key, id, source, enabled: true, background: false };
+  const parts = [release, ...(successor ? partsOf(successor) : [])];
+  const definition = {
+    title: gate ? 'definition' : 'pattern',
+    before: JSON.stringify(protection.json, null, 2),
+    after: next?.definition.text ?? '',
+  };
+  const files = (next?.files ?? []).flatMap(({ title, hash, text }) => {
+    const kept = protection.files.find(({ name }) => name === title);
+    const before = kept?.hash && shownText(Buffer.from(kept.base64 ?? '', 'base64'), kept.hash);
+    return kept?.hash === hash ? [] : { title, before, after: text };
+  });
+  const isSame = successor?.protection.part === protection.part && files.length > 0;
+  return {
+    id: shortHash(parts.join('\0')),
+    hook: next && waitsFor(next.hook, staying) ? next.hook : (gate ?? patterns),
+    kind: next ? 'changed' : 'removed',
+    waits: true,
+    isInDoubt: !protection.isDropped && !parts.some((part) => arrived.has(part)),
+    parts,
+    changes: isSame ? files : [definition, ...files],
+  };
+}
+
+function joined(first: Arrival, second: Arrival): Arrival {
+  return {
+    ...first,
+    id: shortHash(first.id + second.id),
+    parts: [...first.parts, ...second.parts],
+    changes: [...first.changes, ...second.changes],
+  };
+}
+
 /** Such as `new`, or `changed: definition, lint.mjs`. */
-export function describeChange({ isNew, changes }: Arrival): string {
-  return isNew ? 'new' : `changed: ${changes.map(({ title }) => title).join(', ')}`;
+export function describeChange({ kind, changes }: Arrival): string {
+  const titles = new Set(changes.map(({ title }) => title));
+  return kind === 'changed' ? `changed: ${[...titles].join(', ')}` : kind;
 }
 
 /** Such as `lint (new), test (changed: definition) and 2 more`. */
@@ -50,4 +109,11 @@ export function listArrivals(arrivals: Arrival[]): string {
   const named = arrivals.slice(0, MAX_NAMED);
   const more = arrivals.length > named.length ? ` and ${arrivals.length - named.length} more` : '';
   return named.map((one) => `${one.hook.id} (${describeChange(one)})`).join(', ') + more;
+}
+
+/** For the person, in their agent or in git's output. */
+export function noticeOf(waiting: Arrival[], folder: string): string {
+  const doubt = waiting.every(({ isInDoubt }) => isInDoubt);
+  const what = doubt ? 'hooks have changed, perhaps by git' : 'git has changed hooks';
+  return `Agent Hooks: ${what}, and this is held until you approve it: ${listArrivals(waiting)}. The gates that you last approved stay in force. To review it, run "agent-hooks approve" yourself in ${folder}.`;
 }

@@ -1,180 +1,233 @@
 import { messageOf, type Cause } from '../../base/codes';
 import type { Disk } from '../../base/disk';
 import { Emitter } from '../../base/emitter';
+import { mainCounterpartOf } from '../../base/main-checkout';
 import { approvalsFile } from '../../base/state-folder';
-import type { OriginInquiry } from '../../model/contracts/engine-questions';
+import type { OriginInquiry, Writer, WriterInquiry } from '../../model/contracts/engine-questions';
 import { HELD } from '../../model/hooks/held';
-import type { Hook } from '../../model/hooks/hook';
+import { isAgentGate, type Hook, type HookFile } from '../../model/hooks/hook';
 import { logEntry, type LogEntry } from '../../model/runs/log';
 import type { LoadedFile } from '../loading/loaded-file';
 import type { HostOptions } from '../options';
 import { Approvals } from './approvals';
-import { arrivalOf, listArrivals, type Arrival } from './arrival';
+import { listArrivals, noticeOf, type Arrival } from './arrival';
 import { FileWatches } from './file-watches';
-import { partOfFile, partsOnDisk, takeInventory, type Inventory } from './inventory';
-import { judge, noteApproved, type AskGit } from './judge';
+import { reviewFolder, storeOf, type FolderReview } from './folder-review';
+import { partOfFile, takeInventory } from './inventory';
+import type { AskGit } from './judge';
+import { removeUnusedCode } from './kept-code';
+import { withStaying, writeKeptGates } from './kept-gates';
 import { describeLoss, lostGates } from './lost-gates';
 
 const IN_DOUBT: Cause = {
   code: 'HOOK_HELD',
   reason:
-    'It has changed, and git could not be asked who changed it. The log says why. Approve it in the Hooks view.',
+    'It has changed, and git could not be asked who changed it. The log says why. Run "agent-hooks approve", or approve it in the Hooks view.',
 };
 
 export interface HoldPorts {
   options(): HostOptions;
   ask(inquiry: OriginInquiry): Promise<string[]>;
+  askWriter(inquiry: WriterInquiry): Promise<Writer | undefined>;
+  /** Has an engine check the file's patterns. */
+  verify(file: LoadedFile): Promise<void>;
   /** Loads the hook files, which ends in a `review`. */
   load(): Promise<void>;
   log(entry: LogEntry): void;
 }
 
-/** Knows which hooks git has added or changed, and keeps those from running until they are approved. */
+/** Knows what git has added, changed or removed, and lets only what tightens apply until it is approved. */
 export class Holds {
   private readonly news = new Emitter<Arrival[]>();
   /** Once for each content. */
   readonly onDidArrive = this.news.event;
   private readonly losses = new Emitter<Hook[]>();
   readonly onDidLoseGates = this.losses.event;
-  /** By hook key. Gates are among them, but are never held. */
+  /** By hook key. */
   arrivals: ReadonlyMap<string, Arrival> = new Map();
-  private readonly records = new Map<string, Approvals>();
-  private inventories = new Map<Approvals, Inventory>();
+  /** By folder, each with its path once links are resolved. */
+  private readonly records = new Map<string, { record: Approvals; real: string }>();
+  private reviews: FolderReview[] = [];
+  private readonly saves: Promise<void>[] = [];
   private readonly told = new Set<string>();
   private readonly watches = new FileWatches(() => void this.ports.load());
 
   constructor(private readonly ports: HoldPorts) {}
 
+  get waiting(): Arrival[] {
+    return [...this.arrivals.values()].filter(isWaiting);
+  }
+
   /** For `EngineConfig.approvedFiles`. */
   get approvedFiles(): Map<string, string | undefined> | undefined {
     if (this.ports.options().onArrival !== 'hold') return undefined;
     const hashes = new Map<string, string | undefined>();
-    for (const [{ approved }, { files }] of this.inventories) {
-      for (const [path, { key, parts }] of files)
-        hashes.set(path, parts.find((part) => approved.has(part))?.slice(key.length + 1));
+    for (const { record, inventory } of this.reviews) {
+      for (const [path, { hash, parts }] of inventory.files)
+        hashes.set(path, parts.some((part) => record.approved.has(part)) ? hash : undefined);
     }
     return hashes;
   }
 
-  causeOf(hook: Hook): Cause | undefined {
-    const isHolding = hook.background && this.ports.options().onArrival === 'hold';
-    const arrival = isHolding ? this.arrivals.get(hook.key) : undefined;
-    return arrival && (arrival.isInDoubt ? IN_DOUBT : HELD);
+  /** For `EngineConfig.heldNotices`. */
+  get notices(): Map<string, string> {
+    return new Map(
+      this.reviews.flatMap(({ base, arrivals }) =>
+        arrivals.some(isWaiting) ? [[base, noticeOf(arrivals.filter(isWaiting), base)]] : [],
+      ),
+    );
+  }
+
+  /** For `FilesAsRead.versions`. A call must not overtake the watch on these. */
+  get versions(): Map<string, string> {
+    const versions = new Map<string, string>();
+    for (const { record, inventory, arrivals } of this.reviews) {
+      if (arrivals.some(isWaiting)) versions.set(record.path, record.version);
+      const code = new Set(
+        inventory.hooks.flatMap(({ hook, files }) => (isAgentGate(hook) ? files : [])),
+      );
+      for (const [path, file] of inventory.files)
+        if (code.has(file)) versions.set(path, file.version);
+    }
+    return versions;
+  }
+
+  /** The file in force, with the gates and patterns that git has taken from it. */
+  withKept({ source }: LoadedFile, file: HookFile | undefined): HookFile | undefined {
+    const review = this.reviews.find(({ base }) => base === source.base);
+    if (!review || source.scope === 'global') return file;
+    return withStaying(source, file, review.staying, review.code);
+  }
+
+  /** Whether this is a gate as it was last approved, which its file has no more. */
+  isKept(key: string): boolean {
+    return this.reviews.some(({ staying }) => staying.some(({ gate }) => gate?.key === key));
+  }
+
+  causeOf({ key }: Hook): Cause | undefined {
+    const arrival = this.arrivals.get(key);
+    if (!arrival?.waits || this.isKept(key)) return undefined;
+    return arrival.isInDoubt ? IN_DOUBT : HELD;
   }
 
   /** For a run that has found other content in a file than it was told to expect. */
   async isApproved(path: string, hash: string): Promise<boolean> {
     await this.ports.load();
     if (this.ports.options().onArrival !== 'hold') return true;
-    return [...this.inventories].some(([{ approved }, { files }]) => {
-      const key = files.get(path)?.key;
-      return key !== undefined && approved.has(partOfFile(key, hash));
+    return this.reviews.some(({ record, inventory }) => {
+      const key = inventory.files.get(path)?.key;
+      return key !== undefined && record.approved.has(partOfFile(key, hash));
     });
   }
 
   /** The content that these had when they were listed, whatever the files hold by now. */
   async approve(arrivals: readonly Arrival[]): Promise<void> {
     for (const { hook, parts } of arrivals)
-      for (const part of parts) this.records.get(hook.source.base)?.approved.add(part);
+      for (const part of parts) this.records.get(hook.source.base)?.record.approved.add(part);
     await this.ports.load();
   }
 
-  /** Part of each load, while events wait. */
-  async review(loaded: LoadedFile[], disk: Disk): Promise<void> {
-    const { onArrival, ...options } = this.ports.options();
+  /** Part of each load, while events wait. `lookedAt` is from before the files were read. */
+  async review(loaded: LoadedFile[], disk: Disk, lookedAt: number): Promise<void> {
+    const { onArrival, listenerFactories, role } = this.ports.options();
     if (onArrival === undefined) return;
-    const files = loaded.flatMap(({ inForce }) => inForce ?? []);
-    const global = files.find(({ source }) => source.scope === 'global');
-    const runners = { files, defaultRunner: options.defaultRunner ?? global?.defaultRunner };
     const own = loaded.filter(({ source }) => source.scope === 'workspace');
-    const inventories = new Map<Approvals, Inventory>();
-    const [arrivals, news]: [Arrival[], Arrival[]] = [[], []];
+    const reviews: FolderReview[] = [];
+    const news: Arrival[] = [];
     const lost = new Map<string, Hook>();
     for (const base of new Set(own.map(({ source }) => source.base))) {
-      const here = own.filter(({ source }) => source.base === base);
-      const [record, inventory] = await Promise.all([
-        this.recordOf(base, disk),
-        takeInventory(here, runners),
-      ]);
-      inventories.set(record, inventory);
-      if (onArrival !== 'report') await this.decide(here, inventory, record);
-      const found = inventory.hooks.flatMap((makeup) => arrivalOf(makeup, record) ?? []);
-      arrivals.push(...found.filter(({ isInDoubt }) => !isInDoubt || onArrival === 'hold'));
+      const before = this.reviews.find((earlier) => earlier.base === base)?.inventory;
+      const review = await this.reviewOne(base, loaded, before, disk);
+      const { record, inventory } = review;
+      reviews.push(review);
       if (onArrival === 'report') continue;
-      for (const arrival of this.newsAmong(found, record)) {
-        if (arrival.hook.enabled) news.push(arrival);
-        else lost.set(arrival.hook.key, arrival.hook);
-      }
-      const before = this.inventories.get(record);
+      news.push(...this.newsAmong(review.arrivals, record));
       for (const gate of await lostGates(before, inventory, record.seenAt ?? 0, this.ask))
         lost.set(gate.key, gate);
-      if (onArrival === 'log') {
-        // Each change is logged, also the one back to what was there before.
-        record.reset(inventory.pieces.flatMap(({ parts }) => parts));
-        noteApproved(inventory, record);
-      }
+      const saving = this.save(review, lookedAt).catch(this.cannotStore);
+      this.saves.push(saving);
+      // A caller reads what is stored as soon as it has its answer. An editor that starts has no time to wait.
+      if (before || role !== 'editor' || review.arrivals.some(isWaiting)) await saving;
     }
-    this.inventories = inventories;
-    this.arrivals = new Map(arrivals.map((arrival) => [arrival.hook.key, arrival]));
+    this.reviews = reviews;
+    this.arrivals = new Map(
+      reviews.flatMap(({ arrivals }) => arrivals.map((arrival) => [arrival.hook.key, arrival])),
+    );
     if (news.length > 0) this.announce(news);
     if (lost.size > 0) this.announceLoss([...lost.values()]);
+    if (listenerFactories) this.watch();
   }
 
-  /** Stores and watches what a review has found. `lookedAt` is from before the files were read. */
-  async remember(lookedAt: number): Promise<void> {
-    const { onArrival, listenerFactories } = this.ports.options();
-    if (onArrival === undefined) return;
-    if (onArrival !== 'report') {
-      for (const [record, inventory] of this.inventories)
-        await this.save(record, inventory, lookedAt);
-    }
-    if (listenerFactories) this.watch();
+  /** Resolves once what the last review found is stored. */
+  async stored(): Promise<void> {
+    await Promise.all(this.saves.splice(0));
   }
 
   dispose(): void {
     this.watches.dispose();
   }
 
+  private async reviewOne(
+    base: string,
+    loaded: LoadedFile[],
+    before: FolderReview['inventory'] | undefined,
+    disk: Disk,
+  ): Promise<FolderReview> {
+    const { onArrival, defaultRunner } = this.ports.options();
+    const files = loaded.filter(({ source }) => source.scope !== 'global' && source.base === base);
+    const record = await this.recordOf(base, disk);
+    // A file with patterns and no hooks is checked only once something needs them.
+    if (record.kept?.length)
+      for (const file of files)
+        if (file.isUnchecked && file.expected?.hooks.length === 0) await this.ports.verify(file);
+    const inForce = loaded.flatMap((file) => file.inForce ?? []);
+    const global = inForce.find(({ source }) => source.scope === 'global');
+    const runners = { files: inForce, defaultRunner: defaultRunner ?? global?.defaultRunner };
+    return reviewFolder(
+      { base, record, inventory: await takeInventory(files, runners) },
+      {
+        files,
+        before,
+        approvesAll: onArrival === 'approve',
+        askGit: this.ask,
+        askWriter: (inquiry) => this.unlessGitFails(this.ports.askWriter(inquiry), inquiry),
+        failed: this.cannotStore,
+      },
+    );
+  }
+
   private async recordOf(base: string, disk: Disk): Promise<Approvals> {
-    const { onArrival, stateRoot } = this.ports.options();
-    let record = this.records.get(base);
-    if (!record) {
-      const real = await disk.realpath(base).catch(() => base);
-      record = new Approvals(onArrival === 'log' ? undefined : approvalsFile(stateRoot, real));
-      this.records.set(base, record);
-    }
+    const { stateRoot } = this.ports.options();
+    const known = this.records.get(base);
+    const real = known?.real ?? (await disk.realpath(base).catch(() => base));
+    const record = known?.record ?? new Approvals(approvalsFile(stateRoot, real));
+    this.records.set(base, { record, real });
     await record.read(disk);
+    const main = !known && record.seenAt === undefined ? mainCounterpartOf(real) : undefined;
+    if (main !== undefined) {
+      const inherited = new Approvals(approvalsFile(stateRoot, main));
+      await inherited.read(disk);
+      record.inherit(inherited);
+    }
     return record;
   }
 
-  private readonly ask: AskGit = (inquiry) =>
-    this.ports.ask(inquiry).catch((error: unknown) => {
-      const message = `Cannot tell whether git changed ${inquiry.path}. ${messageOf(error)}`;
+  private readonly ask: AskGit = (inquiry) => this.unlessGitFails(this.ports.ask(inquiry), inquiry);
+
+  private unlessGitFails<T>(asked: Promise<T>, { path }: { path: string }): Promise<T | undefined> {
+    return asked.catch((error: unknown) => {
+      const message = `Cannot tell whether git changed ${path}. ${messageOf(error)}`;
       this.ports.log(logEntry('warning', message, { code: 'GIT_FAILED' }));
       return undefined;
     });
-
-  private async decide(
-    files: LoadedFile[],
-    inventory: Inventory,
-    record: Approvals,
-  ): Promise<void> {
-    if (record.seenAt === undefined || this.ports.options().onArrival === 'approve') {
-      const present = [...partsOnDisk(files), ...inventory.pieces.flatMap(({ parts }) => parts)];
-      for (const part of present) record.approved.add(part);
-    } else if (inventory.hooks.length > 0)
-      await judge(inventory, this.inventories.get(record), record, this.ask);
-    noteApproved(inventory, record);
   }
 
-  /** A held hook is told of in each session, as it still does not run. A gate is told of once. */
+  /** What waits is told of in each session. What is in force is told of once. */
   private newsAmong(arrivals: Arrival[], { announced }: Approvals): Arrival[] {
-    const isHolding = this.ports.options().onArrival === 'hold';
-    return arrivals.filter(({ hook, parts, isInDoubt }) => {
-      const isHeld = isHolding && hook.background;
-      const told = isHeld ? this.told : announced;
-      // A gate that git switches off is news too.
-      if ((hook.background && !hook.enabled) || (isInDoubt && !isHeld)) return false;
+    return arrivals.filter(({ hook, parts, waits, isInDoubt }) => {
+      if (!hook.enabled || (isInDoubt && !waits)) return false;
+      // A log may reach nobody, so the next editor still has to tell.
+      const told = waits || this.ports.options().source === 'cli' ? this.told : announced;
       const untold = parts.filter((part) => !told.has(`${hook.id} ${part}`));
       for (const part of untold) told.add(`${hook.id} ${part}`);
       return untold.length > 0;
@@ -182,10 +235,10 @@ export class Holds {
   }
 
   private announce(news: Arrival[]): void {
-    const held = news.filter(({ hook }) => this.causeOf(hook));
-    const others = news.filter(({ hook }) => !this.causeOf(hook));
+    const held = news.filter(({ waits }) => waits);
+    const others = news.filter(({ waits }) => !waits);
     if (held.length > 0) {
-      const message = `Held until you approve them in the Hooks view: ${listArrivals(held)}.`;
+      const message = `Held until you approve them, in the Hooks view or with "agent-hooks approve": ${listArrivals(held)}.`;
       this.ports.log(logEntry('warning', message, { code: 'HOOK_HELD' }));
     }
     if (others.length > 0) {
@@ -200,20 +253,36 @@ export class Holds {
     this.losses.fire(gates);
   }
 
-  private async save(record: Approvals, { pieces }: Inventory, lookedAt: number): Promise<void> {
-    const inUse = new Set(pieces.flatMap(({ key, parts }) => [key, ...parts]));
-    await record.save(lookedAt, inUse).catch((error: unknown) => {
-      const message = `Approvals cannot be stored, and last only while this window is open: ${messageOf(error)}. Check the state folder.`;
-      this.ports.log(logEntry('warning', message, { code: 'HISTORY_FAILED' }));
-    });
+  private async save(review: FolderReview, lookedAt: number): Promise<void> {
+    const { base, record, inventory, staying } = review;
+    const inUse = new Set([
+      ...inventory.pieces.flatMap(({ key, parts }) => [key, ...parts]),
+      ...staying.map(({ release }) => release),
+    ]);
+    const kept = record.kept ?? [];
+    await record.save(lookedAt, inUse);
+    const { stateRoot } = this.ports.options();
+    await Promise.all([
+      writeKeptGates(kept, this.records.get(base)?.real ?? base, stateRoot),
+      removeUnusedCode(kept, storeOf(record)),
+    ]);
   }
+
+  private readonly cannotStore = (error: unknown): void => {
+    const message = `Approvals cannot be stored, and last only while this host runs: ${messageOf(error)}. Check the state folder.`;
+    this.ports.log(logEntry('warning', message, { code: 'HISTORY_FAILED' }));
+  };
 
   private watch(): void {
     const checks = new Map<string, () => Promise<boolean>>();
-    for (const [record, { files }] of this.inventories) {
-      for (const path of files.keys()) checks.set(path, () => Promise.resolve(true));
-      if (record.path !== undefined) checks.set(record.path, () => record.hasChanged());
+    for (const { record, inventory } of this.reviews) {
+      for (const path of inventory.files.keys()) checks.set(path, () => Promise.resolve(true));
+      checks.set(record.path, () => record.hasChanged());
     }
     this.watches.follow(checks);
   }
+}
+
+function isWaiting({ waits, hook }: Arrival): boolean {
+  return waits && hook.enabled;
 }

@@ -1,6 +1,6 @@
 import type { OriginInquiry } from '../../model/contracts/engine-questions';
 import type { Approvals } from './approvals';
-import type { Inventory, Piece } from './inventory';
+import type { Inventory, Makeup, Piece } from './inventory';
 
 /** Resolves with the parts that git brought, or with nothing if that cannot be told. */
 export type AskGit = (inquiry: OriginInquiry) => Promise<string[] | undefined>;
@@ -30,6 +30,16 @@ export async function judge(
   for (const { key, parts } of composite)
     if (arrived.has(key)) for (const part of parts.filter(isNew)) arrived.add(part);
 
+  const isFirstSeen = ({ key }: Piece): boolean => !texts.has(key) && !arrived.has(key);
+  const knownPieces = ({ definition, files }: Makeup): Piece[] => [
+    definition,
+    ...files.filter((file) => !isFirstSeen(file)),
+  ];
+  // An earlier release did not look at a gate's scripts and imports, so all of them are new to its record.
+  const touched = inventory.hooks.filter(
+    (makeup) =>
+      record.kept === undefined || knownPieces(makeup).some(({ parts }) => parts.some(isNew)),
+  );
   const edited = inventory.hooks.filter(({ definition }) => definition.parts.some(isNew));
   // To rename a held hook is not to have written it.
   const keys = new Set(inventory.hooks.map(({ hook }) => hook.key));
@@ -46,6 +56,10 @@ export async function judge(
     for (const part of named.flatMap(({ parts }) => parts).filter(isNew)) approved.add(part);
   }
   for (const [path, { bytes, parts }] of inventory.files) await sort({ path, bytes, parts });
+  // The same goes for what the user's own code has come to import or to run.
+  for (const makeup of touched)
+    if (knownPieces(makeup).every(isApproved))
+      for (const part of makeup.files.flatMap(({ parts }) => parts)) approved.add(part);
   for (const { key, parts } of composite) {
     if (parts.some((part) => arrived.has(part) && !approved.has(part))) arrived.add(key);
     else arrived.delete(key);

@@ -1,9 +1,9 @@
-import type { Hook } from '../../model/hooks/hook';
+import { isAgentGate, type Hook } from '../../model/hooks/hook';
 import type { Inventory } from './inventory';
 import type { AskGit } from './judge';
 
 /**
- * The gates that have stopped guarding, because git took them out, switched them off or made
+ * git's own gates that have stopped guarding, because git took them out, switched them off or made
  * background hooks of them. A file that is deleted counts whoever deleted it, as it leaves no content
  * to ask git about.
  */
@@ -15,7 +15,7 @@ export async function lostGates(
 ): Promise<Hook[]> {
   const kept = new Set(now.hooks.flatMap(({ hook }) => (isGuarding(hook) ? hook.key : [])));
   const gone = (before?.hooks ?? []).flatMap(({ hook }) =>
-    isGuarding(hook) && !kept.has(hook.key) ? hook : [],
+    isGuarding(hook) && !isAgentGate(hook) && !kept.has(hook.key) ? hook : [],
   );
   const lost: Hook[] = [];
   for (const path of new Set(gone.map(({ source }) => source.path))) {

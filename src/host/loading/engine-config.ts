@@ -7,6 +7,7 @@ import { DEFAULT_POOL_SIZE } from '../../model/worker-settings';
 import type { HostIdentity } from '../identity';
 import type { HostOptions } from '../options';
 import type { HookFiles } from './hook-files';
+import type { LoadedFile } from './loaded-file';
 
 const DISABLED: Cause = { code: 'HOOK_DISABLED', reason: 'The hook has "enabled": false.' };
 const NO_GIT: Cause = {
@@ -14,20 +15,25 @@ const NO_GIT: Cause = {
   reason: 'A git trigger needs "allowGit": true and a "repositoryRoot".',
 };
 
-interface HostState extends Pick<EngineConfig, 'approvedFiles' | 'hostAddresses'> {
+interface HostState extends Pick<
+  EngineConfig,
+  'approvedFiles' | 'heldNotices' | 'filesAsRead' | 'hostAddresses'
+> {
   withheld: MissingGates[];
+  /** Adds what git has taken from a file, and is not approved yet. */
+  withKept: (loaded: LoadedFile, file: HookFile | undefined) => HookFile | undefined;
   /** Why the host has switched a hook off. */
   faultOf: (hook: Hook) => Cause | undefined;
 }
 
 /** Merges the files in force with the user's settings. */
 export function engineConfig(
-  { all: loaded, asRead }: HookFiles,
+  { all: loaded }: HookFiles,
   options: HostOptions & HostIdentity,
-  { withheld, faultOf, approvedFiles, hostAddresses }: HostState,
+  { withheld, faultOf, withKept, ...state }: HostState,
 ): EngineConfig {
   const files = loaded
-    .flatMap((file) => file.inForce ?? [])
+    .flatMap((file) => withKept(file, file.inForce) ?? [])
     .map((file) =>
       options.isTrusted ? file : { ...file, hooks: file.hooks.filter((hook) => !hook.background) },
     );
@@ -44,7 +50,7 @@ export function engineConfig(
     folders: options.folders,
     files,
     switchedOff,
-    approvedFiles,
+    ...state,
     isPaused: options.isPaused ?? false,
     hasEditor: options.editor !== undefined,
     missingGates: [...loaded.flatMap((file) => file.missingGates ?? []), ...withheld],
@@ -61,9 +67,7 @@ export function engineConfig(
     liveFolder: options.liveFolder,
     payloadKey: options.payloadKey,
     sessionID: options.sessionID,
-    hostAddresses,
     isGlobalOnly: options.isGlobalOnly ?? false,
-    filesAsRead: asRead,
   };
 }
 

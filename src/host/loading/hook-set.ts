@@ -70,6 +70,8 @@ export class HookSet {
     this.holds = new Holds({
       options: () => ports.options(),
       ask: (inquiry) => engine.ask('broughtByGit', inquiry),
+      askWriter: (inquiry) => engine.ask('lastWriter', inquiry),
+      verify: (file) => file.verify((patterns) => engine.ask('check', patterns)),
       load: () => this.load(),
       log,
     });
@@ -93,7 +95,10 @@ export class HookSet {
     const fresh = engineConfig(this.files, this.ports.options(), {
       withheld: this.withheld,
       faultOf: (hook) => this.faultOf(hook),
+      withKept: (loaded, file) => this.holds.withKept(loaded, file),
       approvedFiles: this.holds.approvedFiles,
+      heldNotices: this.holds.notices,
+      filesAsRead: this.asRead,
       hostAddresses: this.ports.owners.addresses,
     });
     // A new object would be sent to the engine, which would compile its globs again.
@@ -116,7 +121,7 @@ export class HookSet {
   /** Resolves once the files are in force as they are now. One that no engine could check is tried again. */
   async refresh(): Promise<void> {
     const isFollowing = this.ports.options().listenerFactories !== undefined;
-    if (isFollowing && !(await areCurrent(this.files.asRead, YIELDING_DISK))) void this.load();
+    if (isFollowing && !(await areCurrent(this.asRead, YIELDING_DISK))) void this.load();
     await this.loading;
     if (this.isDisposed) throw errorOf(STOPPED);
   }
@@ -140,6 +145,11 @@ export class HookSet {
     await this.ports.owners.sync([], this.ports.options());
     this.files.setSources([]);
     this.holds.dispose();
+  }
+
+  private get asRead(): EngineConfig['filesAsRead'] {
+    const { asRead } = this.files;
+    return asRead && { ...asRead, versions: this.holds.versions };
   }
 
   private async loadNow(): Promise<void> {
@@ -174,7 +184,7 @@ export class HookSet {
       timings.listenersMs ??= performance.now() - this.startedAt;
       const check = (patterns: Patterns): Promise<Problem[]> => engine.ask('check', patterns);
       await files.verify(check).catch((error: unknown) => this.logError(error));
-      await this.holds.review(files.all, disk);
+      await this.holds.review(files.all, disk, readAt);
       this.listen();
       this.isStale = true;
     });
@@ -183,7 +193,7 @@ export class HookSet {
       this.starts.fire();
     }
     this.loads.fire();
-    await Promise.all([this.holds.remember(readAt), ...files.all.map((file) => file.remember())]);
+    await Promise.all([this.holds.stored(), ...files.all.map((file) => file.remember())]);
   }
 
   private readonly askForLeftOut: ReadLeftOut = (folder, path) =>

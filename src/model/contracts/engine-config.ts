@@ -13,6 +13,8 @@ export interface EngineConfig {
   switchedOff: Map<string, Cause>;
   /** While hooks are held: by path, the hash of each module and prompt file that is approved as it is. */
   approvedFiles?: Map<string, string | undefined>;
+  /** By folder, what the person is to be told of the changes that wait for approval. */
+  heldNotices?: Map<string, string>;
   missingGates: MissingGates[];
   isPaused: boolean;
   /** Whether the host has documents, and tells of their saves. */
@@ -39,5 +41,7 @@ export interface EngineConfig {
 export interface FilesAsRead {
   /** By path: a hook file's bytes, why they could not be had, or undefined where there was no file. */
   contents: Map<string, Uint8Array | string | undefined>;
+  /** By path, the `versionOf` each file that decides what is held. */
+  versions?: Map<string, string>;
   switches: { folder: string; names: string[] };
 }

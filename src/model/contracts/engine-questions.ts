@@ -42,6 +42,8 @@ export interface SetupApi {
   broughtByGit(inquiry: OriginInquiry): Promise<string[]>;
   /** What the index has for a file that a sparse checkout leaves out, or why that cannot be read. */
   leftOutContent(folder: string, path: string): Promise<Uint8Array | string | undefined>;
+  /** Undefined while the file is changing. */
+  lastWriter(inquiry: WriterInquiry): Promise<Writer | undefined>;
   /** Changes a caller's own hook file, and says what it did. */
   connect(request: ConnectRequest): Promise<string[]>;
   /** A message for each folder whose hooks on an agent's trigger, or on a git gate, nothing would call. */
@@ -118,6 +120,17 @@ export interface OriginInquiry {
   since: number;
 }
 
+/** Asks who took a part out of a file, or put it in. */
+export interface WriterInquiry extends Pick<OriginInquiry, 'path' | 'format' | 'since'> {
+  /** Undefined if there is no file. */
+  bytes: Uint8Array | undefined;
+  /** Of a hook file, or else the hash of a whole file. */
+  part: string;
+}
+
+/** `git` stands for all that git does but a checkout. */
+export type Writer = 'person' | 'checkout' | 'git';
+
 /** A hook that nothing would call, or a gate that cannot do its work. */
 export type IdleHook =
   | { state: 'not connected'; caller: 'agent' | 'git'; folder: string }
@@ -125,6 +138,8 @@ export type IdleHook =
 
 /** What one hook would do on one event. Its text is redacted. */
 export interface Explanation {
+  /** Tells two versions of one hook apart. */
+  key: string;
   hook: string;
   hookFile: string;
   file?: string;

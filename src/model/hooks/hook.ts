@@ -1,6 +1,6 @@
 import type { Decision } from '../answers/answer';
 import type { Severity } from '../events/workspace-inputs';
-import type { Trigger } from '../triggers';
+import { traitsOf, type Trigger } from '../triggers';
 import type { Command, ShellName, Step } from './actions';
 import type { AgentName } from './agent-runners';
 import type { GuardName } from './guards';
@@ -70,6 +70,14 @@ export interface HookSource {
   format: 'kiro' | 'kition';
 }
 
+/** The scripts and modules of a gate, and where their approved content is. */
+export interface GateCode {
+  /** The hook's own folder, or a copy of these files. */
+  root: string;
+  /** Below that, with `/` between the names. */
+  names: string[];
+}
+
 /** A hook in normal form. */
 export interface Hook {
   /** Unique among all files. */
@@ -123,6 +131,8 @@ export interface Hook {
   repositoryRoot?: string;
   cwd?: string;
   env: Record<string, string>;
+  /** Set by a host that holds hooks, on an agent's gate. */
+  gateCode?: GateCode;
 }
 
 /** A valid hook file in normal form. */
@@ -156,4 +166,8 @@ export function isUndoable({ steps }: Pick<Hook, 'steps'>): boolean {
 /** Whether the engine answers for it, with no worker and no process. */
 export function isRule({ decision, guard }: Pick<Hook, 'decision' | 'guard'>): boolean {
   return decision !== undefined || guard !== undefined;
+}
+
+export function isAgentGate({ background, trigger }: Hook): boolean {
+  return !background && traitsOf(trigger).source === 'agent';
 }

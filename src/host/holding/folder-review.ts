@@ -1,0 +1,78 @@
+// One look at one folder: who made each change, what waits, and what stays in force meanwhile.
+import { isAgentGate, type GateCode } from '../../model/hooks/hook';
+import type { LoadedFile } from '../loading/loaded-file';
+import type { Approvals } from './approvals';
+import { arrivalsIn, type Arrival } from './arrival';
+import { partsOnDisk, type Inventory } from './inventory';
+import { judge, noteApproved, type AskGit } from './judge';
+import { codeOf } from './kept-code';
+import { protectionsIn } from './protections';
+import { partsOf, settle, type AskWriter, type Staying } from './settle';
+
+export interface FolderReview {
+  base: string;
+  record: Approvals;
+  inventory: Inventory;
+  staying: Staying[];
+  arrivals: Arrival[];
+  /** By hook key, for the gates that have code. */
+  code: Map<string, GateCode>;
+}
+
+export interface Reviewing {
+  files: LoadedFile[];
+  /** As the last review found it. */
+  before: Inventory | undefined;
+  approvesAll: boolean;
+  askGit: AskGit;
+  askWriter: AskWriter;
+  failed(error: unknown): void;
+}
+
+export async function reviewFolder(
+  { base, record, inventory }: Pick<FolderReview, 'base' | 'record' | 'inventory'>,
+  reviewing: Reviewing,
+): Promise<FolderReview> {
+  const { files, before, askGit, askWriter } = reviewing;
+  const approvesAll = reviewing.approvesAll || record.seenAt === undefined;
+  if (approvesAll) {
+    const present = [...partsOnDisk(files), ...inventory.pieces.flatMap(({ parts }) => parts)];
+    for (const part of present) record.approved.add(part);
+  } else {
+    if (record.kept === undefined) approveEarlierGates(inventory, record);
+    if (inventory.hooks.length > 0) await judge(inventory, before, record, askGit);
+  }
+  noteApproved(inventory, record);
+  const folder = { sources: files.map(({ source }) => source), inventory, record };
+  const staying = await settle(folder, approvesAll ? undefined : askWriter);
+
+  const code = new Map<string, GateCode>();
+  for (const { hook, files } of inventory.hooks)
+    if (isAgentGate(hook) && files.length > 0)
+      code.set(hook.key, { root: base, names: files.map(({ title }) => title) });
+  const unapproved = [...inventory.files.values()].flatMap(({ title, parts }) =>
+    parts.every((part) => record.approved.has(part)) ? [] : title,
+  );
+  for (const { gate, protection } of staying) {
+    if (!gate || protection.files.length === 0) continue;
+    const store = storeOf(record);
+    // Without its copy the gate fails, which is better than to run what nobody approved.
+    const missing = { root: store, names: protection.files.map(({ name }) => name) };
+    const found = await codeOf(protection, base, store, unapproved).catch((error: unknown) =>
+      reviewing.failed(error),
+    );
+    code.set(gate.key, found ?? missing);
+  }
+  return { base, record, inventory, staying, code, arrivals: arrivalsIn(folder, staying) };
+}
+
+/** The folder for the copies of approved code. */
+export function storeOf({ path }: Approvals): string {
+  return path.replace(/\.json$/, '');
+}
+
+/** An earlier release put git's gates in force and told the person, so an upgrade must not take them away. */
+function approveEarlierGates(inventory: Inventory, { approved, arrived }: Approvals): void {
+  for (const part of protectionsIn(inventory).flatMap(partsOf))
+    if (arrived.has(part)) approved.add(part);
+}

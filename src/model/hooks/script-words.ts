@@ -1,0 +1,22 @@
+import { basename } from 'node:path';
+
+/** What may come between the start of a command and its program. */
+const PRELUDE = /^(?:\w+=.*|exec|env|command|time|nice|timeout|\d+[smh]?|npx|poetry|run)$/s;
+const INTERPRETER =
+  /^(?:\.|source|(?:ba|da|z|k)?sh|fish|pwsh|node|bun|deno|uv|tsx|ts-node|python[\d.]*|ruby|perl|php)$/;
+/** After one of these, an interpreter's argument is code, or a file that it checks. */
+const TAKES_NO_SCRIPT = /^(?:-[cmnpl]|--(?:test|check|eval|print))$/;
+
+/** The indexes of one command's words that name a file to be run. */
+export function scriptsAmong(words: string[]): number[] {
+  const places: number[] = [];
+  let expected: 'program' | 'script' | 'nothing' = 'program';
+  for (const [index, word] of words.entries()) {
+    if (TAKES_NO_SCRIPT.test(word)) expected = 'nothing';
+    else if (expected !== 'nothing' && !word.startsWith('-') && !PRELUDE.test(word)) {
+      if (expected === 'script' || word.includes('/')) places.push(index);
+      expected = INTERPRETER.test(basename(word)) ? 'script' : 'nothing';
+    }
+  }
+  return places;
+}
