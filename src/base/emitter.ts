@@ -1,4 +1,6 @@
-import type { Disposable } from './watch-file';
+export interface Disposable {
+  dispose(): void;
+}
 
 export type Subscribe<T> = (listener: (value: T) => void) => Disposable;
 

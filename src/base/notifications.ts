@@ -1,7 +1,7 @@
-import { watch } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { Emitter } from './emitter';
 import { textOfFile } from './file-stats';
+import { watchFolder } from './folder-watcher';
 import type { Disposable } from './watch-file';
 
 export interface FolderListener {
@@ -33,7 +33,7 @@ export class Notifications {
   private completeAt = Date.now();
 
   watch(folder: string, listener: FolderListener): Disposable {
-    const watcher = watch(folder, { recursive: listener.isRecursive }, (type, name) => {
+    const watcher = watchFolder(folder, listener.isRecursive ?? false, (type, name) => {
       this.count();
       // This is how Windows reports an overflow.
       if (name === null) this.losses.fire(this.completeAt);

@@ -1,9 +1,9 @@
-import { unwatchFile, watch, watchFile as poll, type FSWatcher } from 'node:fs';
+import { unwatchFile, watchFile as poll, type FSWatcher, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import type { Disposable } from './emitter';
+import { watchFolder } from './folder-watcher';
 
-export interface Disposable {
-  dispose(): void;
-}
+export type { Disposable };
 
 const POLL_MS = 1000;
 
@@ -14,13 +14,18 @@ const POLL_MS = 1000;
  */
 export function watchFile(path: string, onChange: () => void): Disposable {
   let watcher: FSWatcher | undefined;
+  /** Whether the watcher has told of the file since the last poll did. */
+  let isHeard = false;
 
   function arm(target: string): void {
     try {
-      watcher = watch(dirname(target), (type, name) => {
+      watcher = watchFolder(dirname(target), false, (type, name) => {
         if (name !== null && name !== basename(target)) return;
         if (type === 'rename' && target !== path) rearm();
-        else onChange();
+        else {
+          isHeard = true;
+          onChange();
+        }
       }).on('error', () => watcher?.close());
     } catch {
       if (dirname(target) !== target) arm(dirname(target));
@@ -33,12 +38,20 @@ export function watchFile(path: string, onChange: () => void): Disposable {
     onChange();
   }
 
+  /** A watcher that works is left open, since on macOS opening one makes the others miss events. */
+  function polled(now: Stats, before: Stats): void {
+    const isWorking = isHeard && now.nlink > 0 && now.ino === before.ino;
+    isHeard = false;
+    if (isWorking) onChange();
+    else rearm();
+  }
+
   arm(path);
-  poll(path, { interval: POLL_MS }, rearm);
+  poll(path, { interval: POLL_MS }, polled);
   return {
     dispose() {
       watcher?.close();
-      unwatchFile(path, rearm);
+      unwatchFile(path, polled);
     },
   };
 }

@@ -3,13 +3,40 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { RUN_MARK } from '../../src/model/runs/inherited-env';
 
-const FIND =
-  process.platform === 'linux'
-    ? `grep -las "$1=" /proc/[0-9]*/environ | cut -d/ -f3`
-    : `ps -axEww -o pid= -o command= | grep "$1[=]" | awk '{print $1}'`;
-
 /** A few rounds, since a process may fork between being found and being killed. */
-const SWEEP = `read -r _; for _ in 1 2 3 4 5; do p=$(${FIND}); [ -z "$p" ] || kill -9 $p; [ "$p" ] || break; done`;
+const KILL = `for _ in 1 2 3 4 5; do look; [ "$found" ] || break; kill -9 $found; done`;
+
+const BY_MARK = `
+look() { found=$(grep -las "$mark=" /proc/[0-9]*/environ | cut -d/ -f3); }
+mark=$1; read -r _; ${KILL}`;
+
+/**
+ * Prints the marked processes, those in the given groups, and all that descend from either. After a
+ * colon come the groups that these lead, or led when they were last seen.
+ */
+const FAMILY = `
+BEGIN { split(groups, list); for (at in list) led[list[at]] = 1 }
+{ parent[$1] = $2; group[$1] = $3; if (index($0, mark "=") || $3 in led) ours[$1] = 1 }
+END {
+  do { grew = 0; for (pid in parent) if (!(pid in ours) && parent[pid] in ours) ours[pid] = grew = 1 } while (grew)
+  for (pid in ours) { printf "%s ", pid; if (group[pid] in ours || group[pid] in led) kept[group[pid]] = 1 }
+  printf ":"; for (id in kept) printf "%s ", id
+}`;
+
+/**
+ * macOS hides the environment of its own programs, such as /bin/zsh, so they show no mark. They are
+ * known by their parents instead, and each second their groups are noted, which outlast the parents.
+ */
+const BY_FAMILY = `
+look() {
+  seen=$(ps -axEww -o pid= -o ppid= -o pgid= -o command= | awk -v mark="$mark" -v groups="$groups" '${FAMILY}')
+  found=\${seen%:*}; groups=\${seen#*:}
+}
+mark=$1; groups=; over=
+trap 'over=1' USR1
+exec 3<&0; { read -r _ <&3; kill -USR1 $$; } &
+until [ "$over" ]; do sleep 1 & if wait $!; then look; else kill $!; fi; done
+${KILL}`;
 
 /**
  * Agents run each shell command in a session of its own, which outlives their process group. So
@@ -19,7 +46,8 @@ const SWEEP = `read -r _; for _ in 1 2 3 4 5; do p=$(${FIND}); [ -z "$p" ] || ki
 export async function sweeping<T>(work: (mark: Record<string, string>) => Promise<T>): Promise<T> {
   if (process.platform === 'win32') return work({});
   const name = RUN_MARK + randomBytes(12).toString('hex');
-  const sweeper = spawn('/bin/sh', ['-c', SWEEP, 'agent-hooks', name], {
+  const script = process.platform === 'linux' ? BY_MARK : BY_FAMILY;
+  const sweeper = spawn('/bin/sh', ['-c', script, 'agent-hooks', name], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });

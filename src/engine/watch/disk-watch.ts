@@ -2,6 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasErrno, messageOf, type Cause } from '../../base/codes';
 import { birthOf, changedAt, identityOf, statOf, statOfTarget } from '../../base/file-stats';
+import { onStreamRestart } from '../../base/folder-watcher';
 import { EVENT_LAG_MS, type Notifications } from '../../base/notifications';
 import { serialTask } from '../../base/serial-task';
 import type { Disposable } from '../../base/watch-file';
@@ -19,6 +20,10 @@ const HALF_DONE_MS = 40;
 const PATROL_MS = 1000;
 /** How long the start waits for the files to be read. The rest are read meanwhile. */
 const FIRST_READ_MS = 300;
+/** How long the stream of events on macOS may take to start again, with a wide margin. */
+const RESTART_MS = 250;
+/** macOS drops events in a flood, and Node does not pass on its notice of that. */
+const FLOOD_EVENTS = 500;
 /** With a wide margin. */
 const CLOCK_TICK_MS = 500;
 
@@ -42,6 +47,9 @@ export class DiskWatcher {
   private readonly known: KnownFiles;
   private readonly changes: FileChanges;
   private readonly losses: Disposable;
+  private readonly restarts = onStreamRestart(() => this.scanAfterGap());
+  private gap: { since: number; timer: NodeJS.Timeout } | undefined;
+  private heardSincePatrol = 0;
   /** The folders that have to be scanned, each with the time since which it went unheard. */
   private readonly unheard = new Map<string, number>();
   private failure: { folder: string; error: unknown; isLogged?: boolean } | undefined;
@@ -95,8 +103,10 @@ export class DiskWatcher {
   dispose(): void {
     this.isDisposed = true;
     clearInterval(this.patrolTimer);
+    clearTimeout(this.gap?.timer);
     this.touches.clear();
-    for (const part of [this.losses, this.tree, this.workTrees, this.known]) part.dispose();
+    for (const part of [this.losses, this.restarts, this.tree, this.workTrees, this.known])
+      part.dispose();
   }
 
   private async start(): Promise<void> {
@@ -115,6 +125,8 @@ export class DiskWatcher {
   }
 
   private hear(path: string): void {
+    if (process.platform === 'darwin' && ++this.heardSincePatrol >= FLOOD_EVENTS)
+      this.scanAfterGap();
     if (basename(path) === '.git') {
       this.workTrees.update(dirname(path), true);
       return;
@@ -147,7 +159,20 @@ export class DiskWatcher {
     this.patrol();
   }
 
+  /** Such gaps are ordinary, so nobody is warned. */
+  private scanAfterGap(): void {
+    const since = this.gap?.since ?? Date.now() - RESTART_MS;
+    clearTimeout(this.gap?.timer);
+    const timer = setTimeout(() => {
+      this.gap = undefined;
+      this.unheard.set(this.root, Math.min(since, this.unheard.get(this.root) ?? since));
+      this.patrol();
+    }, RESTART_MS);
+    this.gap = { since, timer };
+  }
+
   private patrol(): void {
+    this.heardSincePatrol = 0;
     this.isPatrolDue = true;
     this.wake();
   }

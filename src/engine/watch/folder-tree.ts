@@ -100,8 +100,11 @@ export class FolderTree {
     this.folders.set(path, folder);
     // The old watcher may be on a folder that this one has replaced.
     const { watcher: old } = folder;
-    folder.watcher = this.watch(path);
-    old?.dispose();
+    // On macOS a watcher follows a path, and opening one would call for yet another scan.
+    if (!old || process.platform !== 'darwin') {
+      folder.watcher = this.watch(path);
+      old?.dispose();
+    }
     // Before any event is heard, as a new worktree or clone is being filled by now.
     this.ports.opened(path, statOf(join(path, '.git')) !== undefined);
     let entries: Dirent[] = [];
@@ -140,7 +143,12 @@ export class FolderTree {
           // A recursive watcher hears of ignored folders too.
           if (this.folders.has(dirname(path))) this.ports.touched(path, type);
         },
-        failed: (error) => this.ports.failed(folder, error),
+        failed: (error) => {
+          const watched = this.folders.get(folder);
+          watched?.watcher?.dispose();
+          if (watched) watched.watcher = undefined;
+          this.ports.failed(folder, error);
+        },
       });
     } catch (error) {
       if (folder === this.root || !hasErrno(error, ...GONE_OR_PRIVATE))
