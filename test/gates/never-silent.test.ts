@@ -119,6 +119,20 @@ describe('a hook file that a sparse checkout leaves out', () => {
     expect(await commit({ cwd: tree.path })).toEqual(blockedWith('Not here'));
   });
 
+  test('applies when a branch brings it to a host that is running', async () => {
+    const place = gitPlace(BOTH);
+    const { work, home } = place;
+    home.writeHooks([gate('own', { command: 'true' })]);
+    work.git('checkout', '-b', 'bare');
+    work.git('rm', '-r', '.kiro');
+    work.commit('No hooks');
+    work.git('sparse-checkout', 'set', 'src');
+    await cli(place, ['install', 'claude']);
+    expect(await callEntry(place)).toBe('');
+    work.git('checkout', 'main');
+    expect(await callEntry(place)).toMatchObject(denial('Not here'));
+  });
+
   test('is told from one that the person deleted', async () => {
     const { work, commit } = await installedPlace(BOTH);
     work.git('sparse-checkout', 'set', '.kiro');

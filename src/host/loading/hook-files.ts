@@ -85,9 +85,9 @@ export class HookFiles {
     this.switchWatcher = undefined;
   }
 
-  /** Undefined while a file awaits an engine's check, since it is then to be loaded again. */
+  /** Undefined while a file awaits an engine's check or follows git's index, since it is then to be loaded again. */
   get asRead(): FilesAsRead | undefined {
-    if (this.isUnchecked) return undefined;
+    if (this.isUnchecked || this.all.some((file) => file.followsIndex)) return undefined;
     const contents = new Map(this.all.map(({ source, content }) => [source.path, content]));
     return { contents, switches: this.switches.asRead };
   }

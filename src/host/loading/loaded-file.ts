@@ -24,6 +24,8 @@ export class LoadedFile {
   diagnostics: Diagnostic[] = [];
   /** Set while the version that was last read is invalid, or has gates and could not be checked. */
   missingGates: MissingGates | undefined;
+  /** It is missing from a sparse checkout, so git can add or change it with no trace on the disk. */
+  followsIndex = false;
   private candidate: ParsedHookFile | undefined;
   private last: { content: Content; runners: string } = { content: undefined, runners: '' };
   private known: KnownNames = {};
@@ -63,8 +65,8 @@ export class LoadedFile {
     const { path, base, scope, format } = this.source;
     const mayBeLeftOut = scope === 'workspace' && format === 'kiro';
     let content = await readContent(path, disk);
-    if (content === undefined && mayBeLeftOut && (await mayBeSparse(base, disk)))
-      content = await readLeftOut(base, path);
+    this.followsIndex = content === undefined && mayBeLeftOut && (await mayBeSparse(base, disk));
+    if (this.followsIndex) content = await readLeftOut(base, path);
     if (content?.length || !(await this.memory.hadGates(disk))) return content;
     const saved = await readAfterSave(path, disk);
     // It may have gone while no host was running, and then `accept` sees no change.
