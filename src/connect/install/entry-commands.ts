@@ -3,6 +3,7 @@ import { relativePosix, withUpperDrive } from '../../base/paths';
 import { checkoutTopOf } from '../../git/worktrees';
 import { DIALECTS, type DialectName } from '../../model/agents';
 import type { Reach } from '../../model/callers';
+import { HANDED_WORD } from '../../model/contracts/run-guards';
 import { isGuardTrigger, type Trigger } from '../../model/triggers';
 import { fixedReply } from '../dialects/translate';
 import { launcherPath } from './launcher';
@@ -14,6 +15,8 @@ export interface AgentInstall {
   reach: Reach;
   workspace: string;
   stateRoot: string;
+  /** For an entry that is handed to an agent for one run. Its reach is `global`, as it names no folder. */
+  isHanded?: boolean;
 }
 
 /** Most agents run the tool if their hook is missing. The agent's shell may be any, so this names one. */
@@ -49,10 +52,8 @@ export function entryCommands(
  * A line that cmd.exe, PowerShell and git's bash read alike, if the paths allow one. It must not start with a quote,
  * which PowerShell would take for a string. It names no ending, so bash runs the script and the others the .cmd file.
  */
-export function windowsCommand(
-  { agent, reach, workspace, stateRoot }: AgentInstall,
-  event: string,
-): string | undefined {
+export function windowsCommand(install: AgentInstall, event: string): string | undefined {
+  const { reach, workspace, stateRoot } = install;
   const [launcher = '', folder = ''] = [launcherPath(stateRoot), workspace].map((path) =>
     path.replaceAll('\\', '/'),
   );
@@ -61,7 +62,7 @@ export function windowsCommand(
   const program = launcher.replace(/[^/]+/g, (name) =>
     /^[\w.:-]+$/.test(name) ? name : `"${name}"`,
   );
-  return `${program} dispatch ${agent} ${event} ${reach === 'global' ? '--global' : `--workspace "${withUpperDrive(folder)}"`}`;
+  return `${program} ${dispatchWords(install, event, `"${withUpperDrive(folder)}"`)}`;
 }
 
 /**
@@ -74,11 +75,19 @@ export function orBlockOnWindows({ stateRoot }: AgentInstall): string {
   return ` ; exit "$LASTEXITCODE\${?/127/2}" ; trap { Write-Error '${GONE}' ; exit 2 } # || ${forCmd}`;
 }
 
+function dispatchWords(
+  { agent, reach, isHanded }: AgentInstall,
+  event: string,
+  quotedFolder: string,
+): string {
+  const place = reach === 'global' ? '--global' : `--workspace ${quotedFolder}`;
+  return `dispatch ${agent} ${event} ${place}${isHanded ? ` ${HANDED_WORD}` : ''}`;
+}
+
 function launcherCommand(install: AgentInstall, event: string): string {
-  const { agent, reach, workspace, stateRoot } = install;
+  const { agent, workspace, stateRoot } = install;
   const launcher = launcherPath(stateRoot);
-  const words = (folder: string): string =>
-    `dispatch ${agent} ${event} ${reach === 'global' ? '--global' : `--workspace ${folder}`}`;
+  const words = (folder: string): string => dispatchWords(install, event, folder);
   return process.platform === 'win32' && DIALECTS[agent].settings.windowsShell === 'native'
     ? `cmd /c "${launcher}.cmd" ${words(`"${workspace}"`)}`
     : `${shellWord(launcher)} ${words(shellWord(workspace))}`;

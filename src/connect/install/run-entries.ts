@@ -8,7 +8,7 @@ import { textOrEmpty } from '../../base/disk';
 import { shortHash } from '../../base/paths';
 import { DIALECTS, type DialectName } from '../../model/agents';
 import type { Json } from '../../model/agents/dialect';
-import { HANDED_WORD, type AgentGuarding, type AgentStart } from '../../model/contracts/run-guards';
+import type { AgentGuarding, AgentStart } from '../../model/contracts/run-guards';
 import { socketAddress } from '../socket/address';
 import { AGENT_TIMEOUT_MS } from '../socket/protocol';
 import { entryCommands } from './entry-commands';
@@ -87,10 +87,14 @@ async function writePlugin(
   if (!settings.plugin) return undefined;
   const entries = Object.entries(events).flatMap(([event, trigger]): [string, Json[]][] => {
     const commandOf = (reach: 'local' | 'global'): string =>
-      entryCommands({ agent, reach, workspace, stateRoot }, event, trigger)[0];
+      entryCommands(
+        { agent, reach, workspace, stateRoot, isHanded: reach === 'global' },
+        event,
+        trigger,
+      )[0];
     const list = [
       ...(replacesInstalled ? [commandOf('local')] : []),
-      ...(GUARDED.includes(trigger) ? [`${commandOf('global')} ${HANDED_WORD}`] : []),
+      ...(GUARDED.includes(trigger) ? [commandOf('global')] : []),
     ].map((command) => settings.entry(command, event, AGENT_TIMEOUT_MS));
     return list.length > 0 ? [[event, list]] : [];
   });
