@@ -1,8 +1,7 @@
 // On a disk that ignores letter case, a file that was renamed from `a` to `A` is still found as `a`.
-import { readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { statOf } from '../base/file-stats';
-import { unlessThrown } from '../base/unless-thrown';
+import { speller } from '../git/aside/spelling';
 
 /** Those of the paths that another of them spells in other letter case. */
 export function twinsAmong(paths: Iterable<string>): Set<string> {
@@ -16,10 +15,9 @@ export function twinsAmong(paths: Iterable<string>): Set<string> {
 export function misspelledPart(path: string): string | undefined {
   const folder = dirname(path);
   if (folder === path) return undefined;
-  const name = basename(path).normalize();
-  const names = unlessThrown(() => readdirSync(folder).map((each) => each.normalize())) ?? [];
-  const isOther = (each: string): boolean => each.toLowerCase() === name.toLowerCase();
-  const isMisspelled = !names.includes(name) && names.some(isOther) && statOf(path) !== undefined;
+  const name = basename(path);
+  const isMisspelled =
+    statOf(path) !== undefined && speller(folder)(name).normalize() !== name.normalize();
   return misspelledPart(folder) ?? (isMisspelled ? path : undefined);
 }
 

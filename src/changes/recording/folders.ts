@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { birthOf, statOf } from '../../base/file-stats';
 import type { KeptFile, KeptRun } from '../kept-run';
+import { misspelledPart, twinsAmong } from '../spelling';
 import { CLOCK_LAG_MS } from '../timeline';
 
 /** The folders that came and went with these files. */
@@ -13,12 +14,15 @@ export function foldersOf(files: KeptFile[], startedAt: number): KeptRun['folder
     if (!stats || dirname(folder) === folder) return false;
     return (birthOf(stats) ?? 0) >= start || (statOf(inside)?.ctimeMs ?? start) < start;
   };
+  const twins = twinsAmong(files.map(({ path }) => path));
+  const isGone = (folder: string, file: string): boolean =>
+    !statOf(folder)?.isDirectory() || (twins.has(file) && misspelledPart(folder) !== undefined);
   for (const { path, edits } of files) {
     if (edits[0]?.before === null)
       for (let inside = path; cameWith(dirname(inside), inside); inside = dirname(inside))
         made.add(dirname(inside));
     if (edits.at(-1)?.after === null)
-      for (let up = dirname(path); !removed.has(up) && !statOf(up)?.isDirectory(); up = dirname(up))
+      for (let up = dirname(path); !removed.has(up) && isGone(up, path); up = dirname(up))
         removed.add(up);
   }
   return { made: [...made], removed: [...removed] };
