@@ -107,6 +107,19 @@ describe('git, with uncommitted work', () => {
   });
 });
 
+describe('patterns', () => {
+  checkLines(busyProject, GUARD, {
+    block: `find . -iname 'EDITED.*' -delete
+      find . -name HEAD -delete
+      rimraf 'lib/@(edited|clean).ts'
+      rm -rf ^old
+      rimraf '{lib,old}/*.ts'`,
+    pass: `find . -iname 'CLEAN.*' -delete
+      rimraf 'old/!(keep)'`,
+    ask: 'rm -rf !(old)',
+  });
+});
+
 describe('copies and moves', () => {
   checkLines(busyProject, GUARD, {
     block: `mv lib/clean.ts lib/edited.ts

@@ -6,7 +6,7 @@ import { statOf, statOfTarget } from '../../base/file-stats';
 import { isInside, posixPath, realPath, relativePosix, spelledAsIn } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
 import { isComputed, pathAt } from '../../shell/computed';
-import { hasWildcard } from '../../shell/disk-paths';
+import { DiskPaths, hasWildcard } from '../../shell/disk-paths';
 import type { PathUse } from '../../shell/reading';
 import type { LineEffects } from '../line-effects';
 import type { Objection } from '../objection';
@@ -22,6 +22,7 @@ const DEVICE =
 const SETTINGS = /^\/(?:(?:private\/)?etc|boot)\/[^/]+$/;
 const SYSTEM =
   /^\/(?:etc|usr|bin|sbin|lib|lib64|boot|var|home|opt|Users|System|Library|Applications|private)\/?$/;
+const UNUSUAL_PATTERN = /[!@+?*]\(|^\^|\{[^{}]*,/;
 const VERBS = { remove: 'delete', empty: 'empty', replace: 'overwrite', move: 'move' };
 const MAX_COMPARED_BYTES = 1024 * 1024;
 /** How many moves in a row a file is followed through. */
@@ -179,7 +180,7 @@ class ProjectFiles {
       command?.operands.some(
         (word) => word.endsWith('/') && pathAt(command.cwd, word) === use.path,
       );
-    const path = nameOnDisk(isFollowed ? realPath(use.path) : use.path);
+    const path = widened(nameOnDisk(isFollowed ? realPath(use.path) : use.path));
     const isPattern = hasWildcard(path) && !statOf(path);
     if (!isPattern && line.hasMade(use.path, command)) return 'safe';
     if (!isInside(root, path)) {
@@ -202,11 +203,34 @@ class ProjectFiles {
   }
 
   private matchesOf(pattern: string, { isDeep }: PathUse): string[] {
-    return this.removals.disk
-      .expand(pattern)
+    // The pattern of a `find` may be for any letter case, and it also searches git's own folder.
+    const [top = '', below] = pattern.split(`${sep}**${sep}`);
+    const name = basename(pattern).replace(/\[[^\]]*\]|[a-z]/gi, (part) =>
+      part.length > 1 ? part : `[${part.toLowerCase()}${part.toUpperCase()}]`,
+    );
+    const { disk } = this.removals;
+    const matches =
+      below === undefined
+        ? disk.expand(pattern)
+        : [
+            ...disk.expand(join(top, '**', name)),
+            ...(basename(pattern) === below
+              ? new DiskPaths().expand(join(top, '.git', '**', below))
+              : []),
+          ];
+    return matches
       .filter((path) => isDeep || !statOf(path)?.isDirectory())
       .map((path) => join(realPath(dirname(path)), basename(path)));
   }
+}
+
+/** A pattern that is not worked out, such as `!(keep)` or zsh's `^keep`, is taken to match every name. */
+function widened(path: string): string {
+  if (!UNUSUAL_PATTERN.test(basename(path)) && !UNUSUAL_PATTERN.test(dirname(path))) return path;
+  const isOpen = UNUSUAL_PATTERN.test(basename(path)) && !statOf(path);
+  return dirname(path) === path
+    ? path
+    : join(widened(dirname(path)), isOpen ? '*' : basename(path));
 }
 
 function hasSameBytes(a: string, b: string): boolean {
