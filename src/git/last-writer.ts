@@ -64,7 +64,10 @@ async function findWriter({ path, bytes, since, has }: Inquiry): Promise<Writer 
     return isUnstaged && isTaken ? 'git' : 'person';
   }
   if (await wasEditedInPlace(path)) return 'person';
-  const brought = await partsFromGit({ path: realPath(path), bytes, parts: [path], since });
+  // The person's commit counts only if it made this very change: a stash also brings back what they committed.
+  const ownSince = move && !isFirstEntry && isOwnCommit(move) ? since : Infinity;
+  const inquiry = { path: realPath(path), bytes, parts: [path], since: ownSince };
+  const brought = await partsFromGit(inquiry);
   return brought.length > 0 ? 'git' : 'person';
 }
 

@@ -138,6 +138,9 @@ describe('a guard stays', () => {
 
   test('that I never committed, when a stash takes it', async () => {
     const { work, call } = await project(hooks([]), bare);
+    // The reflog has whole seconds, so a commit just before a host's look can seem to follow it.
+    const log = work.read('.git/logs/HEAD');
+    work.write('.git/logs/HEAD', log.replace(/> \d+ /g, '> 4000000000 '));
     work.writeHooks([guard]);
     expect(await call()).toEqual(denial(REWRITES));
     work.git('stash');
