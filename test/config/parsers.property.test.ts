@@ -89,7 +89,7 @@ test('any file to import gives hooks or reasons', () => {
   });
 });
 
-test('any payload of any agent becomes a call with a name and arguments', () => {
+test('any payload of any agent becomes a call with a name and arguments, or is refused with the cause', () => {
   const valid = {
     cwd: '/',
     tool_name: 'Edit',
@@ -101,12 +101,18 @@ test('any payload of any agent becomes a call with a name and arguments', () => 
     fc.constantFrom(...Object.values(DIALECTS)),
     spoiled(valid),
     async (dialect, payload) => {
-      const { events } = readPayload(
-        dialect,
-        { trigger: 'PreToolUse', payload: { ...payload } },
-        'api',
-        '/',
-      );
+      let events;
+      try {
+        ({ events } = readPayload(
+          dialect,
+          { trigger: 'PreToolUse', payload: { ...payload } },
+          'api',
+          '/',
+        ));
+      } catch ({ message }) {
+        expect(message).toMatch(/It names no tool|arguments are not a JSON object/);
+        return;
+      }
       expect(
         events.map(({ tool_name, tool_input }) => [typeof tool_name, typeof tool_input]),
       ).toEqual([['string', 'object']]);
