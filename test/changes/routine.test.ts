@@ -61,7 +61,7 @@ test('after a clash, a hook that does not run again gives a warning', async () =
   const { work, logged, settled } = await savedMeanwhile(manual('it', SHELL), mine);
   expect([(await settled()).length, work.read('a')]).toEqual([1, mine]);
   expect(logged('EDIT_CLASHED')).toMatchObject([
-    { level: 'warning', message: expect.stringContaining('it to a') },
+    { level: 'warning', message: expect.stringContaining('in a won over the hook "it"') },
   ]);
 });
 

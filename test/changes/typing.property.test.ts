@@ -3,7 +3,7 @@
 // A person types and saves while formatters, edit runs and commits read and write the same files, and
 // while things are killed. Only VS Code is a stand-in.
 import fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { DocumentSync } from '../../src/editor/review/document-sync';
 import { commitGate, commitPlace, textsAside } from '../support/commit-place';
 import { startHost } from '../support/host';
@@ -43,13 +43,14 @@ const stories = (...more) =>
     { minLength: 8, maxLength: 16 },
   );
 
-async function setUp() {
+async function setUp(fixers = []) {
   const place = await commitPlace([
     onSave('format', { files: '*.txt', command: 'sh ../held format s/teh/the/ ${file}' }),
     manual('edit', {
       command: `sh ../held edit '2a by the edit' ${NAMES.join(' ')}`,
       access: 'edit',
     }),
+    ...fixers,
     commitGate('check', { command: 'sh ../held gate "" ${files}' }),
   ]);
   const { work, root, state } = place;
@@ -206,4 +207,76 @@ test('with commits and kills too, no typed line is lost', { timeout: 600_000 }, 
   });
   await fc.assert(property, { ...search(25), endOnFailure: true });
   expect(Object.entries(counts).filter(([, times]) => times < 3)).toEqual([]);
+});
+
+describe('a document of a file that is being committed', () => {
+  const fixer = (script) =>
+    commitGate('fix', { command: `sh ../held fixer '${script}' \${files}`, stageFixes: true });
+
+  /** Starts a commit, and goes on once its fixer has read the staged text. */
+  async function committing(script, staged, unstaged?, typed?) {
+    const place = await setUp([fixer(script)]);
+    place.base({ 'a.md': 'one\n', 'b.txt': '' });
+    place.stage('b.txt', 'two\n');
+    place.stage('a.md', staged, unstaged);
+    const document = new ModelDocument(place.work.at('a.md'), () => undefined);
+    onTestFinished(() => document.close());
+    if (typed) document.change(typed);
+    const commit = place.startCommit();
+    await expect.poll(() => place.waiting('fixer')).toHaveLength(1);
+    const fix = () =>
+      expect
+        .poll(() => (place.waiting('fixer').forEach(place.root.remove), place.waiting('gate')))
+        .toHaveLength(1);
+    const end = async () => (
+      place.root.write('free'),
+      expect(await commit.done).toMatchObject({ code: 0 })
+    );
+    return { ...place, document, fix, end };
+  }
+
+  test('can be saved after it has loaded the staged text, and then gets the rest back', async () => {
+    const { work, document, fix, end } = await committing(
+      's/a=1/a = 1/',
+      'a=1\n2\n3\n4\n',
+      'a=1\n2\n3\n4\nunstaged\n',
+    );
+    document.reload();
+    document.change(document.text.replace('3', 'typed'));
+    await fix();
+    expect(await document.save()).toBe(true);
+    document.change(document.text.replace('2', 'more'));
+    await end();
+    await expect.poll(() => document.text).toBe('a = 1\nmore\ntyped\n4\nunstaged\n');
+    expect([await document.save(), work.git('show', 'HEAD:a.md')]).toEqual([
+      true,
+      'a = 1\n2\n3\n4',
+    ]);
+  });
+
+  test('keeps both texts if it is typed in on a line whose unstaged change is aside', async () => {
+    const { document, end } = await committing('', 'staged\n2\n', 'staged and unstaged\n2\n');
+    document.reload();
+    document.change('staged and typed\n2\n');
+    await end();
+    await expect.poll(() => document.text).toBe('staged and unstaged\nstaged and typed\n2\n');
+  });
+
+  test.each(['s/a=1/a = 1/', 's/a=1/b=2/'])(
+    'gets the fix %s, or says that it does not',
+    async (script) => {
+      const merged = await committing(script, 'a=1\n2\n', undefined, 'a=1\n2\ntyped\n');
+      await merged.end();
+      await expect.poll(() => merged.document.text).toBe(`${merged.work.read('a.md')}typed\n`);
+      expect(await merged.document.save()).toBe(true);
+
+      const clashed = await committing(script, 'a=1\n2\n', undefined, 'a=12\n2\n');
+      await clashed.end();
+      await expect.poll(() => clashed.logged('EDIT_CLASHED')[0]?.level).toBe('warning');
+      expect([await clashed.document.save(), clashed.work.read('a.md')]).toEqual([
+        true,
+        'a=12\n2\n',
+      ]);
+    },
+  );
 });

@@ -28,9 +28,11 @@ export function pastRow(run: RunSummary, review: Pick<Review, 'stateOf'>): Row {
   const isAboutCall = run.decision !== undefined && targetOf(run) !== undefined;
   const undone = review.stateOf(run.id);
   const changes = undone === 'kept' ? describeChanges(run) : undone;
-  const isPlainChange = word === 'succeeded' && changes !== undefined;
+  // A formatter's change is no news, and shows only in the tooltip and as a button.
+  const isQuiet = run.routine === true && undone === 'kept';
+  const isPlainChange = word === 'succeeded' && changes !== undefined && !isQuiet;
   const blocks = isFailure(run.status) && run.decision === 'block' && 'blocked';
-  const state = [!isPlainChange && word, blocks, changes].filter(Boolean).join(', ');
+  const state = [!isPlainChange && word, blocks, !isQuiet && changes].filter(Boolean).join(', ');
   const abilities = [
     !run.decision && 'repeatable',
     changes && undone !== 'undone' && 'undoable',
@@ -42,6 +44,7 @@ export function pastRow(run: RunSummary, review: Pick<Review, 'stateOf'>): Row {
     description: `${ago(run.endedAt)} · ${isAboutCall ? hook : event}`,
     tooltip: [
       `${hook}: ${state}`,
+      isQuiet && changes,
       event,
       localTime(run.endedAt),
       run.reason && withLocalTimes(run.reason),

@@ -7,7 +7,7 @@ import { decodeText } from '../../base/text';
 import { unlessThrown } from '../../base/unless-thrown';
 import { statOfFile } from '../../changes/content';
 import { KEPT } from '../../changes/limits';
-import { documentEdits } from '../../changes/merging/document-edits';
+import { documentEdits, type Loaded } from '../../changes/merging/document-edits';
 import { isOvertaken } from '../../changes/merging/reconcile';
 import { noteOnTimeline } from '../../changes/observe';
 import { Recording } from '../../changes/recording/recording';
@@ -40,8 +40,8 @@ interface Loadable {
 
 /** Knows which files have changed under the editor's documents, by real path. */
 export class OpenDocuments {
-  /** With the versions since the editor last loaded or saved each, oldest first. */
-  private readonly behind = new Map<string, { by: Rewriter; versions: Loadable[] }>();
+  /** With the versions since the editor last caught up, oldest first, and the hash of the one that it last saved. */
+  private readonly behind = new Map<string, { by: Rewriter; versions: Loadable[]; own?: string }>();
   /** What each file has held since its unstaged work went aside. No document is to follow it there. */
   private readonly aside = new Map<string, Loadable[]>();
 
@@ -81,17 +81,22 @@ export class OpenDocuments {
 
   /** No unstaged work is aside any more. */
   cameBack(by: Rewriter): void {
-    const changed = new Map([...this.aside].filter(([, { length }]) => length > 1));
+    // One that was behind already has had to wait.
+    const changed = [...this.aside].filter(
+      ([path, { length }]) => length > 1 || this.behind.has(path),
+    );
     this.aside.clear();
-    this.fallBehind(changed, by);
+    this.fallBehind(new Map(changed), by, { isNews: true });
   }
 
   /** Undefined if there is nothing to be done, or not yet. */
   catchUp({ path: given, text, reloads, takesEdits }: OpenDocument): CatchUp | undefined {
     const path = realPath(given);
     const { by, versions = [] } = this.behind.get(path) ?? {};
+    if (this.aside.has(path))
+      return takesEdits ? this.catchUpAside(path, text, reloads) : undefined;
     const version = versions.at(-1)?.hash;
-    if (!by || !version || this.aside.has(path)) return undefined;
+    if (!by || !version) return undefined;
     const now = onDisk(path);
     // Another writer's change is the editor's own affair. Once it has loaded that, it is not behind.
     if (now?.hash !== version) {
@@ -99,11 +104,7 @@ export class OpenDocuments {
         this.behind.delete(path);
       return undefined;
     }
-    const loaded = versions.flatMap(({ read, lacksSave }) => {
-      const bytes = read();
-      const known = bytes && decodeText(bytes).text;
-      return known === undefined ? [] : { text: known, lacksSave };
-    });
+    const loaded = textsOf(versions);
     const isReadable = loaded.length === versions.length;
     // If the document may lack what was saved, VS Code had better refuse to save it.
     if (!isReadable && versions.some(({ lacksSave }) => lacksSave)) return undefined;
@@ -136,7 +137,8 @@ export class OpenDocuments {
   }
 
   /** A run may have written the file anew with the text that the document has caught up with. */
-  beforeSave(path: string): void {
+  beforeSave(path: string, spelling: string): void {
+    if (this.aside.has(path)) this.tell([spelling]).catch(() => undefined);
     const { versions = [] } = this.behind.get(path) ?? {};
     if (versions[0] && [...versions, onDisk(path)].every((it) => it?.hash === versions[0]?.hash))
       backdate(path, versions);
@@ -152,14 +154,34 @@ export class OpenDocuments {
     if (this.aside.has(path)) this.whileAside([path]);
   }
 
-  private fallBehind(changed: Map<string, Loadable[]>, by: Rewriter): void {
+  /** A document that has loaded the staged text follows its fixes. One that has the unstaged work must keep it. */
+  private catchUpAside(path: string, text: string, reloads: string[]): CatchUp | undefined {
+    this.whileAside([path]);
+    const [, ...versions] = this.aside.get(path) ?? [];
+    const loaded = textsOf(versions).map((each) => ({ ...each, lacksSave: false }));
+    const version = versions.at(-1)?.hash;
+    if (!version || !loaded.some((each) => reloads.includes(each.text))) return undefined;
+    backdate(path, versions);
+    // On a clash the save is merged with the fix when the work comes back.
+    return { version, edits: [], ...documentEdits(text, loaded, reloads) };
+  }
+
+  private fallBehind(
+    changed: Map<string, Loadable[]>,
+    by: Rewriter,
+    { isNews = false } = {},
+  ): void {
     const news: string[] = [];
     for (const [path, versions] of changed) {
       const known = this.behind.get(path)?.versions ?? [];
-      if (known.at(-1)?.hash !== versions.at(-1)?.hash || known.length === 0) news.push(path);
-      const all = withoutRepeats([...known, ...versions]);
+      if (isNews || known.at(-1)?.hash !== versions.at(-1)?.hash || known.length === 0)
+        news.push(path);
+      const own = this.behind.get(path)?.own ?? versions[0]?.hash;
+      const all = withoutRepeats([...known, ...versions]).map((each) =>
+        each.hash === own ? { ...each, lacksSave: false } : each,
+      );
       all.splice(1, all.length - MAX_VERSIONS);
-      setBounded(this.behind, path, { by, versions: all }, MAX_FILES);
+      setBounded(this.behind, path, { by, versions: all, own }, MAX_FILES);
     }
     if (news.length === 0) return;
     const spellings = new Map(news.map((path) => [path, by.spellingsOf(path)]));
@@ -182,6 +204,15 @@ function loadable(store: Store, step: Step, isHeld: boolean): Loadable {
     lacksSave: step.by === 'run' && isOvertaken(step),
     read: () => bytes ?? read(),
   };
+}
+
+/** Leaves out those that are no valid text. */
+function textsOf(versions: Loadable[]): Loaded[] {
+  return versions.flatMap(({ read, lacksSave }) => {
+    const bytes = read();
+    const text = bytes && decodeText(bytes).text;
+    return text === undefined ? [] : { text, lacksSave };
+  });
 }
 
 function onDisk(path: string): Loadable | undefined {

@@ -42,7 +42,7 @@ export class OtherWriters {
     await Promise.all(
       this.folders.following(path).map((attempt) => attempt.makeWayForSave(path, over)),
     );
-    this.documents.beforeSave(path);
+    this.documents.beforeSave(path, given);
     for (const [store, paths] of this.recordedAmong([given]))
       noteOnTimeline(store, paths, { writer: 'person', stage: 'begun' });
   }

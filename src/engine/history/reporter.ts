@@ -67,11 +67,11 @@ export class Reporter {
 
   /** A hook that runs again on the person's text has lost nothing, so that is no warning. */
   clashed(file: string, hook: Hook | undefined): void {
-    const what = hook ? `The change of ${hook.id} to ${file}` : `A commit's fix to ${file}`;
+    const who = hook ? `the hook "${hook.id}"` : "a commit's fixer";
     const then = runsOnSaves(hook)
-      ? 'The hook runs again on your text.'
-      : 'Run the hook again if you want its change.';
-    const message = `${what} was left out, since the same lines were changed meanwhile. ${then}`;
+      ? 'It runs again on your text.'
+      : 'Run it again to get its change.';
+    const message = `Your text in ${file} won over ${who}, which changed the same lines. ${then}`;
     this.log(runsOnSaves(hook) ? 'info' : 'warning', message, {
       hook: hook?.id,
       code: 'EDIT_CLASHED',

@@ -20,7 +20,7 @@ export function defineCommands() {
     await useHooks({ hooks: [guard] });
     await pickFirst('agentHooks.connectAgent', 'claude');
     const [{ hooks }] = JSON.parse(work.read('.claude/settings.local.json')).hooks.PreToolUse;
-    const script = `echo '{"tool_name":"Bash"}' | ${hooks[0].command}`;
+    const script = `echo '{"tool_name":"Bash","tool_input":{"command":"ls"}}' | ${hooks[0].command}`;
     const runs = await runsOf(1, async () => {
       const { stdout } = await promisify(execFile)('/bin/sh', ['-c', script], {
         env: { HOME: process.env.HOME },

@@ -87,7 +87,7 @@ export function defineModels() {
     prototype.cancel = cancel;
     requests[0].release();
     assert.equal((await runsOf(1, () => save('a.txt')))[0].output, 'Next');
-    assert.deepEqual([requests.length, work.read('notes.md')], [2, 'old, and typed']);
+    assert.deepEqual([requests.length, work.read('notes.md')], [2, 'much newer\nand typed\n']);
   });
 
   it('${diagnostics} gives the saved file’s problems', async () => {
