@@ -13,16 +13,26 @@ import { StepFailure, type StepRun } from './step';
 export async function requireApproved(path: string, run: StepRun): Promise<Buffer | undefined> {
   const { approvedFiles, hook } = run.plan;
   if (!hook.background || hook.source.scope === 'global' || !approvedFiles) return undefined;
-  let approved = approvedFiles.get(path);
+  const bytes = await readApproved(path, run);
+  if (bytes) return bytes;
+  throw new StepFailure(
+    `${path} does not exist, or cannot be read. Check "module" or "promptFile".`,
+  );
+}
+
+/** The same for a hook's scripts and imports, but for one that is `checked`. A missing one cannot run. */
+export async function requireApprovedCode(run: StepRun, checked?: string): Promise<void> {
+  const paths = [...(run.plan.approvedFiles?.keys() ?? [])].filter((path) => path !== checked);
+  await Promise.all(paths.map((path) => readApproved(path, run)));
+}
+
+/** Resolves with nothing if the file cannot be read. */
+async function readApproved(path: string, run: StepRun): Promise<Buffer | undefined> {
+  let approved = run.plan.approvedFiles?.get(path);
   let asked: string | undefined;
   for (;;) {
     const file = await readHashed(path);
-    if (!file) {
-      throw new StepFailure(
-        `${path} does not exist, or cannot be read. Check "module" or "promptFile".`,
-      );
-    }
-    if (file.hash === approved) return file.bytes;
+    if (!file || file.hash === approved) return file?.bytes;
     if (file.hash === asked) throw new StepFailure(HELD.reason, { code: HELD.code, isSkip: true });
     asked = file.hash;
     if (await run.engine.call('isApproved', path, asked)) approved = asked;

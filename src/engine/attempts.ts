@@ -57,6 +57,7 @@ export class Attempts {
     const workspaceFolder = worktree ?? event.context.workspaceFolder;
     // An edit between two attempts can leave the failed step without a successor.
     const resume = hook.steps[progress.resume?.step ?? 0] ? progress.resume : undefined;
+    const { approvedFiles } = ports.config();
     const plan: AttemptPlan = {
       hook,
       event: { ...event, context: { ...event.context, workspaceFolder } },
@@ -66,7 +67,7 @@ export class Attempts {
       worktree,
       runners: catalog.runners(hook),
       hookFiles: catalog.filesToProtect(hook),
-      approvedFiles: ports.config().approvedFiles,
+      approvedFiles: approvedFiles && (approvedFiles.get(hook.key) ?? new Map()),
       proxy: ports.config().proxy,
       resume,
       secrets: redactor().secrets,

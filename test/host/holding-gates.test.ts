@@ -286,6 +286,7 @@ describe('what a branch adds', () => {
     const place = await project(hooks([]), hooks([pulled, check]), ['git']);
     const { root, clone, git, commit, approve, history } = place;
     const pull = () => git(['pull', '--ff-only', clone.path, 'main']);
+    expect(headlessHosts(place)).toEqual([]);
     expect((await pull()).output).toContain('pulled (new)');
     expect([root.has('pulled'), await history()]).toEqual([false, []]);
     expect(await commit()).toEqual({ code: 1, output: expect.stringContaining('Theirs') });
@@ -293,6 +294,34 @@ describe('what a branch adds', () => {
     clone.commit('More');
     await pull();
     await expect.poll(() => root.has('pulled')).toBe(true);
+  });
+});
+
+describe('a pull does not start the GitPull hook whose script it changes', () => {
+  const setup = (word) => (work) => {
+    work.write('scripts/setup.sh', `touch ../${word}\n`);
+    work.writeHooks([gitGate('setup', 'GitPull', { command: 'sh scripts/setup.sh' })]);
+  };
+
+  test('with no host', async () => {
+    const place = await project(setup('mine'), setup('theirs'), ['git']);
+    const { root, clone, git, approve, history } = place;
+    const pull = () => git(['pull', '--ff-only', clone.path, 'main']);
+    expect(headlessHosts(place)).toEqual([]);
+    expect((await pull()).output).toContain('setup (changed: scripts/setup.sh)');
+    expect([root.has('theirs'), await history()]).toEqual([false, []]);
+    expect((await approve()).stdout).toMatch(/- touch \.\.\/mine\n +\+ touch \.\.\/theirs/);
+    clone.commit('More');
+    await pull();
+    await expect.poll(() => root.has('theirs')).toBe(true);
+  });
+
+  test('under watch', async () => {
+    const place = await project(setup('mine'), setup('theirs'), ['git']);
+    const watch = await startWatch(place);
+    await place.git(['pull', '--ff-only', place.clone.path, 'main']);
+    await expect.poll(() => watch.stdout).toMatch(/HOOK_HELD.*changed: scripts\/setup\.sh/);
+    expect(place.root.has('theirs')).toBe(false);
   });
 });
 

@@ -1,5 +1,5 @@
 // @module-tag posix
-import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { approvalsFile } from '../../src/base/state-folder';
@@ -332,6 +332,81 @@ describe('what git brings is held', () => {
     expect(logged('GIT_FAILED')[0].message).toContain('Cannot tell whether git changed');
     work.write('.git/config', config);
     expect(await held()).toEqual([]);
+  });
+});
+
+describe("a background hook's scripts and imports", () => {
+  const ALL = ['script', 'sourced', 'imported'];
+  const withCode = (word) => (work) => {
+    work.write('tools/own.sh', `echo ${word}`);
+    work.write('tools/outer.sh', '. "$(dirname "$0")/lib.sh"');
+    work.write('tools/lib.sh', `echo ${word}`);
+    work.write('hook.mjs', "export { default } from './helper.mjs';");
+    work.write('helper.mjs', moduleSaying(word));
+    work.writeHooks([
+      hook('script', { command: 'sh tools/own.sh' }),
+      hook('sourced', { command: ['sh', 'tools/outer.sh'] }),
+      { id: 'imported', trigger: 'FileSave', module: 'hook.mjs' },
+    ]);
+  };
+  const changed = () => repository(withCode('old'), withCode('new'));
+
+  test('hold it when git changes them, until it is approved', async () => {
+    const { work, heldNow, arrivals, approve, run } = await openWithWorkers(changed());
+    work.git('checkout', 'colleague');
+    await expect.poll(heldNow).toEqual(ALL);
+    expect(arrivals('sourced')[0].changes).toEqual([
+      { title: 'tools/lib.sh', before: 'echo old', after: 'echo new' },
+    ]);
+    await approve(...ALL);
+    for (const id of ALL) expect((await run(id, 'a.txt')).output.trim()).toBe('new');
+  });
+
+  test.each(ALL)('stop a run that is ahead of the host, unless I edited them: %s', async (id) => {
+    const unwatched = { listenerFactories: undefined, role: undefined };
+    const { work, run } = await openWithWorkers(changed(), unwatched);
+    withCode('edited')(work);
+    expect((await run(id, 'a.txt')).output.trim()).toBe('edited');
+    work.git('checkout', '--force', 'colleague');
+    expect(await run(id, 'a.txt')).toMatchObject({ status: 'skipped', code: 'HOOK_HELD' });
+  });
+
+  test('are approved as they are by an upgrade, and watched from then on', async () => {
+    const place = changed();
+    await closed(place);
+    const path = approvalsFile(place.state.path, place.work.path);
+    const { v, seenAt, approved, texts } = JSON.parse(readFileSync(path, 'utf8'));
+    const wasKnown = (name) => !/^file (?:tools|helper)/.test(name);
+    const earlier = {
+      approved: approved.filter(wasKnown),
+      texts: Object.fromEntries(Object.entries(texts).filter(([key]) => wasKnown(key))),
+    };
+    writeFileSync(path, JSON.stringify({ v, seenAt, ...earlier }));
+    const { work, held } = await open(place);
+    expect(await held()).toEqual([]);
+    work.git('checkout', 'colleague');
+    expect(await held()).toEqual(ALL);
+  });
+
+  test('are not the files that it works on, nor a large program', async () => {
+    const padding = '\n'.repeat(2_000_001);
+    const write = (word) => (work) => {
+      work.write('src/a.js', word);
+      work.write('bin/large', word + padding);
+      work.write('bin/grown', word === 'new' ? padding : word);
+      work.write('format.sh', 'prettier --write \\\n  src/a.js');
+      work.write('count.rb', 'File.read("src/a.js")');
+      work.write('hook.mjs', "export default () => new URL('./src/a.js', import.meta.url);");
+      work.writeHooks([
+        hook('named', { command: 'prettier --write src/a.js ${file}' }),
+        hook('scripts', { command: 'sh format.sh src/a.js && ruby count.rb' }),
+        { id: 'module', trigger: 'FileSave', module: 'hook.mjs' },
+        ...['large', 'grown'].map((id) => hook(id, { command: `bin/${id}` })),
+      ]);
+    };
+    const { work, held } = await open(repository(write('old'), write('new')));
+    work.git('checkout', 'colleague');
+    expect(await held()).toEqual(['grown']);
   });
 });
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { normalize } from '../../src/config/normalize';
-import { scriptsOf } from '../../src/host/holding/gate-code';
+import { scriptsOf } from '../../src/host/holding/hook-code';
 import { covers } from '../../src/host/holding/protections';
 
 const base = resolve('/project');
@@ -34,6 +34,11 @@ test.each([
   ['cd tools && sh -c "./a.sh"', ['tools/a.sh']],
   [['bash', '${workspaceFolder}/a.sh'], ['a.sh']],
   ['eslint src/a.js; node_modules/.bin/tsc; /bin/true; ~/a.sh; sh ${file}', []],
+  ['prettier --write \\\n  src/a.js $(./list.sh) src/b.js `ls` src/c.js', ['list.sh']],
+  ['all=(src/a.js src/b.js); ruby -wc lib/a.rb; (./a.sh) && ./b.sh', ['a.sh', 'b.sh']],
+  ["xargs lint <<'END' | ./a.sh\nsrc/a.js\nEND\n./b.sh", ['a.sh', 'b.sh']],
+  ['case $1 in\n src/a.js) ./a.sh;;\n src/b.js | src/c.js) ./b.sh;;\nesac', ['a.sh', 'b.sh']],
+  ['check() { ./a.sh; }; out=$(./b.sh) ./c.sh', ['a.sh', 'c.sh', 'b.sh']],
 ])('the scripts of %j', (command, names) => {
   expect(scriptsOf(hook({ command }))).toEqual(names.map((name) => resolve(base, name)));
 });

@@ -3,6 +3,7 @@ import { mergeAnswers } from '../../src/model/answers/merge-answers';
 import type { ActionOf, Command } from '../../src/model/hooks/actions';
 import { AnswerReader } from '../answers/answer-reader';
 import { answerOfExit } from '../answers/exit-answer';
+import { requireApprovedCode } from '../approved-file';
 import { requireUtf8 } from '../matched-files';
 import { both, type OutputStream } from '../output';
 import { batchesOf, takesFiles } from '../process/batches';
@@ -18,6 +19,7 @@ export async function runCommand(
 ): Promise<HookAnswer> {
   const step = { ...run, shell };
   if (!run.plan.hook.background) return askGate(command, step);
+  await requireApprovedCode(step);
   const exits: Exit[] = [];
   for (const call of callsOf(command, step))
     exits.push(await execute(command, call, run.output.open(), run.output.open()));

@@ -7,7 +7,7 @@ import { invalid } from '../answers/answer-fields';
 import { AnswerReader, objectionIn } from '../answers/answer-reader';
 import { answerOfExit } from '../answers/exit-answer';
 import { approvedPathOf } from '../approved-code';
-import { requireApproved } from '../approved-file';
+import { requireApproved, requireApprovedCode } from '../approved-file';
 import { requireUtf8 } from '../matched-files';
 import type { ModuleEnd } from '../modules/module-host';
 import { both, type OutputCollector, type OutputStream } from '../output';
@@ -23,7 +23,7 @@ export async function runModule(
   const path = resolve(processOptions.base, module);
   const { base, code } = processOptions;
   if (!plan.hook.background) return askModule(approvedPathOf(path, { base, code }) ?? path, run);
-  await requireApproved(path, run);
+  await Promise.all([requireApproved(path, run), requireApprovedCode(run, path)]);
   const [stdout, stderr] = [consoleOf(run), consoleOf(run)];
   requireSuccess(await run.modules().run(path, { ...run, stdout, stderr }));
   return {};

@@ -1,8 +1,10 @@
+import { resolve } from 'node:path';
 import { messageOf, type Cause } from '../../base/codes';
 import type { Disk } from '../../base/disk';
 import { Emitter } from '../../base/emitter';
 import { mainCounterpartOf } from '../../base/main-checkout';
 import { approvalsFile } from '../../base/state-folder';
+import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { OriginInquiry, Writer, WriterInquiry } from '../../model/contracts/engine-questions';
 import { HELD } from '../../model/hooks/held';
 import { isAgentGate, type Hook, type HookFile } from '../../model/hooks/hook';
@@ -59,14 +61,21 @@ export class Holds {
   }
 
   /** For `EngineConfig.approvedFiles`. */
-  get approvedFiles(): Map<string, string | undefined> | undefined {
+  get approvedFiles(): EngineConfig['approvedFiles'] {
     if (this.ports.options().onArrival !== 'hold') return undefined;
-    const hashes = new Map<string, string | undefined>();
-    for (const { record, inventory } of this.reviews) {
-      for (const [path, { hash, parts }] of inventory.files)
-        hashes.set(path, parts.some((part) => record.approved.has(part)) ? hash : undefined);
+    const byHook: EngineConfig['approvedFiles'] = new Map();
+    for (const { base, record, inventory } of this.reviews) {
+      for (const { hook, files } of inventory.hooks) {
+        if (!hook.background || files.length === 0) continue;
+        const hashes = new Map<string, string | undefined>();
+        for (const { title, hash, parts } of files) {
+          const isApproved = parts.some((part) => record.approved.has(part));
+          hashes.set(resolve(base, title), isApproved ? hash : undefined);
+        }
+        byHook.set(hook.key, hashes);
+      }
     }
-    return hashes;
+    return byHook;
   }
 
   /** For `EngineConfig.heldNotices`. */
@@ -184,7 +193,7 @@ export class Holds {
     const global = inForce.find(({ source }) => source.scope === 'global');
     const runners = { files: inForce, defaultRunner: defaultRunner ?? global?.defaultRunner };
     return reviewFolder(
-      { base, record, inventory: await takeInventory(files, runners) },
+      { base, record, inventory: await takeInventory(files, runners, record.texts) },
       {
         files,
         before,

@@ -1,4 +1,5 @@
 // What the hooks of one folder are made of, as far as an approval covers it.
+import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { readHashed } from '../../base/content-hash';
 import { versionOf } from '../../base/file-stats';
@@ -16,10 +17,13 @@ import { isAgentGate, type Hook, type HookFile, type HookSource } from '../../mo
 import { runnersOf, type RunnerSources } from '../../model/hooks/runners';
 import { filesLoadedBy } from '../../model/hooks/scope';
 import type { LoadedFile } from '../loading/loaded-file';
-import { importsOf, scriptsOf } from './gate-code';
+import { importsOf, scriptsOf } from './hook-code';
 
 const MAX_SHOWN_BYTES = 200_000;
-const MAX_FILES_OF_GATE = 100;
+const MAX_FILES_OF_HOOK = 100;
+/** A larger file is a built program, which is too slow to read for each run of a background hook. */
+const MAX_SCRIPT_BYTES = 2_000_000;
+const HOOKS_READ_AT_ONCE = 32;
 
 /** A hook's definition, a runner, or a file. */
 export interface Piece {
@@ -30,7 +34,7 @@ export interface Piece {
   parts: string[];
 }
 
-/** A module, a prompt file, or other code of an agent's gate. One that is missing has no hash and no parts. */
+/** A module, a prompt file, a script or an import. One that is missing has no hash and no parts. */
 export interface FilePiece extends Piece {
   bytes: Uint8Array;
   hash?: string;
@@ -58,12 +62,28 @@ export interface Inventory {
   patterns: { format: HookSource['format']; pattern: string }[];
 }
 
+/** Each file is read and searched once, however many hooks have it. */
+interface Reading {
+  pieces: Map<string, Promise<FilePiece>>;
+  stats: Map<string, Promise<Stats | undefined>>;
+  imports: Map<string, Promise<string[]>>;
+  /** By piece, its last approved text. */
+  approvedTexts: ReadonlyMap<string, string>;
+}
+
 const parsed = new WeakMap<Buffer, WrittenFile>();
 
 export async function takeInventory(
   loaded: LoadedFile[],
   sources: RunnerSources,
+  approvedTexts: ReadonlyMap<string, string>,
 ): Promise<Inventory> {
+  const reading: Reading = {
+    pieces: new Map(),
+    stats: new Map(),
+    imports: new Map(),
+    approvedTexts,
+  };
   const inventory: Inventory = {
     hooks: [],
     pieces: [],
@@ -84,11 +104,16 @@ export async function takeInventory(
       ]),
     );
     inventory.pieces.push(...runners.values());
+    const filesByHook = await filesOfEach(inForce.hooks, reading);
     for (const hook of inForce.hooks) {
       const own = written.hooks.get(hook.id);
       if (!own) throw new Error(`The hook ${hook.id} is not in the file that it was loaded from`);
       const definition = pieceOf(`${format} ${hook.id}`, 'definition', own);
-      const files = await filesOf(hook, inventory.files);
+      const files: FilePiece[] = [];
+      for (const [path, piece] of filesByHook.get(hook) ?? []) {
+        inventory.files.set(path, piece);
+        files.push(piece);
+      }
       const used = ownRunnersOf(hook, inForce, sources).flatMap((name) => runners.get(name) ?? []);
       inventory.hooks.push({
         hook,
@@ -131,26 +156,65 @@ function ownRunnersOf(hook: Hook, file: HookFile, sources: RunnerSources): strin
   return [...file.runners].flatMap(([name, runner]) => (used.includes(runner) ? name : []));
 }
 
-/** `known` has the files that were read for other hooks, and gets those of this one. */
-async function filesOf(hook: Hook, known: Map<string, FilePiece>): Promise<FilePiece[]> {
+/** A hook with no files has no entry, and costs no wait. */
+async function filesOfEach(
+  hooks: Hook[],
+  reading: Reading,
+): Promise<Map<Hook, Map<string, FilePiece>>> {
+  const found = new Map<Hook, Map<string, FilePiece>>();
+  const pending: Promise<unknown>[] = [];
+  for (const hook of hooks) {
+    const named = filesLoadedBy(hook).concat(hasCode(hook) ? scriptsOf(hook) : []);
+    if (named.length === 0) continue;
+    pending.push(filesOf(hook, named, reading).then((files) => found.set(hook, files)));
+    if (pending.length === HOOKS_READ_AT_ONCE) await Promise.all(pending.splice(0));
+  }
+  await Promise.all(pending);
+  return found;
+}
+
+/** git's gates run as the branch has them, so their scripts and imports need no approval. */
+function hasCode(hook: Hook): boolean {
+  return hook.background || isAgentGate(hook);
+}
+
+/** By path, those that it names and what they import. */
+async function filesOf(
+  hook: Hook,
+  named: string[],
+  reading: Reading,
+): Promise<Map<string, FilePiece>> {
   const { base } = hook.source;
-  const hasCode = isAgentGate(hook);
-  const paths = new Set([...filesLoadedBy(hook), ...(hasCode ? scriptsOf(hook) : [])]);
-  const files: FilePiece[] = [];
+  const inDoubt = hook.background ? 'omit' : 'include';
+  const paths = new Set(named);
+  const files = new Map<string, FilePiece>();
   for (const path of paths) {
-    const piece = known.get(path) ?? (await readPiece(path, base));
-    known.set(path, piece);
-    files.push(piece);
-    for (const other of hasCode ? await importsOf(path, piece.text, base) : [])
-      if (paths.size < MAX_FILES_OF_GATE) paths.add(other);
+    const stats = await once(reading.stats, path, () => stat(path).catch(() => undefined));
+    const isLarge = (stats?.size ?? 0) > MAX_SCRIPT_BYTES && !filesLoadedBy(hook).includes(path);
+    // A script that was approved does not get free by growing.
+    if (hook.background && isLarge && !reading.approvedTexts.get(keyOf(path, base))) continue;
+    const piece = await once(reading.pieces, path, () => readPiece(path, base, versionOf(stats)));
+    files.set(path, piece);
+    if (!hasCode(hook)) continue;
+    const search = (): Promise<string[]> => importsOf(path, piece.text, base, inDoubt);
+    for (const other of await once(reading.imports, `${inDoubt} ${path}`, search))
+      if (paths.size < MAX_FILES_OF_HOOK) paths.add(other);
   }
   return files;
 }
 
-async function readPiece(path: string, base: string): Promise<FilePiece> {
-  const title = relativePosix(base, path);
-  const key = `file ${title}`;
-  const version = versionOf(await stat(path).catch(() => undefined));
+function once<T>(results: Map<string, T>, key: string, make: () => T): T {
+  const result = results.get(key) ?? make();
+  results.set(key, result);
+  return result;
+}
+
+function keyOf(path: string, base: string): string {
+  return `file ${relativePosix(base, path)}`;
+}
+
+async function readPiece(path: string, base: string, version: string): Promise<FilePiece> {
+  const [key, title] = [keyOf(path, base), relativePosix(base, path)];
   const file = await readHashed(path);
   if (!file) return { key, title, version, text: '', parts: [], bytes: Buffer.of() };
   const text = shownText(file.bytes, file.hash);

@@ -35,7 +35,7 @@ export async function judge(
     definition,
     ...files.filter((file) => !isFirstSeen(file)),
   ];
-  // An earlier release did not look at a gate's scripts and imports, so all of them are new to its record.
+  // An earlier release did not look at a hook's scripts and imports, so all of them are new to its record.
   const touched = inventory.hooks.filter(
     (makeup) =>
       record.kept === undefined || knownPieces(makeup).some(({ parts }) => parts.some(isNew)),
@@ -55,11 +55,16 @@ export async function judge(
     const named = isApproved(definition) ? files.filter(({ key }) => !texts.has(key)) : [];
     for (const part of named.flatMap(({ parts }) => parts).filter(isNew)) approved.add(part);
   }
-  for (const [path, { bytes, parts }] of inventory.files) await sort({ path, bytes, parts });
+  const sortFiles = async (isChosen: (file: Piece) => boolean): Promise<void> => {
+    for (const [path, file] of inventory.files)
+      if (isChosen(file)) await sort({ path, bytes: file.bytes, parts: file.parts });
+  };
+  await sortFiles((file) => !isFirstSeen(file));
   // The same goes for what the user's own code has come to import or to run.
   for (const makeup of touched)
     if (knownPieces(makeup).every(isApproved))
       for (const part of makeup.files.flatMap(({ parts }) => parts)) approved.add(part);
+  await sortFiles(isFirstSeen);
   for (const { key, parts } of composite) {
     if (parts.some((part) => arrived.has(part) && !approved.has(part))) arrived.add(key);
     else arrived.delete(key);

@@ -11,8 +11,8 @@ export interface EngineConfig {
   files: HookFile[];
   /** By hook key: why a hook does not run. */
   switchedOff: Map<string, Cause>;
-  /** While hooks are held: by path, the hash of each module and prompt file that is approved as it is. */
-  approvedFiles?: Map<string, string | undefined>;
+  /** While hooks are held: by a background hook's key and then by path, its files, with the hash of each that is approved as it is. */
+  approvedFiles?: Map<string, Map<string, string | undefined>>;
   /** By folder, what the person is to be told of the changes that wait for approval. */
   heldNotices?: Map<string, string>;
   missingGates: MissingGates[];

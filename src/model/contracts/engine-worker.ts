@@ -39,7 +39,7 @@ export interface AttemptPlan {
   runners: RunnerChoices;
   /** The hooks' modules and prompt files, which no model may edit. */
   hookFiles: string[];
-  /** As in `EngineConfig`. */
+  /** This hook's entry in `EngineConfig.approvedFiles`. */
   approvedFiles?: Map<string, string | undefined>;
   secrets: Secrets;
   /** The secret values of the environment and of `.env` files. They must never be stored. */

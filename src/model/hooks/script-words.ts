@@ -2,10 +2,18 @@ import { basename } from 'node:path';
 
 /** What may come between the start of a command and its program. */
 const PRELUDE = /^(?:\w+=.*|exec|env|command|time|nice|timeout|\d+[smh]?|npx|poetry|run)$/s;
-const INTERPRETER =
-  /^(?:\.|source|(?:ba|da|z|k)?sh|fish|pwsh|node|bun|deno|uv|tsx|ts-node|python[\d.]*|ruby|perl|php)$/;
+const INTERPRETERS =
+  /\.|source|(?:ba|da|z|k)?sh|fish|pwsh|node|bun|deno|uv|tsx|ts-node|python[\d.]*|ruby|perl|php/
+    .source;
+const INTERPRETER = new RegExp(`^(?:${INTERPRETERS})$`);
+const PATH_OR_INTERPRETER = new RegExp(`/|(?<!\\w)(?:${INTERPRETERS})(?!\\w)`);
 /** After one of these, an interpreter's argument is code, or a file that it checks. */
-const TAKES_NO_SCRIPT = /^(?:-[cmnpl]|--(?:test|check|eval|print))$/;
+const TAKES_NO_SCRIPT = /^(?:-[cmnpl]|-wc|--(?:test|check|eval|print))$/;
+
+/** False for a text in which `scriptsAmong` would find nothing, so that it need not be split into words. */
+export function mayNameScript(text: string): boolean {
+  return PATH_OR_INTERPRETER.test(text);
+}
 
 /** The indexes of one command's words that name a file to be run. */
 export function scriptsAmong(words: string[]): number[] {
