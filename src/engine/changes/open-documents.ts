@@ -35,7 +35,7 @@ interface Loadable {
   mtimeMs?: number;
   /** It lacks text of the person's that the file has again now. */
   lacksSave?: boolean;
-  read(): Buffer | undefined;
+  read: () => Buffer | undefined;
 }
 
 /** Knows which files have changed under the editor's documents, by real path. */
