@@ -44,6 +44,7 @@ export async function watchCommits(
     const { at, entries, head } = await readHead(root, gitFolder, file, (first) =>
       start.trigger === 'GitPull' ? reachesPastRebase(first, cursor) : reaches(first, cursor),
     );
+    if (isDisposed) return;
     const isUnborn = entries.length === 0;
     // A rebase is judged as a whole, and may end without an entry.
     const isStarting =
@@ -61,6 +62,7 @@ export async function watchCommits(
       return;
     }
     const events = await describe(start.trigger, root, entries, fresh.length, head);
+    if (isDisposed) return;
     if (!isUnborn) cursor = reflog.cursorOf(entries);
     for (const { hash } of fresh.filter(reflog.isMadeByHook)) ports.madeByHook(hash);
     ports.advanced(events, cursor, at);
