@@ -86,32 +86,37 @@ test('a run’s changes are reviewed in the diff view, undone and redone', LONG,
 );
 
 test('the status bar tells of changes, and a file in doubt is asked about', LONG, () =>
-  withHook(`mv old.txt new.txt; ${until('../go')}`, async (workbench) => {
-    const { page, work, row, dialog } = workbench;
-    await workbench.rowAction(row('Hooks', 'tidy'), 'Run Hook');
-    await expect.poll(() => work.has('new.txt')).toBe(true);
-    await workbench.webview('.status.running');
-    await workbench.command('View: Close All Editor Groups');
-    await workbench.open('notes.txt');
-    await workbench.typeAndSave('Mine: ');
-    await expect.poll(() => work.read('notes.txt')).toBe(`Mine: ${BEFORE}`);
-    await page.locator('.tab.dirty').waitFor({ state: 'detached' });
-    work.write('../go');
-    const status = page.locator('[id$="agentHooks.changes"]');
-    await status.getByText('tidy changed 2 files, maybe 1 more').click();
-    const run = await workbench.webview('.changes');
-    await status.waitFor({ state: 'hidden' });
-    await entryOf(run, 'notes.txt').getByText('In doubt').waitFor();
+  withHook(
+    `mv old.txt new.txt; mv ../outside arrived.txt; ${until('../go')}`,
+    async (workbench) => {
+      const { page, work, row, dialog } = workbench;
+      work.write('../outside', 'The only copy\n');
+      await workbench.rowAction(row('Hooks', 'tidy'), 'Run Hook');
+      await expect.poll(() => work.has('arrived.txt')).toBe(true);
+      await workbench.webview('.status.running');
+      await workbench.command('View: Close All Editor Groups');
+      await workbench.open('notes.txt');
+      await workbench.typeAndSave('Mine: ');
+      await expect.poll(() => work.read('notes.txt')).toBe(`Mine: ${BEFORE}`);
+      await page.locator('.tab.dirty').waitFor({ state: 'detached' });
+      work.write('../go');
+      const status = page.locator('[id$="agentHooks.changes"]');
+      await status.getByText('tidy changed 2 files, maybe 1 more').click();
+      const run = await workbench.webview('.changes');
+      await status.waitFor({ state: 'hidden' });
+      await entryOf(run, 'arrived.txt').getByText('In doubt').waitFor();
+      expect(await entryOf(run, 'notes.txt').count()).toBe(0);
 
-    await press(run, 'Undo all');
-    await dialog().getByText('notes.txt: ').waitFor();
-    await press(dialog(), 'Undo What Is Certain');
-    await entryOf(run, 'old.txt').getByText('undone').waitFor();
-    expect([work.read('notes.txt'), work.has('old.txt')]).toEqual([`Mine: ${BEFORE}`, true]);
-    await press(entryOf(run, 'notes.txt'), 'Undo');
-    await press(dialog(), 'Undo Anyway');
-    await expect.poll(() => work.read('notes.txt')).toBe(BEFORE);
-    await press(entryOf(run, 'notes.txt'), 'Redo');
-    await expect.poll(() => work.read('notes.txt')).toBe(`Mine: ${BEFORE}`);
-  }),
+      await press(run, 'Undo all');
+      await dialog().getByText('arrived.txt: ').waitFor();
+      await press(dialog(), 'Undo What Is Certain');
+      await entryOf(run, 'old.txt').getByText('undone').waitFor();
+      expect([work.read('notes.txt'), work.has('old.txt')]).toEqual([`Mine: ${BEFORE}`, true]);
+      await press(entryOf(run, 'arrived.txt'), 'Undo');
+      await press(dialog(), 'Undo Anyway');
+      await expect.poll(() => work.has('arrived.txt')).toBe(false);
+      await press(entryOf(run, 'arrived.txt'), 'Redo');
+      await expect.poll(() => work.read('arrived.txt')).toBe('The only copy\n');
+    },
+  ),
 );

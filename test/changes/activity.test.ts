@@ -9,7 +9,7 @@ test('output that is heard late leaves no gap in which the program could have wr
   const child = spawn('sh', ['-c', 'echo token; read _']);
   onTestFinished(() => void child.kill());
   await once(child.stdout, 'data');
-  const activity = new Activity(undefined, { run: 'r', hook: 'h' }, []);
+  const activity = new Activity({ recordings: '' }, { run: 'r', hook: 'h' }, []);
   const quietPhases = () => {
     activity.takeSample();
     return activity.news.filter(({ state }) => state === 'quiet').map(({ isOn }) => isOn);

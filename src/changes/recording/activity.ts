@@ -5,6 +5,7 @@ import { Recording } from './recording';
 
 /** Output reaches us a moment after it was counted, so a count may fall back below its last values. */
 const REMEMBERED = 4;
+const START_MS = 8;
 
 /** Tells the folder's timeline when one attempt could be writing. */
 export class Activity {
@@ -29,15 +30,15 @@ export class Activity {
 
   mayWrite(isOn: boolean, at: number): void {
     this.set('unannounced', isOn, at);
-    this.publish();
+    if (isOn) this.beatSoon();
+    else this.publish();
   }
 
   /** An attempt runs one program at a time. */
   running(pid: number | undefined): void {
     this.forgetProgram();
     this.program = pid === undefined ? undefined : { pid, printed: 0 };
-    // The program waits for this thread before it begins.
-    setImmediate(() => this.takeSample());
+    if (this.program) this.beatSoon();
   }
 
   /** Those bytes went to no file. */
@@ -53,6 +54,14 @@ export class Activity {
   end(): void {
     this.forgetProgram();
     this.mayWrite(false, Date.now());
+  }
+
+  /** Not at once, as a program waits for this thread before it begins. */
+  private beatSoon(): void {
+    setTimeout(() => {
+      this.publish();
+      this.beat();
+    }, START_MS);
   }
 
   private takeSample(): void {
