@@ -58,16 +58,20 @@ export async function watchCommits(
     else if (isUnborn && wasChanged) secondLook = setTimeout(() => void tryLook(), SECOND_LOOK_MS);
     const fresh = reflog.entriesAfter(entries, cursor) ?? reflog.entriesLaterThan(entries, cursor);
     if (isEarly) {
-      ports.advanced([], cursor, at);
+      report([], at);
       return;
     }
     const events = await describe(start.trigger, root, entries, fresh.length, head);
-    if (isDisposed) return;
     if (!isUnborn) cursor = reflog.cursorOf(entries);
     for (const { hash } of fresh.filter(reflog.isMadeByHook)) ports.madeByHook(hash);
-    ports.advanced(events, cursor, at);
+    report(events, at);
   });
   const tryLook = (): Promise<void> => look().catch((error: unknown) => ports.failed(error));
+
+  /** A look may still be under way when the watch ends. */
+  function report(events: EventFields[], at: number): void {
+    if (!isDisposed) ports.advanced(events, cursor, at);
+  }
 
   function lookAfterRebase(): void {
     if (isDisposed) return;
