@@ -18,6 +18,8 @@ export function measureSnapshot({ workers }: BenchOptions): Promise<Measure[]> {
     for (let n = 0; n < FILES; n++) scratch.write(nameOf(n), `export const n = ${n};\n`);
     await setTimeout(AGE_MS);
     scratch.run('git', ['-c', 'core.looseCompression=0', 'add', '.']);
+    const quietly = ['user.name=Bench', 'user.email=bench@example.com', 'gc.auto=0'];
+    scratch.run('git', [...quietly.flatMap((setting) => ['-c', setting]), 'commit', '-qm', 'All']);
     for (let n = 0; n < UNCOMMITTED; n++) scratch.write(nameOf(n), 'not committed\n');
     const inGit = await timeAdded(scratch, workers, 15);
     rmSync(join(scratch.folder, '.git'), { recursive: true });

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { waitForLock } from '../../base/lock';
-import { isSame } from '../content';
+import { isSame, stampOf, statOfFile, type Sighting } from '../content';
 import { RunFolder, type KeptFile, type KeptRun } from '../kept-run';
 import { GB, KEPT } from '../limits';
 import { observationOf, observe, statAt } from '../observe';
@@ -9,7 +9,7 @@ import { earlierSpellings } from '../snapshot/earlier';
 import { touchedSince } from '../snapshot/snapshot';
 import { misspelledPart, twinsAmong } from '../spelling';
 import type { Store } from '../store';
-import type { Observation } from '../timeline';
+import { CLOCK_LAG_MS, type Observation } from '../timeline';
 import { doubtArrivals } from './arrivals';
 import { foldersOf } from './folders';
 import { BEAT_MS, Recording } from './recording';
@@ -73,10 +73,7 @@ async function settleAll(span: Span): Promise<{ stories: Story[]; problem?: stri
     ...touched,
     ...(snapshot ? await earlierSpellings(snapshot, touched) : []),
   ]);
-  for (const [path, before] of files) {
-    const now = observe(store, path);
-    if (now.stamp !== before.stamp || !isSame(now.found, before.found)) paths.add(path);
-  }
+  for (const [path, before] of files) if (hasChanged(span, path, before)) paths.add(path);
   if (isRoutine && paths.size === 0) return { stories: [] };
   const entries = span.entries();
   for (const entry of entries) if ('path' in entry && !isRoutine) paths.add(entry.path);
@@ -86,6 +83,16 @@ async function settleAll(span: Span): Promise<{ stories: Story[]; problem?: stri
   if ([...latest.values()].some((phase) => phase.run !== run && phase.isOn))
     await delay(2 * BEAT_MS);
   return { stories: await span.settle([...paths], lastLook(span, twinsAmong(paths))), problem };
+}
+
+/** A write can keep a file's stamp only if the disk's clock has not moved since the one before. */
+function hasChanged({ recording, start }: Span, path: string, before: Sighting): boolean {
+  if (stampOf(path, statOfFile(path)) !== before.stamp) return true;
+  const { mtimeMs = 0 } = before;
+  const tick = mtimeMs % 1000 === 0 ? 2000 : CLOCK_LAG_MS;
+  return (
+    start.startedAt - mtimeMs <= tick && !isSame(observe(recording.store, path).found, before.found)
+  );
 }
 
 function lastLook(span: Span, twins: Set<string>): (path: string) => Promise<Observation> {

@@ -1,4 +1,5 @@
 // Which files are followed while an attempt runs.
+import { existsSync } from 'node:fs';
 import { realPath } from '../../base/paths';
 import type { AttemptPlan } from '../../model/contracts/engine-worker';
 import { traitsOfAction } from '../../model/hooks/actions';
@@ -15,7 +16,8 @@ export function coverageOf(plan: AttemptPlan): Coverage {
   // The files of any other call are about to be written by its caller, or are not the hook's to write.
   const isTheirs =
     isGateTrigger(hook.trigger) && hook.trigger !== 'PostToolUse' && !hook.stageFixes;
-  const mayWrite = !isTheirs && files.length > 0 && usesAny(plan, (type) => type === 'command');
+  const mayWrite =
+    !isTheirs && usesAny(plan, (type) => type === 'command') && files.some(existsSync);
   return mayWrite ? 'event' : 'none';
 }
 

@@ -13,7 +13,7 @@ import { isUndoable, type Hook } from '../../model/hooks/hook';
 import type { LiveRun, Outcome } from '../../model/runs/live-run';
 import type { Witness } from '../pool/attempt';
 import { beginOnEvent, beginOnFolder } from './begin-span';
-import { coverageOf, eventFilesOf } from './coverage';
+import { coverageOf, eventFilesOf, type Coverage } from './coverage';
 import type { Folders } from './folders';
 import type { OtherWriters } from './other-writers';
 import { RecordedAttempt } from './recorded-attempt';
@@ -41,7 +41,8 @@ export class Recorder {
 
   /** Never rejects, if `perform` does not. */
   around(run: LiveRun, plan: AttemptPlan, signal: AbortSignal, perform: Perform): Promise<Outcome> {
-    if (coverageOf(plan) === 'none') {
+    const coverage = coverageOf(plan);
+    if (coverage === 'none') {
       // Other gates are there to judge, and must stay quick.
       const isRival = (this.hasUndoableHooks || this.underWay.size > 0) && !run.isGate;
       return isRival
@@ -52,7 +53,7 @@ export class Recorder {
     const stop = (): void => controller.abort(signal.reason);
     if (signal.aborted) stop();
     signal.addEventListener('abort', stop);
-    const outcome = this.recorded(run, plan, controller.signal, perform);
+    const outcome = this.recorded(run, plan, coverage, controller.signal, perform);
     this.underWay.set(controller, outcome);
     return outcome.finally(() => {
       signal.removeEventListener('abort', stop);
@@ -82,6 +83,7 @@ export class Recorder {
   private async recorded(
     run: LiveRun,
     plan: AttemptPlan,
+    coverage: Coverage,
     signal: AbortSignal,
     perform: Perform,
   ): Promise<Outcome> {
@@ -91,7 +93,7 @@ export class Recorder {
     await this.writers.saves.over((path) => eventFilesOf(plan).includes(path));
     let open: (() => Span) | undefined;
     try {
-      const span = coverageOf(plan) === 'folder' ? await beginOnFolder(beginning) : undefined;
+      const span = coverage === 'folder' ? await beginOnFolder(beginning) : undefined;
       open = span ? () => span : await beginOnEvent(beginning);
     } catch (error) {
       if (signal.aborted) return { status: 'cancelled', output: '', ...(signal.reason as Cause) };
