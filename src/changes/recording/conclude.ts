@@ -65,7 +65,7 @@ export async function concludeOrphans(store: Store, run?: string): Promise<void>
 
 async function settleAll(span: Span): Promise<{ stories: Story[]; problem?: string }> {
   const { snapshot, files, isRoutine } = span.start;
-  const { store, run } = span.recording;
+  const { run } = span.recording;
   const { paths: touched = [], problem = span.start.problem } = snapshot
     ? await touchedSince(snapshot)
     : {};
