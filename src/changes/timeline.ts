@@ -40,6 +40,7 @@ export interface Observation extends Sighting, Partial<Report> {
 
 /**
  * A run's state from `at` on. While `unannounced`, it may change files without saying which.
+ * While `counted`, the system tells what its processes do.
  * While `quiet`, its processes are known to write nothing but output, and while `asleep` not to run at all.
  */
 export interface Phase {
@@ -47,7 +48,7 @@ export interface Phase {
   hook: string;
   /** Those of its event, when it becomes `unannounced`. */
   files?: string[];
-  state: 'unannounced' | 'quiet' | 'asleep';
+  state: 'unannounced' | 'counted' | 'quiet' | 'asleep';
   isOn: boolean;
   at: number;
 }

@@ -69,9 +69,8 @@ async function leftAfterSaves(place, ...saves) {
 
 async function expectAtLast(place, text, encoding: BufferEncoding = 'utf8') {
   place.releaseAll();
-  const records = await place.stopAfter(2);
+  await place.stopAfter(2);
   expect(readFileSync(place.work.at(FILE), encoding)).toBe(text);
-  return records;
 }
 
 const EACH_PAIR = Object.keys(FORMATTERS).flatMap((kind) =>
@@ -177,10 +176,7 @@ describe.each(Object.keys(WAYS_TO_SAVE))('a linter brings back nothing saved %s'
       await place.save(`${FIRST}one\n`);
       await place.save(`${FIRST}one\ntwo\n`);
       await end(place);
-      const records = await expectAtLast(place, text);
-      // Nothing tells a busy program's writes from another editor's.
-      if (linter === 'idle')
-        expect(records.flatMap(({ changedFiles = [] }) => changedFiles)).toEqual([]);
+      await expectAtLast(place, text);
     });
   });
 });

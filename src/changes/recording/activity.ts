@@ -14,7 +14,7 @@ export class Activity {
   /** The phases that were told and are still on. A recording that begins later must hear them again. */
   private readonly standing = new Map<Phase['state'], Phase>();
   private listeners: string[] = [];
-  private readonly on = { unannounced: false, quiet: false, asleep: false };
+  private readonly on = { unannounced: false, counted: false, quiet: false, asleep: false };
   /** For each state, the last values of the count that stands still in it, and when each was first read. */
   private readonly samples = { quiet: [] as Sample[], asleep: [] as Sample[] };
   private sampledAt = 0;
@@ -68,6 +68,7 @@ export class Activity {
     const { program } = this;
     const from = Date.now();
     const counts = program && countsOf(program.pid);
+    this.set('counted', counts !== undefined, from);
     this.follow('quiet', counts && counts.written - program.printed);
     this.follow('asleep', counts?.ran);
     this.sampledAt = from;

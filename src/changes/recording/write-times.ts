@@ -9,6 +9,7 @@ const ENDING_MS = 300;
 export class WriteTimes {
   private readonly periods: Record<Phase['state'], Period[]> = {
     unannounced: [],
+    counted: [],
     quiet: [],
     asleep: [],
   };
@@ -20,7 +21,7 @@ export class WriteTimes {
 
   /** Whether the system has told anything of its processes. */
   get isCounted(): boolean {
-    return this.periods.quiet.length > 0;
+    return this.periods.counted.length > 0;
   }
 
   /** By run. A quiet phase that never ended is vouched for only up to `lastSeenAt`. */
