@@ -1,17 +1,7 @@
-import * as fs from 'node:fs';
+import type { Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { nativePath } from '../base/file-names';
 import { statOf } from '../base/file-stats';
 import { realPath, shortHash } from '../base/paths';
-
-const { S_IFMT, S_IFLNK } = fs.constants;
-
-/** All that we keep of a file. The bytes of a symbolic link are its target. */
-export interface Content {
-  bytes: Buffer;
-  /** With the bits that tell a file from a link. */
-  mode: number;
-}
 
 /** A content in the store. Null stands for no file. */
 export type Version = { hash: string; mode: number } | null;
@@ -27,18 +17,14 @@ export interface Sighting {
   mtimeMs?: number;
 }
 
-export function sightingOf(path: string, stats: fs.Stats | undefined, found: Found): Sighting {
+export function sightingOf(path: string, stats: Stats | undefined, found: Found): Sighting {
   return { found, stamp: stampOf(path, stats), mtimeMs: stats?.mtimeMs };
 }
 
-export function stampOf(path: string, stats: fs.Stats | undefined): string {
+export function stampOf(path: string, stats: Stats | undefined): string {
   return stats
     ? [shortHash(path), stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join('_')
     : '';
-}
-
-export function isLink({ mode }: { mode: number }): boolean {
-  return (mode & S_IFMT) === S_IFLNK;
 }
 
 export function isExecutable({ mode }: { mode: number }): boolean {
@@ -46,7 +32,7 @@ export function isExecutable({ mode }: { mode: number }): boolean {
 }
 
 /** Of a file or a link, and undefined for anything else. */
-export function statOfFile(path: string): fs.Stats | undefined {
+export function statOfFile(path: string): Stats | undefined {
   const stats = statOf(path);
   return stats?.isFile() || stats?.isSymbolicLink() ? stats : undefined;
 }
@@ -61,16 +47,8 @@ export function ownPath(path: string): string {
   return join(realPath(dirname(path)), basename(path));
 }
 
-export function readContent(path: string, { mode }: fs.Stats): Content {
-  const file = nativePath(path);
-  return {
-    mode,
-    bytes: isLink({ mode }) ? fs.readlinkSync(file, 'buffer') : fs.readFileSync(file),
-  };
-}
-
 /** Differs after a write. It leaves out the time that a rename, or a change to a hard link, sets. */
-export function markOf(stats: fs.Stats | undefined): string {
+export function markOf(stats: Stats | undefined): string {
   return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.mode].join(' ') : '';
 }
 

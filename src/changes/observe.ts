@@ -1,6 +1,7 @@
 import { messageOf } from '../base/codes';
+import { readContent } from '../base/file-content';
 import { changedAt } from '../base/file-stats';
-import { isBehindLink, readContent, sightingOf, statOfFile, type Found } from './content';
+import { isBehindLink, sightingOf, statOfFile, type Found } from './content';
 import type { Stats } from 'node:fs';
 import { KEPT } from './limits';
 import type { Store } from './store';

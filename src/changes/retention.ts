@@ -1,6 +1,6 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn, statOf } from '../base/file-stats';
+import { COARSEST_CLOCK_MS, namesIn, statOf } from '../base/file-stats';
 import { pacer } from '../base/pace';
 import { unlessThrown } from '../base/unless-thrown';
 import type { Found } from './content';
@@ -14,8 +14,6 @@ import { CHANGES_FOLDER, Store } from './store';
 const DAY_MS = 86_400_000;
 /** A version that was used this recently may be about to be named. */
 const IN_USE_MS = 10 * 60_000;
-/** Some disks keep times in pairs of seconds. */
-const COARSEST_CLOCK_MS = 2000;
 
 /** Drops what the timeline has from before the oldest recording, and so all of it when none is open. */
 export function trimTimeline(store: Store): void {

@@ -1,7 +1,8 @@
 import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
+import { isLink, type Content } from '../base/file-content';
 import { encodeNames } from '../base/file-names';
 import { decodeLoosely } from '../base/text';
-import { isExecutable, isLink, type Content } from './content';
+import { isExecutable } from './content';
 
 const COMPARE_MS = 2000;
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { mergeContents } from '../../src/git/aside/merge';
+import { joinEdit } from '../../src/git/aside/join-edit';
 import { isLayoutOnly, isSameChange } from '../../src/git/aside/whose-change';
 import { allowsEmpty } from '../../src/git/empty-commit';
 
@@ -29,9 +29,8 @@ test.each([
   const [base, ...sides] = ['a\n', older, newer].map((it) => ({
     bytes: bytes(it),
     mode: 0,
-    isLink: false,
   }));
-  expect(mergeContents(base, ...sides)?.bytes.toString()).toBe(expected);
+  expect(joinEdit(base, ...sides)?.bytes.toString()).toBe(expected);
 });
 
 test.each([

@@ -1,5 +1,12 @@
-import { mergeLines, type OnClash } from '../../base/merge-lines';
-import { isLink, isSame, type Found } from '../content';
+import {
+  isLink,
+  LINK_CLASH,
+  mergeContents,
+  mergeModes,
+  type Content,
+} from '../../base/file-content';
+import type { OnClash } from '../../base/merge-lines';
+import { isSame, type Found } from '../content';
 import type { Store } from '../store';
 
 /** The merged version is held in the store. */
@@ -19,16 +26,16 @@ export function merge(
   if (!goal) return { clash: 'It would be deleted, and has changed since.' };
   if (typeof base === 'string' || typeof goal === 'string' || typeof now === 'string')
     return { clash: 'No copy of it was kept.' };
-  const link = { clash: 'It has changed since, and is or was a link.' };
-  if (isLink(now) !== isLink(base) || isLink(goal) !== isLink(base)) return link;
-  const mode = now.mode === base.mode ? goal.mode : now.mode;
+  if (isLink(now) !== isLink(base) || isLink(goal) !== isLink(base)) return { clash: LINK_CLASH };
+  const mode = mergeModes(base, goal, now);
   if (goal.hash === base.hash) return { version: { hash: now.hash, mode } };
   if (now.hash === base.hash || now.hash === goal.hash)
     return { version: { hash: goal.hash, mode } };
-  if (isLink(now)) return link;
-  const bytesOf = (version: Found): Buffer => store.read(version)?.bytes ?? Buffer.of();
-  const bytes = mergeLines(bytesOf(base), bytesOf(goal), bytesOf(now), onClash);
-  if (typeof bytes === 'string') return { clash: bytes };
-  const version = store.hold({ bytes, mode });
+  const read = (version: typeof base): Content => ({
+    bytes: store.read(version)?.bytes ?? Buffer.of(),
+    mode: version.mode,
+  });
+  const merged = mergeContents(read(base), read(goal), read(now), onClash);
+  const version = typeof merged === 'string' ? merged : store.hold(merged);
   return typeof version === 'string' ? { clash: version } : { version };
 }

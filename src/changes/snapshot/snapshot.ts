@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../base/codes';
+import { COARSEST_CLOCK_MS } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import { relativePosix, shortHash } from '../../base/paths';
 import { sightingOf, stampOf, statOfFile, type Sighting } from '../content';
@@ -11,9 +12,6 @@ import { cacheFolderFor, readCache, writeCache, type Cached } from './cache';
 import { copyIndex } from './index-copy';
 import { LEAVE_OUT, Survey, type Repository, type SurveyPlan } from './survey';
 import { listUncovered, type Uncovered } from './uncovered';
-
-/** On some disks, a file that changed this recently can change again and keep its times. */
-const COARSEST_CLOCK_MS = 2000;
 
 /** A folder before a run. A file that is in no list here, and in no index, did not exist. */
 export interface Snapshot {

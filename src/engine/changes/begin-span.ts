@@ -1,8 +1,9 @@
 import { messageOf } from '../../base/codes';
+import { readContent } from '../../base/file-content';
 import { pacer } from '../../base/pace';
 import { realPath } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
-import { readContent, sightingOf, statOfFile } from '../../changes/content';
+import { sightingOf, statOfFile } from '../../changes/content';
 import { KEPT } from '../../changes/limits';
 import { Recording, type Start } from '../../changes/recording/recording';
 import { Span } from '../../changes/recording/span';

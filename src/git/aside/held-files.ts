@@ -5,7 +5,7 @@ import { encodeNames } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
 import type { AsideFiles } from './aside-files';
 import { forEachFile } from './for-each-file';
-import { MAX_BYTES } from './merge';
+import { MAX_BYTES } from './join-edit';
 import { succeeds } from './moves';
 import { speller } from './spelling';
 

@@ -1,9 +1,10 @@
 import { rmdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import type { Content } from '../../base/file-content';
 import { encodeNames } from '../../base/file-names';
 import { entriesIn, type StagingArea } from '../staging-area';
 import { forEachFile } from './for-each-file';
-import { contentOf, mergeContents, type Content } from './merge';
+import { mergeableAt, joinEdit } from './join-edit';
 import { noteMissedWork } from './missed-work';
 import { fingerprintOf, putIn, remove, statOf, succeeds, takeOut, wayTo } from './moves';
 import type { AsideFile, Manifest, Shelf } from './shelf';
@@ -140,19 +141,19 @@ async function joinVersions(
   let taken: string[] = [];
   if (edits.length === 0 && fix === undefined)
     return { hasOwn: true, ownSize: 0, taken, hasFix: false };
-  const base = await contentOf(join(shelf.staged, name));
-  const own = await contentOf(await shelf.ownFile(name));
+  const base = await mergeableAt(join(shelf.staged, name));
+  const own = await mergeableAt(await shelf.ownFile(name));
   const ownSize = own?.bytes.length ?? 0;
   let content = own;
   for (const path of edits) {
-    const edit = await contentOf(path);
-    const withAll = mergeContents(base, content, edit);
-    const merged = withAll ?? mergeContents(base, own, edit);
+    const edit = await mergeableAt(path);
+    const withAll = joinEdit(base, content, edit);
+    const merged = withAll ?? joinEdit(base, own, edit);
     if (merged) [content, taken] = [merged, withAll ? [...taken, path] : [path]];
     else if (newestWins && path === edits.at(-1))
       return { hasOwn: false, ownSize, taken: [path], hasFix: false };
   }
-  const fixed = fix === undefined ? undefined : mergeContents(base, content, await contentOf(fix));
+  const fixed = fix === undefined ? undefined : joinEdit(base, content, await mergeableAt(fix));
   content = fixed ?? content;
   const hasFix = fixed !== undefined;
   return { hasOwn: true, content: content === own ? undefined : content, ownSize, taken, hasFix };

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { chmod, link, mkdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { Content } from '../../base/file-content';
 import { encodeNames as raw } from '../../base/file-names';
 import { namesIn, statOfTarget } from '../../base/file-stats';
 import { at, listAt, parseJson, textAt } from '../../base/json';
-import type { Content } from './merge';
 import { flush, overwrite, putIn, remove, statOf, succeeds, takeOut } from './moves';
 import type { Store } from './store';
 

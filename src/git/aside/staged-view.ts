@@ -6,7 +6,7 @@ import { entriesIn, type StagingArea } from '../staging-area';
 import type { AsideFiles } from './aside-files';
 import { HeldFiles } from './held-files';
 import { IndexWatch } from './index-watch';
-import { contentOf, startsWith } from './merge';
+import { mergeableAt, startsWith } from './join-edit';
 import { copy, fingerprintOf, remove, succeeds, takeOut } from './moves';
 import { planAside, swapIn } from './set-aside';
 import type { Shelf } from './shelf';
@@ -133,8 +133,8 @@ export class StagedView {
   /** Whether a fixer's change to this file can be staged without a second run. */
   async isPlainFix(name: string): Promise<boolean> {
     if (this.staying.isHookFile(name)) return true;
-    const staged = await contentOf(join(this.texts, name));
-    const now = await contentOf(this.aside.inTree(name));
+    const staged = await mergeableAt(join(this.texts, name));
+    const now = await mergeableAt(this.aside.inTree(name));
     if (!staged || !now) return false;
     // After a block, the fix of a partly staged file is dropped. That must never be a save.
     return this.isPartlyStaged(name)
@@ -244,8 +244,8 @@ export class StagedView {
   /** If the person's file has this fix already, a later fix to the same lines must not clash with it. */
   private async rebase(name: string): Promise<void> {
     const { shelf, aside } = this;
-    const own = await contentOf(await shelf.ownFile(name));
-    const fixed = await contentOf(aside.inTree(name));
+    const own = await mergeableAt(await shelf.ownFile(name));
+    const fixed = await mergeableAt(aside.inTree(name));
     if (!own || !fixed || fixed.bytes.length === 0 || !startsWith(own.bytes, fixed.bytes)) return;
     const draft = shelf.draft();
     await copy(aside.inTree(name), draft);

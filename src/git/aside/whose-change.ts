@@ -1,6 +1,6 @@
 // The disk does not say whether a gate changed a file, or the person saved it while the gate ran.
 import { linesOf } from '../../base/merge-lines';
-import { contentOf, startsWith } from './merge';
+import { mergeableAt, startsWith } from './join-edit';
 import { fingerprintOf } from './moves';
 
 const LAYOUT = /[ \t\r\n;,'"]+/g;
@@ -19,7 +19,7 @@ export async function compareRuns(
   ...paths: [staged: string, first: string, second: string]
 ): Promise<'same' | 'alike' | 'appended' | 'different'> {
   if ((await fingerprintOf(paths[1])) === (await fingerprintOf(paths[2]))) return 'same';
-  const [staged, first, second] = await Promise.all(paths.map(contentOf));
+  const [staged, first, second] = await Promise.all(paths.map(mergeableAt));
   if (!staged || !first || !second || !isSameChange(staged.bytes, first.bytes, second.bytes))
     return 'different';
   // It may be a program's log, of which every line counts.

@@ -1,0 +1,44 @@
+// Joins the versions that one file had while it was aside.
+import {
+  isLink,
+  mergeContents,
+  mergeModes,
+  readContent,
+  type Content,
+} from '../../base/file-content';
+import { statOf } from './moves';
+
+/** Larger files are not read to be merged. */
+export const MAX_BYTES = 256 * 1024 * 1024;
+
+/** Undefined if nothing is there, or nothing that can be merged. */
+export async function mergeableAt(path: string): Promise<Content | undefined> {
+  const stats = await statOf(path);
+  const isMergeable = stats && (stats.isFile() || isLink(stats)) && stats.size <= MAX_BYTES;
+  return isMergeable ? readContent(path, stats) : undefined;
+}
+
+/** Both changes to `base`, unless they clash. Two writers that only added to the end, as to a log, do not. */
+export function joinEdit(
+  base: Content | undefined,
+  older: Content | undefined,
+  newer: Content | undefined,
+): Content | undefined {
+  if (!base || !older || !newer || [base, older, newer].some(isLink)) return undefined;
+  const merged = mergeContents(base, newer, older);
+  if (typeof merged !== 'string') return merged;
+  const bytes = joinEnds(base.bytes, older.bytes, newer.bytes);
+  return bytes && { bytes, mode: mergeModes(base, newer, older) };
+}
+
+function joinEnds(base: Buffer, older: Buffer, newer: Buffer): Buffer | undefined {
+  if (!startsWith(older, base) || !startsWith(newer, base)) return undefined;
+  if (startsWith(newer, older)) return newer;
+  if (startsWith(older, newer)) return older;
+  const areWholeLines = [base, older].every((bytes) => (bytes.at(-1) ?? 10) === 10);
+  return areWholeLines ? Buffer.concat([older, newer.subarray(base.length)]) : undefined;
+}
+
+export function startsWith(bytes: Buffer, start: Buffer): boolean {
+  return bytes.subarray(0, start.length).equals(start);
+}
