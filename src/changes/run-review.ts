@@ -141,7 +141,7 @@ export class RunReview {
     if (request.direction === 'undo') holdBack(store, kept, plan, request.paths && chosen);
     if (plan.moves.length === 0) return { written: [], left: spelled(plan.left) };
     const moved = plan.moves.map(({ path }) => path);
-    const failed = await ourWrites(store, moved, () =>
+    const failed = await ourWrites([[store, moved]], () =>
       carryOut(folder, plan.moves, {
         folders: kept.folders[request.direction === 'undo' ? 'made' : 'removed'],
         ready: (files) => noteRestored(store, kept.hookKey, files),

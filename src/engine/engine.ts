@@ -182,7 +182,9 @@ export class Engine {
       config: () => this.config,
       ownWrites: (paths, work) => {
         surroundings.beforeMoving?.();
-        return this.writers.ourWrites(paths, () => recordOwnWrites(paths, work));
+        return this.writers.ourWrites(paths, (placing) =>
+          recordOwnWrites(paths, () => work(placing)),
+        );
       },
       warn,
     });

@@ -1,26 +1,40 @@
 import { pacer } from '../../base/pace';
+import { ownPath } from '../content';
 import { observe } from '../observe';
 import type { Store } from '../store';
 import type { Report } from '../timeline';
 import { Recording } from './recording';
 
-/** Runs `work`, whose writes to these real paths no run may take for its own. */
+/**
+ * Runs `work`, whose writes to these real paths no run may take for its own. A run may overwrite a file
+ * as soon as it is there, so `work` names the file that it is `placing` at a path, if that is a person's text.
+ */
 export async function ourWrites<T>(
-  store: Store,
-  paths: string[],
-  work: () => Promise<T>,
+  places: [store: Store, paths: string[]][],
+  work: (placing: (path: string, source: string) => void) => Promise<T>,
 ): Promise<T> {
+  const open = places.map(([store, paths]) => ({ store, paths: new Set(paths) }));
+  const isRecorded = ({ store }: { store: Store }): boolean => Recording.allIn(store).length > 0;
   const note = async (stage: Report['stage']): Promise<void> => {
-    if (Recording.allIn(store).length === 0) return;
     const pace = pacer();
-    for (const path of paths) {
-      store.timeline.add([observe(store, path, { writer: 'us', stage })]);
-      await pace();
+    for (const { store, paths } of open.filter(isRecorded)) {
+      for (const path of paths) {
+        store.timeline.add([observe(store, path, { writer: 'us', stage })]);
+        await pace();
+      }
+    }
+  };
+  const placing = (given: string, source: string): void => {
+    for (const { store, paths } of open.filter(isRecorded)) {
+      const path = ownPath(given);
+      if (!paths.delete(path)) continue;
+      const seen = observe(store, source, { writer: 'us', stage: 'changed' });
+      store.timeline.add([{ ...seen, path, changedAt: seen.at }]);
     }
   };
   await note('begun');
   try {
-    return await work();
+    return await work(placing);
   } finally {
     await note('changed');
   }

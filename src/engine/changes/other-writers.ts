@@ -4,6 +4,7 @@ import { noteOnTimeline } from '../../changes/observe';
 import { ourWrites } from '../../changes/recording/our-writes';
 import type { Story } from '../../changes/recording/story';
 import type { Store } from '../../changes/store';
+import type { Placing } from '../../git/aside/put-back';
 import { hasShelf } from '../../git/aside/shelf';
 import { storesAround } from '../../git/aside/store';
 import type { RunRequest } from '../../model/contracts/host-engine';
@@ -76,16 +77,15 @@ export class OtherWriters {
   }
 
   /** Runs `work`, which sets unstaged work in these files aside or puts it back. */
-  async ourWrites<T>(given: string[], work: () => Promise<T>): Promise<T> {
+  async ourWrites<T>(given: string[], work: (placing: Placing) => Promise<T>): Promise<T> {
     const { hasEditor } = this.folders.config;
     const paths = given.map(ownPath);
     const holding = this.folders.holding(paths);
-    const onTimelines = holding.reduce(
-      (inner, [each, inside]) =>
-        () =>
-          ourWrites(this.folders.storeOf(each), inside, inner),
-      work,
-    );
+    const onTimelines = (): Promise<T> =>
+      ourWrites(
+        holding.map(([each, inside]) => [this.folders.storeOf(each), inside]),
+        work,
+      );
     const [folder] = holding[0] ?? [];
     if (!hasEditor || folder === undefined) return onTimelines();
     this.documents.whileAside(paths);

@@ -77,7 +77,9 @@ export class AsideFiles {
       if (wasCutShort) await outwaitStragglers(commit.turn);
       const paths = manifest.files.map(({ name }) => this.inTree(name));
       return notesOn(
-        await this.ownWrites(paths, () => putBack(shelf, area, manifest, ending, commit.lock)),
+        await this.ownWrites(paths, (placing) =>
+          putBack(shelf, area, manifest, ending, placing, commit.lock),
+        ),
       );
     } finally {
       this.stopBeating?.();

@@ -17,6 +17,9 @@ export type Ending =
   /** No gate lived after `goneAt`, so a later change is the person's. */
   | { type: 'crashed'; goneAt: number };
 
+/** Comes just before the file at `source` goes to `path`, which is empty until then. */
+export type Placing = (path: string, source: string) => void;
+
 export interface PutBack {
   /** The files that have their unstaged work, and an edit that is no staged fix. */
   merged: string[];
@@ -35,6 +38,7 @@ export async function putBack(
   area: StagingArea,
   { files, folders }: Manifest,
   ending: Ending,
+  placing: Placing,
   ownLock?: string,
 ): Promise<PutBack> {
   const { root } = area;
@@ -42,7 +46,8 @@ export async function putBack(
   if (ending.type !== 'passed') await succeeds(unstageFixes(area, files));
   const saves = shelf.allSaves();
   await forEachFile(files, async (file) => {
-    for (const fate of await putFileBack(shelf, file, saves, ending)) result[fate].push(file.name);
+    for (const fate of await putFileBack(shelf, file, saves, ending, placing))
+      result[fate].push(file.name);
   });
   for (const folder of folders.toSorted().reverse())
     if ((await wayTo(root, `${folder}/-`)) !== 'blocked')
@@ -72,6 +77,7 @@ async function putFileBack(
   file: AsideFile,
   saveFolders: string[],
   ending: Ending,
+  placing: Placing,
 ): Promise<('merged' | 'unfixed')[]> {
   const { name, isDeleted, isLate = false } = file;
   const inTree = join(shelf.root, name);
@@ -105,10 +111,12 @@ async function putFileBack(
   if (joined.content && !(await succeeds(shelf.rewrite(name, joined.content, joined.ownSize))))
     joined = { hasOwn: true, ownSize: 0, taken: [], hasFix: false };
 
+  const source = joined.hasOwn ? await shelf.ownFile(name) : (joined.taken.at(-1) ?? changed);
+  placing(inTree, source);
   if (joined.hasOwn) {
     if (!isDeleted) await shelf.giveBack(name, place);
   } else {
-    await putIn(joined.taken.at(-1) ?? changed, place);
+    await putIn(source, place);
     // It was no unstaged work, but an earlier save, and no commit needs to remind of it.
     if (isLate) await shelf.demote(name);
   }

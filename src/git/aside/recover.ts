@@ -4,7 +4,7 @@ import { hasErrno } from '../../base/codes';
 import { StagingArea } from '../staging-area';
 import { statOf, succeeds } from './moves';
 import { noteOn, notesOn } from './notes';
-import { putBack } from './put-back';
+import { putBack, type Placing } from './put-back';
 import { hasShelf, keptShelves, Shelf } from './shelf';
 import type { Store } from './store';
 import { outwaitStragglers } from './stragglers';
@@ -13,7 +13,7 @@ import { outwaitStragglers } from './stragglers';
 const LAST_WRITE_MS = 1000;
 
 /** Runs `work`, whose writes to these absolute paths fire no file hook. */
-export type OwnWrites = <T>(paths: string[], work: () => Promise<T>) => Promise<T>;
+export type OwnWrites = <T>(paths: string[], work: (placing: Placing) => Promise<T>) => Promise<T>;
 
 /** Puts back what a killed engine left aside, and resolves with notes. The caller holds the turn. */
 export async function recover(
@@ -34,7 +34,8 @@ export async function recover(
   const names = manifest.files.map(({ name }) => name);
   const result = await ownWrites(
     names.map((name) => join(root, name)),
-    () => putBack(shelf, new StagingArea(root), manifest, { type: 'crashed', goneAt }),
+    (placing) =>
+      putBack(shelf, new StagingArea(root), manifest, { type: 'crashed', goneAt }, placing),
   );
   const stuck = new Set(result.kept.flatMap(({ name, isUnstaged }) => (isUnstaged ? name : [])));
   return [
