@@ -6,6 +6,7 @@ import { shown } from '../src/shell/computed';
 import { matcherByAnyName, matchPaths } from '../src/shell/filters';
 import type { CallReading, PathUse } from '../src/shell/reading';
 import { leftBy, touchedFiles, type Moment } from '../src/shell/touched-files';
+import { unnamedWrites } from '../src/shell/unnamed-writes';
 
 export interface HookFiles {
   /** The event's `files`. The hook's own come first, so that `${file}` is one of them. */
@@ -36,7 +37,9 @@ export function callFiles(
   const moment = momentOf(event);
   const others = reading[kind].filter(({ path }) => !named.includes(path));
   const touched = touchedFiles(others, moment, globs !== undefined);
-  const found = touched.files.filter((file) => isWanted(file) && isInFiles(file));
+  // Only a hook that asks for them by `writes` gets the files of a whole folder.
+  const unnamed = hook.writes ? unnamedWrites(reading, moment).files : [];
+  const found = [...touched.files, ...unnamed].filter((file) => isWanted(file) && isInFiles(file));
   const all = [...new Set([...named, ...found])];
 
   const mayMatch = (use: PathUse): boolean =>
@@ -52,7 +55,7 @@ export function callFiles(
 }
 
 /** `emit`, `explain` and `test` describe a call, and make none. */
-function momentOf({ hook_event_name, context }: HookEvent): Moment {
+export function momentOf({ hook_event_name, context }: HookEvent): Moment {
   if (hook_event_name !== 'PostToolUse') return 'before';
   return context.source === 'cli' ? 'imagined' : 'after';
 }

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { hasErrno } from '../base/codes';
 import { decodeNames } from '../base/file-names';
@@ -7,6 +7,7 @@ import { LIMITS } from '../base/limits';
 import { withoutRedirects } from './inherited-variables';
 
 const TIMEOUT_MS = 30_000;
+const BLOCKING_TIMEOUT_MS = 3000;
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -30,6 +31,14 @@ export async function git(cwd: string, args: string[], options?: GitOptions): Pr
 /** For output that holds the names of files, which need not be UTF-8. */
 export async function gitNames(cwd: string, args: string[], options?: GitOptions): Promise<string> {
   return decodeNames(await gitBytes(cwd, args, options));
+}
+
+/** For matching, which cannot wait. It holds up the thread. Undefined if git fails or finds nothing. */
+export function gitNow(cwd: string, args: string[]): string | undefined {
+  const env = withoutRedirects(process.env);
+  const settings = { cwd, env, timeout: BLOCKING_TIMEOUT_MS, windowsHide: true };
+  const { status, stdout } = spawnSync(systemProgram('git', env), args, settings);
+  return status === 0 ? stdout.toString() : undefined;
 }
 
 export function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {

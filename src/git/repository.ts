@@ -1,10 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { systemProgram } from '../base/find-program';
 import { relativePosix } from '../base/paths';
-import { git } from './git';
+import { git, gitNow } from './git';
 import { findGitFolder } from './work-tree/location';
 
 /** Throws unless `root` is the very top of a work tree. Returns its git folder. */
@@ -33,13 +31,8 @@ export function branchNow(folder: string): string | undefined {
     const name = head && (/^ref: refs\/heads\/(.*)/.exec(head)?.[1] ?? 'HEAD');
     // A reftable repository keeps only a placeholder in that file.
     if (name !== '.invalid') return name;
-    return (
-      execFileSync(systemProgram('git'), ['branch', '--show-current'], {
-        cwd: folder,
-        encoding: 'utf8',
-        windowsHide: true,
-      }).trim() || 'HEAD'
-    );
+    const shown = gitNow(folder, ['branch', '--show-current']);
+    return shown === undefined ? undefined : shown.trim() || 'HEAD';
   } catch {
     return undefined;
   }

@@ -41,7 +41,7 @@ export function matchLoosely(pattern: CommandPattern, command: Command): Match {
     return 'yes';
   const unversioned = command.program.replace(/^(pip|python)[\d.]+$/, '$1');
   if (!fits(pattern.program, command.program) && pattern.program !== unversioned) return 'no';
-  const { operands } = command;
+  const operands = isStartPoint(pattern, command) ? command.operands.slice(0, 1) : command.operands;
   const starts = TAKE_FILES.has(command.program) ? [0] : possibleStarts(command);
   const isFree = TAKE_FILES.has(command.program);
   const hasOperands = (test: (wanted: string, word: string) => boolean): boolean => {
@@ -72,6 +72,18 @@ export function matchesStrictly(pattern: CommandPattern, command: Command): bool
     fits(pattern.program, command.program) &&
     hasFlagsOf(pattern, command) &&
     pattern.operands.every((wanted, index) => fits(wanted, command.operands[index] ?? COMPUTED))
+  );
+}
+
+/** `git checkout -b topic main` only starts from `main`, and is no `git checkout main`. */
+function isStartPoint(pattern: CommandPattern, command: Command): boolean {
+  const makesBranch = (options: Options): boolean => has(options, 'b', 'create');
+  return (
+    command.program === 'git' &&
+    /^(?:checkout|switch)$/.test(command.operands[0] ?? '') &&
+    makesBranch(command) &&
+    !makesBranch(pattern) &&
+    !pattern.whole
   );
 }
 

@@ -34,11 +34,12 @@ export class DiskPaths {
   }
 
   /** Nearest first, without what is in `node_modules` and `.git`. */
-  below(folder: string): string[] {
+  below(folder: string, isSkipped?: (path: string) => boolean): string[] {
     const found: string[] = [];
     const folders = [folder];
     for (const next of folders)
       for (const entry of this.list(next)) {
+        if (isSkipped?.(join(next, entry.name))) continue;
         found.push(join(next, entry.name));
         if (entry.isDirectory() && !NOT_ENTERED.has(entry.name))
           folders.push(join(next, entry.name));

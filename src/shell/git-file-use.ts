@@ -1,3 +1,4 @@
+import { statOf } from '../base/file-stats';
 import { pathAt } from './computed';
 import { has, valuesOf } from './options';
 import { patchUses } from './patch-use';
@@ -56,10 +57,20 @@ function namedBy(command: Command): NamedUse[] {
     case 'restore':
       return uses('edit', has(command, 'staged') && !has(command, 'worktree') ? [] : words, true);
     case 'checkout':
-      return uses('edit', afterDashes, true);
+      return uses('edit', checkedOut(command), true);
     case 'apply':
       return has(command, 'check') ? [] : patchUses(command);
     default:
       return [];
   }
+}
+
+/** Without `--`, the first word is a commit unless it is plainly a path. */
+function checkedOut(command: Command): string[] {
+  const { operands, beforeDashes } = command;
+  if (beforeDashes !== undefined) return operands.slice(beforeDashes);
+  if (has(command, 'b', 'B', 'orphan', 'track')) return [];
+  const [, first = ''] = operands;
+  const isPath = /[./]/.test(first) && statOf(pathAt(gitFolderOf(command), first)) !== undefined;
+  return operands.slice(isPath ? 1 : 2);
 }

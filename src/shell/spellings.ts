@@ -137,7 +137,7 @@ export const SPELLINGS = byEachName({
   aws: 'profile= region= endpoint-url= output= query= exclude= include=',
   gcloud: 'project= account= configuration= zone= region= format= q|quiet',
   gh: `R|repo= X|method= t|title= b|body= F|body-file= f|raw-field= H|header= q|jq= d|desc= n|notes=
-    y|yes`,
+    y|yes S|search= label= base= head=`,
   systemctl: 'H|host= M|machine= s|signal= t|type= p|property= n|lines= o|output= root=',
   psql: 'c|command= d|dbname= h|host= p|port= U|username= f|file= v|set=',
   'mysql mariadb': 'e|execute= u|user= h|host= P|port= D|database=',

@@ -31,7 +31,6 @@ export function touchedFiles(
   const files = new Set<string>();
   const untold: PathUse[] = [];
   const isLeft = leftBy(uses, moment);
-  const since = Date.now() - LONGEST_CALL_MS;
   for (const use of moment === 'after' ? uses.map(asDone) : uses) {
     const { path, how, command } = use;
     const isDone = moment !== 'before' && !isRead(use);
@@ -45,7 +44,7 @@ export function touchedFiles(
     const matches = isPattern ? matchesOf(use, disk) : [];
     const isLiteral = matches.length === 0 && !/[*?]/.test(isPattern ? path : '');
     const isFresh = (file: string): boolean =>
-      moment !== 'after' || !isDone || (statOfTarget(file)?.ctimeMs ?? 0) >= since;
+      moment !== 'after' || !isDone || isChangedByCall(file);
     for (const name of isLiteral ? [path] : matches) {
       const stats = statOfTarget(name);
       if (!stats) {
@@ -61,6 +60,11 @@ export function touchedFiles(
     if (disk.isCutShort) untold.push(use);
   }
   return { files: [...files], untold };
+}
+
+/** Whether the call that has just run can be what last changed the file. */
+export function isChangedByCall(file: string): boolean {
+  return (statOfTarget(file)?.ctimeMs ?? 0) >= Date.now() - LONGEST_CALL_MS;
 }
 
 /** Whether a path can still be there for a hook, given all that the call writes. */

@@ -202,3 +202,9 @@ test.each(['writes', 'files'])('a glob in %s grants only what it spells out', as
   const no = ['/srv/a.md', 'docs/link.md', 'src/a.ts'].map(write);
   expect(await granted({ [key]: ['*.md', '/srv/notes/**'] }, [...yes, ...no])).toEqual(yes);
 });
+
+test('a grant that names a branch covers no other', async () => {
+  const own = ['git push origin topic/a', 'git push origin topic/a topic/b'];
+  const others = ['git push origin topic/a main', 'git push origin topic/a:main', 'git push'];
+  expect(await granted({ commands: 'git push origin topic/*' }, [...own, ...others])).toEqual(own);
+});

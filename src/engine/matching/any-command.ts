@@ -5,6 +5,8 @@ import { isComputed } from '../../shell/computed';
 import { matchCommands, type Match } from '../../shell/filters';
 import type { CallReading, Command } from '../../shell/reading';
 import { fits } from './grants/further-arguments';
+import { withPlainPushes } from './pushes';
+import { usualPattern, withUsualCommands } from './usual-spelling';
 
 const ASSIGNMENT = /([A-Za-z_]\w*=)(?:"([^"]*)"|'([^']*)'|(\S*))\s*/gy;
 const HOME = /(?<=\s)(["']?)(?:~|\$HOME|\$\{HOME\})((?:\/[^\s"']*)?)\1(?=\s|$)/g;
@@ -12,6 +14,19 @@ const HOME = /(?<=\s)(["']?)(?:~|\$HOME|\$\{HOME\})((?:\/[^\s"']*)?)\1(?=\s|$)/g
 export function matchAnyCommand(patterns: string[], reading: CallReading): Match {
   const matches = patterns.map((pattern) => matchOne(pattern, reading));
   return matches.includes('yes') ? 'yes' : matches.includes('maybe') ? 'maybe' : 'no';
+}
+
+/** As `matchAnyCommand`, and also takes the commands that do the same under another spelling. */
+export function matchAnySpelling(patterns: string[], reading: CallReading, hasRun: boolean): Match {
+  const usual = patterns.map((pattern) => {
+    const command = pattern.replace(ASSIGNMENT, '');
+    return pattern.slice(0, pattern.length - command.length) + usualPattern(command);
+  });
+  // git is asked where a push goes only if a pattern says more than `git push`.
+  const namesTarget = patterns.some((pattern) => /\bpush\b.*[^\s*]/.test(pattern));
+  const pushed = namesTarget ? withPlainPushes(reading.commands, hasRun) : reading.commands;
+  const commands = withUsualCommands(pushed);
+  return matchAnyCommand([...new Set([...patterns, ...usual])], { ...reading, commands });
 }
 
 /** A pattern may start with variables, which the line must set in front of the command or export. */

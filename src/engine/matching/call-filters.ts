@@ -1,10 +1,14 @@
 // The filters that look at what a tool's call would do: `commands`, `reads` and `writes`.
+import { momentOf } from '../../../workers/call-files';
+import { relativePosix } from '../../base/paths';
 import type { HookEvent } from '../../model/events/event';
 import type { Hook } from '../../model/hooks/hook';
-import { matchPaths, type Match } from '../../shell/filters';
+import { gateOf } from '../../model/triggers';
+import { matcherByAnyName, matchPaths, type Match } from '../../shell/filters';
 import type { CallReading, PathUse } from '../../shell/reading';
 import { asDone } from '../../shell/touched-files';
-import { matchAnyCommand } from './any-command';
+import { unnamedWrites } from '../../shell/unnamed-writes';
+import { matchAnyCommand, matchAnySpelling } from './any-command';
 import { basesOf } from './event-paths';
 import { gapInGrant } from './grants/grant';
 import { Project } from './grants/project';
@@ -31,13 +35,46 @@ export function testCallFilters(
   return CALL_FILTERS.flatMap((key): FilterResult | [] => {
     const patterns = hook[key];
     if (!patterns) return [];
+    const isWide = !mayGrant(hook);
     const match =
-      key === 'commands'
-        ? matchAnyCommand(patterns, reading)
-        : matchUses(patterns, key, event, reading, 'any');
+      key !== 'commands'
+        ? matchUses(patterns, key, event, reading, 'any')
+        : isWide
+          ? matchAnySpelling(patterns, reading, momentOf(event) === 'after')
+          : matchAnyCommand(patterns, reading);
+    const unnamed =
+      key === 'writes' && isWide && match !== 'yes' && testUnnamedWrites(patterns, event, reading);
+    if (unnamed) return unnamed;
     if (match === 'maybe') return { match, why: `Its "${key}" may match. ${doubtOf(reading)}` };
     return { match, why: `Its "${key}" ${match === 'yes' ? 'match' : 'do not match'}.` };
   });
+}
+
+/** A script that is asked for a permission can grant it, so its filters take only what is written. */
+function mayGrant({ trigger, background, decision, guard }: Hook): boolean {
+  return !background && !decision && !guard && gateOf(trigger)?.takes.includes('grant') === true;
+}
+
+function testUnnamedWrites(
+  globs: string[],
+  event: HookEvent,
+  reading: CallReading,
+): FilterResult | undefined {
+  const { files, openEndings } = unnamedWrites(reading, momentOf(event));
+  for (const base of files.length > 0 ? basesOf(event) : []) {
+    const matches = matcherByAnyName(globs, base);
+    const file = files.find((path) => matches(path));
+    if (file !== undefined)
+      return { match: 'yes', why: `Its "writes" match ${relativePosix(base, file)}.` };
+  }
+  const mayMatch = (glob: string): boolean => {
+    // A glob such as `*.sql` or `yarn.lock` is for one kind of file. `.github` and `init.d` are folders.
+    const ending = /[^/]\.(\w{2,})$/.exec(glob)?.[1];
+    return !glob.startsWith('!') && (ending === undefined || openEndings.includes(ending));
+  };
+  return openEndings.length > 0 && globs.some(mayMatch)
+    ? { match: 'maybe', why: `Its "writes" may match. ${doubtOf(reading)}` }
+    : undefined;
 }
 
 function testGrant(hook: Hook, event: HookEvent, reading: CallReading): FilterResult[] {

@@ -38,6 +38,8 @@ class ArgumentReader {
   private isAfterDashes = false;
   private endsOpen = false;
   private namesOperand = false;
+  /** The last operand that the grant names for a push, once it has named the remote. */
+  private branch: string | undefined;
 
   constructor(
     private readonly program: string,
@@ -141,6 +143,9 @@ class ArgumentReader {
     const { operands, first, scripts, most = Infinity } = this.rules;
     if (scripts && !scripts.test(word)) this.follow({ flags: this.rules.flags });
     const isFirst = this.count++ === 0 && !this.hasScript;
+    // `git push origin topic` says which branch may be pushed, and `git push origin` does not.
+    if (this.rules.takesBranches && !isFirst) this.branch = wanted ?? this.branch;
+    if (this.branch !== undefined && !fits(this.branch, word)) return false;
     if (wanted !== undefined && !wanted.includes('*')) return true;
     if (this.count > most || (isGlob(word) && (most < Infinity || !holds(word)))) return false;
     // With a later `-e`, the first operand is a file after all.

@@ -19,6 +19,8 @@ export interface Harmless {
   scripts?: RegExp;
   /** Set if a grant for the bare program covers this subcommand. */
   isImplied?: true;
+  /** Set if its operands are a remote and then branches. */
+  takesBranches?: true;
 }
 
 export const EVERYWHERE = '--help --version --verbose --quiet --silent --no-color';
@@ -119,6 +121,7 @@ export const HARMLESS = byEachName<Harmless>({
   'git:commit': paths('-aqs -m= --message= --all --signoff'),
   // A name cannot be an address, a forced update or a deletion.
   'git:fetch git:pull git:push': {
+    takesBranches: true,
     flags: '-q --ff-only --dry-run',
     first: /^\w[\w-]*$/,
     operands: REF,
