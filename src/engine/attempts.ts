@@ -58,6 +58,7 @@ export class Attempts {
     // An edit between two attempts can leave the failed step without a successor.
     const resume = hook.steps[progress.resume?.step ?? 0] ? progress.resume : undefined;
     const { approvedFiles } = ports.config();
+    const mayEdit = hook.steps.some((step) => step.type === 'prompt' && step.access === 'edit');
     const plan: AttemptPlan = {
       hook,
       event: { ...event, context: { ...event.context, workspaceFolder } },
@@ -66,7 +67,7 @@ export class Attempts {
       env,
       worktree,
       runners: catalog.runners(hook),
-      hookFiles: catalog.filesToProtect(hook),
+      hookFiles: mayEdit ? ports.rules().hookFilesOf(run.event) : [],
       approvedFiles: approvedFiles && (approvedFiles.get(hook.key) ?? new Map()),
       proxy: ports.config().proxy,
       resume,

@@ -42,6 +42,11 @@ const COMMANDS = byEachName<Rule>({
   'pkill killall': ({ args }) => args.some(namesUs) && SWITCHES_OFF,
 });
 
+/** For any other call, the guard does not look at `Place.hookFiles`. */
+export function mayChangeFiles({ writes, commands }: CallReading): boolean {
+  return writes.length > 0 || commands.some(sweepsUntracked);
+}
+
 export async function* hookFiles(reading: CallReading, place: Place): AsyncIterable<Objection> {
   const line = new LineEffects(reading);
   const commands = reading.commands.filter(

@@ -18,7 +18,7 @@ export interface Place {
   root: string;
   /** Each is tried as a command pattern and as a path glob. */
   except: string[];
-  /** The hook files in force, with the modules, prompt files and scripts that they name. */
+  /** The hook files in force, with the modules, prompt files and scripts that they name, and what those import. */
   hookFiles: string[];
   stateRoot: string;
 }

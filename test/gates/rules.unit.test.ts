@@ -140,6 +140,63 @@ describe('a guard', () => {
     const others = ['tools/README.md', 'src/a.ts'];
     expect(await decisionsOn(emit, writing(others))).toEqual(['pass', 'pass']);
   });
+
+  const onStop = (command) => ({ trigger: 'Stop', command });
+  test.each([
+    [
+      'a module',
+      { module: 'tools/a.mjs' },
+      {
+        'tools/a.mjs': "import '../lib/b.mjs'; new URL('../', import.meta.url);",
+        'lib/b.mjs': "import './c.js'; import './list.json'; import '../tools/a.mjs';",
+      },
+      ['tools/a.mjs', 'lib/b.mjs', 'lib/c.js', 'lib/c.ts', 'lib/list.json'],
+    ],
+    [
+      'a Python script',
+      { command: 'python3 "$(git rev-parse --show-toplevel)/tools/a.py"' },
+      { 'tools/a.py': 'import os, json\nfrom lib import (\n  b,\n  c as d)\nfrom e import *' },
+      ['a', 'json', 'lib/__init__', 'lib/b', 'lib/c', 'e'].map((name) => `tools/${name}.py`),
+    ],
+    ['a Python module', { command: 'python3 -m tools.a' }, {}, ['tools/a.py']],
+    [
+      'a shell script',
+      { command: 'sh "${CLAUDE_PROJECT_DIR:-.}/tools/a.sh"' },
+      {
+        'tools/a.sh': '. "$(dirname "$0")/b.sh"\n./bin/c src/app.js',
+        'bin/c': "#!/usr/bin/env node\nrequire('./d');",
+      },
+      ['tools/a.sh', 'tools/b.sh', 'bin/c', 'bin/d.js'],
+    ],
+    ['a preload', { command: 'node -r ./a.cjs b.js src/app.js' }, {}, ['a.cjs', 'b.js']],
+    [
+      'a script that checks the work',
+      onStop('node tools/a.js'),
+      { 'tools/a.js': "require('./lib/b.js'); require('../src/app.js');" },
+      ['tools/a.js', 'tools/lib/b.js'],
+    ],
+    [
+      'such a script at the top',
+      onStop('node a.js'),
+      { 'a.js': "require('./b.js'); require('./src/app.js');" },
+      ['a.js', 'b.js'],
+    ],
+    ['a test', onStop('node src/app.test.js'), { 'src/app.test.js': "require('./app.js');" }, []],
+  ])('on hook files covers the code of %s, and not the work', async (_kind, keys, files, own) => {
+    const { emit, work } = await startInProcess([
+      gate('safe', { guard: 'hook-files' }),
+      gate('mine', { ...(!('trigger' in keys) && { matcher: 'WebFetch' }), ...keys }),
+    ]);
+    const writing = (names) => names.map((name) => toolCall('Write', { file_path: work.at(name) }));
+    // The code is written after a first call, as a person may edit it at any time.
+    for (const name of Object.keys(files)) work.write(name, '');
+    expect(await decisionsOn(emit, writing(['src/app.js']))).toEqual(['pass']);
+    for (const [name, text] of Object.entries(files)) work.write(name, text);
+    expect(await decisionsOn(emit, writing([...own, 'src/app.js']))).toEqual([
+      ...own.map(() => 'block'),
+      'pass',
+    ]);
+  });
 });
 
 test('a script runs in the background on what matches, and on what might', async () => {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { normalize } from '../../src/config/normalize';
-import { scriptsOf } from '../../src/host/holding/hook-code';
+import { scriptsOf } from '../../src/config/hook-code';
 import { covers } from '../../src/host/holding/protections';
 
 const base = resolve('/project');

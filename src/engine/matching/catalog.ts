@@ -12,7 +12,7 @@ import { fileOf, subjectOf, type HookEvent } from '../../model/events/event';
 import { commonNameOf, toolNamesOf } from '../../model/events/tool-names';
 import type { Hook } from '../../model/hooks/hook';
 import { runnersOf, type RunnerChoices } from '../../model/hooks/runners';
-import { filesLoadedBy, foldersOf, repositoryOf } from '../../model/hooks/scope';
+import { foldersOf, repositoryOf } from '../../model/hooks/scope';
 import { eventsMerge, isGitGateTrigger, type Trigger } from '../../model/triggers';
 import type { Re2 } from '../../redaction/re2';
 import { readCall, type CallReading } from '../../shell/read-call';
@@ -125,12 +125,6 @@ export class Catalog {
 
   runners(hook: Hook): RunnerChoices {
     return runnersOf(hook, this.config);
-  }
-
-  /** What the hooks load from disk, if this hook could edit it. */
-  filesToProtect({ steps }: Hook): string[] {
-    if (!steps.some((step) => step.type === 'prompt' && step.access === 'edit')) return [];
-    return [...this.entries.values()].flatMap(({ hook }) => filesLoadedBy(hook));
   }
 
   /** Those of the event's files that the hook's `files` match. */

@@ -6,7 +6,10 @@ import { readCall } from '../../shell/read-call';
 
 const INTERPRETER =
   /^(?:(?:ba|da|z|k|fi)?sh|source|\.|node|tsx|ts-node|deno|bun|python[\d.]*|uv|ruby|perl|php|pwsh|powershell)$/;
-const FOLDER_VARIABLE = /\$\{workspaceFolder\}|\$\{?CLAUDE_PROJECT_DIR\}?/g;
+const FOLDER_VARIABLE =
+  /\$\{workspaceFolder\}|\$\{[A-Z]+_PROJECT_DIR(?::-[^}]*)?\}|\$[A-Z]+_PROJECT_DIR|\$\(git rev-parse --show-toplevel\)/g;
+/** The file after one of these runs before the script. */
+const PRELOADS = /^(?:-r|--(?:require|import|loader|preload))$/;
 /** Stands for the folder while a line is read, since the real path could need quotes. */
 const FOLDER = '/@folder';
 
@@ -14,20 +17,37 @@ const FOLDER = '/@folder';
  * The scripts that a hook's commands run. The other files that they name, such as those that a linter
  * checks, are the project's, and no part of the hook.
  */
-export function scriptsRunBy({ steps, source, cwd = '.' }: Hook, folder: string): string[] {
+export function scriptsRunBy(
+  commands: Command[],
+  { source, cwd = '.' }: Hook,
+  folder: string,
+): string[] {
   const inFolder = (path: string): string => path.replace(FOLDER, () => folder);
   const start = resolve(source.base, inFolder(cwd.replace(FOLDER_VARIABLE, FOLDER)));
-  return steps.flatMap((step) => {
-    if (step.type !== 'command') return [];
-    const line = lineOf(step.command).replace(FOLDER_VARIABLE, FOLDER);
+  return commands.flatMap((command) => {
+    const line = lineOf(command).replace(FOLDER_VARIABLE, FOLDER);
     const reading = readCall({ tool_name: 'Bash', tool_input: { command: line }, cwd: start });
     return reading.commands.flatMap(({ program, name, args, cwd: at }) => {
-      const script = INTERPRETER.test(program) ? args.find(isScriptName) : undefined;
-      const path = script ?? (name.includes('/') ? name : undefined);
-      if (path === undefined || isComputed(at + path)) return [];
-      return inFolder(pathAt(at, path));
+      const scripts = INTERPRETER.test(program) ? scriptsAmong(program, args) : [];
+      const paths = scripts.length === 0 && name.includes('/') ? [name] : scripts;
+      return paths.flatMap((path) => (isComputed(at + path) ? [] : inFolder(pathAt(at, path))));
     });
   });
+}
+
+function scriptsAmong(program: string, args: string[]): string[] {
+  const scripts: string[] = [];
+  for (const [index, word] of args.entries()) {
+    const flag = args[index - 1] ?? '';
+    if (flag === '-m' && program.startsWith('python')) {
+      const stem = word.replaceAll('.', '/');
+      return [`${stem}.py`, `${stem}/__main__.py`];
+    }
+    if (!isScriptName(word)) continue;
+    scripts.push(word);
+    if (!PRELOADS.test(flag)) break;
+  }
+  return scripts;
 }
 
 function isScriptName(word: string): boolean {

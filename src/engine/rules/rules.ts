@@ -1,10 +1,9 @@
-import { isInside } from '../../base/paths';
+import { mayChangeFiles } from '../../guards/hook-files';
 import { judgeCall } from '../../guards/judge';
 import type { HookAnswer } from '../../model/answers/answer';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { HookEvent } from '../../model/events/event';
 import type { Hook } from '../../model/hooks/hook';
-import { filesLoadedBy, foldersOf } from '../../model/hooks/scope';
 import { gateOf } from '../../model/triggers';
 import type { Redactor } from '../../redaction/redactor';
 import { commandsAmong } from '../../shell/command-pattern';
@@ -12,7 +11,7 @@ import { matchCommands } from '../../shell/filters';
 import { doubtOf, matchUses } from '../matching/call-filters';
 import type { Catalog } from '../matching/catalog';
 import { worktreeOf } from '../matching/event-paths';
-import { scriptsRunBy } from './hook-scripts';
+import { GuardedFiles } from './guarded-files';
 import { hideSecrets } from './secret-output';
 
 export interface RuleCall {
@@ -25,13 +24,20 @@ export interface RuleCall {
 
 /** Answers for the hooks that have a `decision` or a `guard`, under one configuration. */
 export class Rules {
-  /** By the folder or worktree that an agent works in. */
-  private readonly hookFiles = new Map<string, string[]>();
+  private readonly guardedFiles: GuardedFiles;
 
   constructor(
     private readonly config: EngineConfig,
     private readonly catalog: Catalog,
-  ) {}
+  ) {
+    this.guardedFiles = new GuardedFiles(config);
+  }
+
+  /** The hook files, with the code that their hooks run, for whoever works where this event happened. */
+  hookFilesOf(event: HookEvent): string[] {
+    const { workspaceFolder: folder } = event.context;
+    return this.guardedFiles.in(folder, worktreeOf(event) ?? folder);
+  }
 
   /** It changes nothing, so `explain` may ask too. The hook's filters are taken to have matched. */
   async answer({ hook, event, redactor, signal }: RuleCall): Promise<HookAnswer> {
@@ -44,7 +50,8 @@ export class Rules {
     if (!guard) return this.objection(hook, event, reason, true);
     if (!reading) return {};
     const root = worktreeOf(event) ?? event.context.workspaceFolder;
-    const hookFiles = guard === 'hook-files' ? this.hookFilesOf(event, root) : [];
+    const hookFiles =
+      guard === 'hook-files' && mayChangeFiles(reading) ? this.hookFilesOf(event) : [];
     const { stateRoot } = this.config;
     const found = await judgeCall(guard, reading, { root, except, hookFiles, stateRoot });
     if (!found) return {};
@@ -102,24 +109,5 @@ export class Rules {
     if (matchCommands(commandsAmong(except), reading, 'every') === 'yes') return true;
     const isOneRead = commands.length <= 1 && reads.length > 0;
     return isOneRead && matchUses(except, 'reads', event, reading, 'every') === 'yes';
-  }
-
-  private hookFilesOf({ context }: HookEvent, root: string): string[] {
-    const known = this.hookFiles.get(root);
-    if (known) return known;
-    const { workspaceFolder: folder } = context;
-    const { files, folders } = this.config;
-    const hooks = files.flatMap((file) => file.hooks);
-    const scripts = hooks.flatMap((hook) =>
-      foldersOf(hook, folders).flatMap((home) => scriptsRunBy(hook, home)),
-    );
-    // A command runs the worktree's own copy of its script.
-    const copies = scripts.flatMap((path) =>
-      isInside(folder, path) ? root + path.slice(folder.length) : [],
-    );
-    const loaded = [...files.map(({ source }) => source.path), ...hooks.flatMap(filesLoadedBy)];
-    const all = [...new Set([...loaded, ...scripts, ...copies])];
-    this.hookFiles.set(root, all);
-    return all;
   }
 }

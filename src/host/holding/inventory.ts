@@ -5,6 +5,7 @@ import { readHashed } from '../../base/content-hash';
 import { versionOf } from '../../base/file-stats';
 import { relativePosix } from '../../base/paths';
 import { decodeLoosely } from '../../base/text';
+import { importsOf, scriptsOf } from '../../config/hook-code';
 import {
   partsIn,
   readWritten,
@@ -17,7 +18,6 @@ import { isAgentGate, type Hook, type HookFile, type HookSource } from '../../mo
 import { runnersOf, type RunnerSources } from '../../model/hooks/runners';
 import { filesLoadedBy } from '../../model/hooks/scope';
 import type { LoadedFile } from '../loading/loaded-file';
-import { importsOf, scriptsOf } from './hook-code';
 
 const MAX_SHOWN_BYTES = 200_000;
 const MAX_FILES_OF_HOOK = 100;
