@@ -10,7 +10,7 @@ import { Span } from '../../changes/recording/span';
 import { trimTimeline } from '../../changes/retention';
 import { takeSnapshot } from '../../changes/snapshot/snapshot';
 import type { Store } from '../../changes/store';
-import type { EngineConfig } from '../../model/contracts/engine-config';
+import { writtenPatterns, type EngineConfig } from '../../model/contracts/engine-config';
 import type { AttemptPlan } from '../../model/contracts/engine-worker';
 import { eventFilesOf, startsPrograms } from './coverage';
 
@@ -91,7 +91,7 @@ function startOf({ plan, config }: Beginning): Start {
   return {
     hookKey: plan.hook.key,
     // The plan's patterns include the runners' API keys, which are never stored.
-    secrets: { ...plan.secrets, patterns: config.files.flatMap((file) => file.secretPatterns) },
+    secrets: { ...plan.secrets, patterns: writtenPatterns(config) },
     startedAt: Date.now(),
     files: [],
     hasPrograms: startsPrograms(plan),

@@ -1,6 +1,6 @@
 import type { Cause } from '../../base/codes';
 import type { MissingGates } from '../../model/contracts/gate-calls';
-import type { EngineConfig } from '../../model/contracts/engine-config';
+import { writtenPatterns, type EngineConfig } from '../../model/contracts/engine-config';
 import type { Hook, HookFile } from '../../model/hooks/hook';
 import { lacksGitPermission } from '../../model/hooks/scope';
 import { DEFAULT_POOL_SIZE } from '../../model/worker-settings';
@@ -46,6 +46,7 @@ export function engineConfig(
     const cause = !hook.enabled ? DISABLED : lacksGitPermission(hook) ? NO_GIT : faultOf(hook);
     if (cause) switchedOff.set(hook.key, cause);
   }
+  const missingGates = [...loaded.flatMap((file) => file.missingGates ?? []), ...withheld];
   return {
     folders: options.folders,
     files,
@@ -53,11 +54,9 @@ export function engineConfig(
     ...state,
     isPaused: options.isPaused ?? false,
     hasEditor: options.editor !== undefined,
-    missingGates: [...loaded.flatMap((file) => file.missingGates ?? []), ...withheld],
+    missingGates,
     secrets: {
-      patterns: [
-        ...new Set([...files.flatMap((file) => file.secretPatterns), ...keyPatterns(files)]),
-      ],
+      patterns: [...new Set([...writtenPatterns({ files, missingGates }), ...keyPatterns(files)])],
       builtIn: global?.builtInSecretPatterns ?? true,
     },
     defaultRunner: options.defaultRunner ?? global?.defaultRunner,

@@ -116,9 +116,15 @@ export class HookFiles {
     return changed;
   }
 
-  /** Whether a file with hooks still awaits an engine's check. */
+  /** Whether a file that some hook depends on still awaits an engine's check. */
   get isUnchecked(): boolean {
-    return this.all.some((file) => file.isUnchecked && file.expected?.hooks.length);
+    const { all } = this;
+    if (all.some((file) => file.isUnchecked && file.expected?.hooks.length)) return true;
+    return this.hasHooks && all.some((file) => file.uncheckedSecrets.length > 0);
+  }
+
+  private get hasHooks(): boolean {
+    return this.all.some((file) => file.expected?.hooks.length);
   }
 
   /**
@@ -126,7 +132,7 @@ export class HookFiles {
    * can wait: a listening host starts no engine for them.
    */
   async verify(check: (patterns: Patterns) => Promise<Problem[]>): Promise<void> {
-    const hasHooks = this.all.some((file) => file.expected?.hooks.length);
+    const { hasHooks } = this;
     let failure: Promise<Problem[]> | undefined;
     // Each later file has to learn that it was not checked, but no engine is tried again for it.
     const checkOnce = (patterns: Patterns): Promise<Problem[]> => {
@@ -140,6 +146,9 @@ export class HookFiles {
       if (!hasHooks && hasPatterns && !file.inForce && this.onChange) continue;
       await file.verify(hasHooks || hasPatterns ? checkOnce : () => Promise.resolve([]));
     }
+    // A file that was rejected just now may have brought back hooks, from its last valid version.
+    if (this.hasHooks || !this.onChange)
+      for (const file of this.all) await file.verifySecrets(checkOnce);
     await failure;
   }
 

@@ -2,9 +2,10 @@ import { causeOf, type Cause } from '../../base/codes';
 import type { Disk } from '../../base/disk';
 import { parseHookFile, rejectHookFile, type ParsedHookFile } from '../../config/parse-hook-file';
 import { patternsOf } from '../../config/patterns';
-import { arePlain } from '../../config/plain-patterns';
+import { arePlain, isPlainRegex } from '../../config/plain-patterns';
 import { isSameContent, readAfterSave, readContent, type Content } from '../../config/read-content';
 import type { KnownNames } from '../../config/rules';
+import { salvagePatterns } from '../../config/salvage-patterns';
 import { policiesOf, guessAddedGates, guessPolicies, mayNameSecrets } from '../../gates/policies';
 import { TOOL_SPELLINGS } from '../../model/agents';
 import type { MissingGates, GatePolicies } from '../../model/contracts/gate-calls';
@@ -26,6 +27,8 @@ export class LoadedFile {
   missingGates: MissingGates | undefined;
   /** It is missing from a sparse checkout, so git can add or change it with no trace on the disk. */
   followsIndex = false;
+  /** Of the version that is invalid, the secret patterns that an engine has yet to check. */
+  uncheckedSecrets: string[] = [];
   private candidate: ParsedHookFile | undefined;
   private last: { content: Content; runners: string } = { content: undefined, runners: '' };
   private known: KnownNames = {};
@@ -81,6 +84,7 @@ export class LoadedFile {
     this.last = { content, runners };
     this.known = { globalRunners, tools: TOOL_SPELLINGS };
     this.candidate = this.missingGates = undefined;
+    this.uncheckedSecrets = [];
     if (content === undefined) {
       if (this.inForce)
         this.log(logEntry('info', `${this.source.path} is gone, and so are its hooks.`));
@@ -130,6 +134,22 @@ export class LoadedFile {
     this.log(logEntry('info', `Loaded ${countHooks(this.inForce)} from ${this.source.path}`));
   }
 
+  /** Puts each sound pattern of the version that is invalid into force. If `check` fails, they stay unchecked. */
+  async verifySecrets(check: (patterns: Patterns) => Promise<Problem[]>): Promise<void> {
+    const { uncheckedSecrets: secretPatterns, missingGates } = this;
+    if (secretPatterns.length === 0 || !missingGates) return;
+    const problems = await check({ secretPatterns, hooks: [] }).catch(() => undefined);
+    if (!problems) return;
+    const faulty = new Set(problems.map(({ path: [, index] }) => index));
+    const sound = secretPatterns.filter((_pattern, index) => !faulty.has(index));
+    // A new object, since the configuration that an engine already has may hold the old one.
+    this.missingGates = {
+      ...missingGates,
+      secretPatterns: [...(missingGates.secretPatterns ?? []), ...sound],
+    };
+    this.uncheckedSecrets = [];
+  }
+
   /** Stores what the next start is to know of the version that came into force. No event waits for this. */
   async remember(): Promise<void> {
     const { toRemember } = this;
@@ -148,7 +168,9 @@ export class LoadedFile {
     const fault = error ? formatDiagnostic(error) : '';
     const effect = this.inForce
       ? `Its last valid version, with ${countHooks(this.inForce)}, stays in force.`
-      : 'None of its hooks or secret patterns apply until it is fixed.';
+      : 'None of its hooks apply until it is fixed.';
+    const secrets = bytes ? salvagePatterns(bytes) : [];
+    this.uncheckedSecrets = secrets.filter((pattern) => !isPlainRegex(pattern));
     this.missingGates = {
       source: this.source,
       policies: this.inForce
@@ -158,6 +180,7 @@ export class LoadedFile {
         code: 'CONFIG_INVALID',
         reason: `A hook file with gates is invalid. A person must fix it. ${this.inForce ? `${effect} ` : ''}${fault}`,
       },
+      secretPatterns: secrets.filter(isPlainRegex),
       namesNoSecrets: !mayNameSecrets(bytes),
       notice: `Agent Hooks: a hook file is invalid. ${effect} ${fault}`,
     };

@@ -45,3 +45,11 @@ export interface FilesAsRead {
   versions?: Map<string, string>;
   switches: { folder: string; names: string[] };
 }
+
+/** The secret patterns that the hook files have, valid files or not. */
+export function writtenPatterns({
+  files,
+  missingGates,
+}: Pick<EngineConfig, 'files' | 'missingGates'>): string[] {
+  return [...files, ...missingGates].flatMap((file) => file.secretPatterns ?? []);
+}

@@ -50,7 +50,9 @@ export interface MissingGates {
   cause: Cause;
   /** For an invalid file, which may be meant to have gates that no guess finds. */
   notice?: string;
-  /** Set if it is known to have no secret patterns, which would be missing too. */
+  /** Those of an invalid file that are sound. They are in force, although its hooks are not. */
+  secretPatterns?: string[];
+  /** Set if it is known to have no secret patterns, of which some could be missing too. */
   namesNoSecrets?: boolean;
 }
 
