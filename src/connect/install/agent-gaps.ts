@@ -10,6 +10,7 @@ import { entryEndings } from './shell-word';
 /** Our entries in one file of an agent: that they would call the hooks in question, or else their fault. */
 interface Entries {
   agent: DialectName;
+  file: string;
   fault?: string;
 }
 
@@ -20,7 +21,9 @@ export async function agentState(
 ): Promise<IdleHook | undefined> {
   const sound = (await entriesFor(folder, source)).filter(({ fault }) => !fault);
   if (sound.length === 0) return { state: 'not connected', caller: 'agent', folder };
-  const reasons = await Promise.all(sound.map(({ agent }) => switchedOffIn(agent, folder)));
+  const reasons = await Promise.all(
+    sound.map(({ agent, file }) => switchedOffIn(agent, folder, file)),
+  );
   const reason = [...new Set(reasons)].filter(Boolean).join(' ');
   return reason ? { state: 'off in the agent', reason } : undefined;
 }
@@ -50,11 +53,12 @@ async function entriesFor(folder: string, source: HookSource): Promise<Entries[]
   const entriesIn = async (agent: DialectName, file: string): Promise<Entries[]> => {
     const text = await textOrEmpty(file);
     const reach = reachIn(text);
-    if (reach === 'global') return source.scope === 'global' ? [{ agent }] : [];
-    if (reach === 'shared' || endings.some((ending) => text.includes(ending))) return [{ agent }];
+    if (reach === 'global') return source.scope === 'global' ? [{ agent, file }] : [];
+    if (reach === 'shared' || endings.some((ending) => text.includes(ending)))
+      return [{ agent, file }];
     // Entries that came with a copy or a clone name another workspace, and do not count.
     const fault = `${file} was installed for another folder. Run "agent-hooks install ${agent}" again.`;
-    return reach === 'local' && text.includes('--workspace') ? [{ agent, fault }] : [];
+    return reach === 'local' && text.includes('--workspace') ? [{ agent, file, fault }] : [];
   };
   const found = DIALECT_NAMES.flatMap((agent) => {
     const files = new Set([

@@ -14,6 +14,8 @@ interface HookSwitch {
   /** From the project, and then from the folder of the agent's global entries. The first that has the setting decides. */
   own: string[];
   global: string[];
+  /** Set if it is in the file that has our entries. */
+  isInEntries?: true;
   /** Undefined if this text does not have the setting. */
   isOff: (text: string) => unknown;
 }
@@ -38,13 +40,7 @@ const SWITCHES: Record<DialectName, HookSwitch[]> = {
       setting: '"hooks = false"',
       own: ['.codex/config.toml'],
       global: ['config.toml'],
-      isOff(text) {
-        const table = /^\[features\]([^]*?)(?=^\[|(?![^]))/m.exec(text)?.[1] ?? '';
-        const value =
-          /^\s*(?:codex_)?hooks\s*=\s*(\w+)/m.exec(table) ??
-          /^features\.(?:codex_)?hooks\s*=\s*(\w+)/m.exec(text);
-        return value ? value[1] === 'false' : undefined;
-      },
+      isOff: codexHooksAreOff,
     },
   ],
   gemini: [
@@ -66,23 +62,39 @@ const SWITCHES: Record<DialectName, HookSwitch[]> = {
   copilot: [
     {
       ...DISABLE_ALL,
+      // It reads Claude Code's settings too.
       own: [
-        DIALECTS.copilot.settings.file,
         ...['.github/copilot/settings.local.json', '.github/copilot/settings.json'],
+        ...['.claude/settings.local.json', '.claude/settings.json'],
       ],
       global: ['../settings.json', '../config.json'],
     },
+    // In a file of hooks, it switches off those of that file, whatever the settings say.
+    { ...DISABLE_ALL, own: [], global: [], isInEntries: true },
   ],
 };
 
-/** Why this agent would call none of its entries in the folder, if its settings say so. */
+/** TOML can write `features.hooks` under a header, as a dotted key or in an inline table. */
+function codexHooksAreOff(toml: string): boolean | undefined {
+  let table = '';
+  for (const line of toml.replace(/#.*|["' \t\r\uFEFF]/g, '').split('\n')) {
+    if (/^\[.+\]$/.test(line)) table = `${line.slice(1, -1)}.`;
+    const value = /^features(?:\.|=\{(?:.*,)?)(?:codex_)?hooks=(true|false)/.exec(table + line);
+    if (value) return value[1] === 'false';
+  }
+  return undefined;
+}
+
+/** Why this agent would call none of our entries in `entriesFile`, if its settings say so. */
 export async function switchedOffIn(
   agent: DialectName,
   folder: string,
+  entriesFile: string,
 ): Promise<string | undefined> {
   const userFolder = dirname(globalSettingsFile(agent, homedir()));
-  for (const { setting, own, global, isOff } of SWITCHES[agent]) {
+  for (const { setting, own, global, isInEntries, isOff } of SWITCHES[agent]) {
     const files = [
+      ...(isInEntries ? [entriesFile] : []),
       ...own.map((name) => join(folder, name)),
       ...global.map((name) => join(userFolder, name)),
     ];

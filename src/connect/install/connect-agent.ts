@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { messageOf } from '../../base/codes';
 import { textOrEmpty } from '../../base/disk';
 import { hookFileIn } from '../../config/locations';
 import { DIALECTS, type DialectName } from '../../model/agents';
@@ -7,6 +8,7 @@ import type { ConnectRequest } from '../../model/contracts/engine-questions';
 import { resetLedger } from '../client/call-ledger';
 import { agentAddition } from './agent-file';
 import type { AgentInstall } from './entry-commands';
+import { ignoreInClone, stopIgnoring } from './keep-out-of-git';
 import { apply, revert } from './reversible';
 import { reachIn, settingsFile } from './settings-file';
 
@@ -30,8 +32,9 @@ async function install(given: AgentInstall): Promise<string[]> {
   // Entries that serve a team, or every project, do not give way to those of one machine.
   const kept = reach === 'local' ? present : reach;
   const hasChanged = kept === reach && (await apply(agentAddition(given), stateRoot));
+  if (kept === 'shared') await stopIgnoring(path, workspace, stateRoot);
   const notes = {
-    local: 'The entries hold paths of this machine, so leave them out of your commits.',
+    local: kept === 'local' ? await keepOutOfCommits(given) : [],
     shared:
       'The entries hold no path of this machine, so commit them. A teammate without Agent Hooks is told so, and works unguarded.',
     global: `In every project it runs the hooks of ${hookFileIn(homedir())}, to which "agent-hooks init --guards --workspace ~" adds the guards. For a project's own hooks, run "agent-hooks install ${agent}" there.`,
@@ -43,12 +46,34 @@ async function install(given: AgentInstall): Promise<string[]> {
   ].flat();
 }
 
+/**
+ * git overwrites an ignored file without asking. So one that a team may commit, and that has settings of
+ * the person's own, stays as it is.
+ */
+async function keepOutOfCommits(given: AgentInstall): Promise<string> {
+  const { agent, workspace, stateRoot } = given;
+  const addition = agentAddition(given);
+  const { path } = addition;
+  const isPersonal =
+    path !== settingsFile(agent, 'shared', workspace) ||
+    (await addition.remove(await textOrEmpty(path))) === undefined;
+  const byHand = 'The entries hold paths of this machine, so leave them out of your commits.';
+  try {
+    return isPersonal && (await ignoreInClone(path, workspace, stateRoot))
+      ? 'The entries hold paths of this machine, so git ignores that file in this clone.'
+      : byHand;
+  } catch (error) {
+    return `${byHand} git could not be made to ignore that file: ${messageOf(error)}`;
+  }
+}
+
 async function uninstall(given: AgentInstall): Promise<string[]> {
   const { agent, reach, workspace, stateRoot } = given;
   const { title } = DIALECTS[agent];
   const addition = agentAddition(given);
   const isAnothers = ((await reachAt(addition.path)) ?? reach) !== reach;
   const isRemoved = !isAnothers && (await revert(addition, stateRoot));
+  if (reach === 'local') await stopIgnoring(addition.path, workspace, stateRoot);
   const left: string[] = [];
   for (const other of REACHES) {
     const path = settingsFile(agent, other, workspace);

@@ -94,7 +94,7 @@ async function uninstall(repository: Repository): Promise<string[]> {
   if (isLast) {
     await disconnectLinked(own.top, own.common);
     await revert(worktreeSeeder(own, []), stateRoot);
-    await revert(ignoredLocalFile(own), stateRoot);
+    await revert(ignoredLocalFile(own), stateRoot, { exactly: false });
     for (const { top } of [own, ...others])
       await revert(lefthookFile(lefthookPath(top), []), stateRoot);
   }

@@ -34,6 +34,6 @@ export function ignoredLocalFile({ common, top }: GitFolders): Addition {
   return {
     path: join(common, 'info', 'exclude'),
     add: (text = '') => (text.includes(lines) ? text : lines + text),
-    remove: (text) => text.replace(lines, ''),
+    remove: (text) => (text === lines ? undefined : text.replace(lines, '')),
   };
 }
