@@ -67,3 +67,9 @@ function encodingOf([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16
   if (first === 0xff && second === 0xfe) return 'utf-16le';
   return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
 }
+
+/** Such as `a, b and 3 more`. A single one over `max` is named, as that is no longer than counting it. */
+export function listFew(names: readonly string[], max: number): string {
+  if (names.length <= max + 1) return names.join(', ');
+  return `${names.slice(0, max).join(', ')} and ${names.length - max} more`;
+}

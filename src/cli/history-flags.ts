@@ -2,7 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import type { RunFilter } from '../model/runs/filter';
 import { RUN_STATUSES } from '../model/runs/record';
 
-const DECISIONS = ['block', 'ask', 'allow', 'rewrite'] as const;
+const DECISIONS = ['block', 'ask', 'allow', 'rewrite', 'pass'] as const;
 const UNIT_MS: Record<string, number> = { s: 1e3, m: 6e4, h: 3.6e6, d: 8.64e7, w: 6.048e8 };
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(?: ?(Z|[+-]\d\d:?\d\d))?)?$/;
 

@@ -2,7 +2,7 @@ import { textOf } from '../base/json';
 import { isDialectName } from '../model/agents';
 import { printable } from '../model/runs/log';
 import type { RunRecord } from '../model/runs/record';
-import { describeRun, oneLine, targetOf } from '../model/runs/row';
+import { describeRun, isGrant, oneLine, resultOf, targetOf } from '../model/runs/row';
 import { describeUsage } from '../model/runs/usage';
 import { printTable } from './print';
 
@@ -18,7 +18,12 @@ export function printRunTable(records: RunRecord[], all: RunRecord[]): void {
 
 export function printRun(record: RunRecord): void {
   const { prompt, output, toolInput, rewrite = {}, usage, files, ...fields } = record;
-  const rows = { ...fields, usage: usage && describeUsage(usage), files: files.join(', ') };
+  const rows = {
+    ...fields,
+    decision: answerOf(record),
+    usage: usage && describeUsage(usage),
+    files: files.join(', '),
+  };
   printTable(
     Object.entries(rows).flatMap(([name, value]) =>
       value === undefined ? [] : [[name, oneLine(textOf(value))]],
@@ -82,11 +87,16 @@ function originOf({ source, session = '' }: RunRecord, sessions: Map<string, str
   return oneLine(hasSessions ? `${source} ${sessions.get(session) ?? ''}` : source);
 }
 
-function decisionOf({ decision, rewrite, continue: goesOn }: RunRecord): string | undefined {
+function answerOf(record: RunRecord): string | undefined {
+  if (record.decision !== 'allow' || isGrant(record)) return record.decision;
+  return resultOf(record) === 'warned' ? 'warn' : 'pass';
+}
+
+function decisionOf(record: RunRecord): string | undefined {
+  const { rewrite, continue: goesOn } = record;
+  const answer = answerOf(record);
   const more = [rewrite && 'rewrite', goesOn === false && 'end turn'].filter(Boolean);
-  return [decision === 'allow' && more.length > 0 ? '' : decision, ...more]
-    .filter(Boolean)
-    .join(', ');
+  return [answer === 'pass' && more.length > 0 ? '' : answer, ...more].filter(Boolean).join(', ');
 }
 
 /** Every line is indented, and a value's later lines get a bar, so that none can pass for another argument. */

@@ -12,6 +12,7 @@ import { formatDiagnostic } from '../model/hooks/diagnostic';
 import { runnerNames } from '../model/hooks/runners';
 import { printable, type LogEntry } from '../model/runs/log';
 import { flagsOf, workerSettings, type Flags } from './flags';
+import { effectOfInvalid } from './held';
 
 export interface Session {
   host: HookHost;
@@ -60,6 +61,40 @@ export function withValidHooks<Args extends unknown[]>(
   work: Work<Args>,
   options?: Partial<HostOptions>,
 ): Action<Args> {
+  return withLoadedHooks((session, ...args) => {
+    requireValidHooks(session);
+    return work(session, ...args);
+  }, options);
+}
+
+/**
+ * The action of a command that shows the hooks as a listening host has them, and stores no approval. With
+ * an invalid file, it shows what is in force all the same, and then fails.
+ */
+export function withHooksInForce<Args extends unknown[]>(work: Work<Args>): Action<Args> {
+  return withLoadedHooks(
+    async (session, ...args) => {
+      const { host } = session;
+      const isInvalid = host.status().invalidFiles.length > 0;
+      if (!isInvalid || host.loadedHooks.length === 0) requireValidHooks(session);
+      await work(session, ...args);
+      if (isInvalid) throw new CodedError('CONFIG_INVALID', describeRejected(host));
+    },
+    { onArrival: 'report' },
+  );
+}
+
+function describeRejected(host: HookHost): string {
+  const sentences = host
+    .status()
+    .invalidFiles.map((path) => `Rejected ${path}. ${effectOfInvalid(host, path)}`);
+  return sentences.join(' ');
+}
+
+function withLoadedHooks<Args extends unknown[]>(
+  work: Work<Args>,
+  options?: Partial<HostOptions>,
+): Action<Args> {
   return withSession(async (session, ...args) => {
     const { host } = session;
     tellOfWorkAside(host);
@@ -74,7 +109,6 @@ export function withValidHooks<Args extends unknown[]>(
     for (const diagnostic of [...host.diagnostics.values()].flat()) {
       console.error(printable(`${diagnostic.code} ${formatDiagnostic(diagnostic)}`));
     }
-    requireValidHooks(session);
     await work(session, ...args);
   }, options);
 }

@@ -62,6 +62,7 @@ export function registerCommands(
     const target = await targetOf(given, store);
     if (target) await review.apply(direction, target);
   };
+  const approve = (given: unknown): unknown => (given ? held.approve(given) : askToClickAgain());
   const setPaused = (isPaused: boolean): Promise<unknown> =>
     Promise.all([host.update({ isPaused }), workspaceState.update(PAUSED, isPaused)]);
 
@@ -103,7 +104,8 @@ export function registerCommands(
     switchOff: onHook((hook) => host.setSwitch(hook, false)),
     switchOn: onHook((hook) => host.setSwitch(hook, true)),
     reviewHooks: (given) => held.review(given),
-    approveHooks: (given) => (given ? held.approve(given) : askToClickAgain()),
+    approveHooks: approve,
+    approveRemoval: approve,
     pause: () => setPaused(true),
     resume: () => setPaused(false),
     showActivity: () => activity.show(),

@@ -64,9 +64,12 @@ export function offerConnection(
     const [message] = await host.warnIfUnconnected();
     if (message === undefined || memory.get('offered.connection')) return;
     await memory.update('offered.connection', true);
-    const text = 'Some hooks wait for an agent or for git, and neither is connected to them yet.';
-    if (await vscode.window.showWarningMessage(text, 'Connect'))
+    // No notice can be withdrawn, so this one says only what is still true once a tool is connected.
+    const text = 'Agents and git call your hooks only once they are connected.';
+    if (!(await vscode.window.showWarningMessage(text, 'Connect'))) return;
+    if ((await host.warnIfUnconnected()).length > 0)
       await vscode.commands.executeCommand('agentHooks.connectAgent');
+    else void vscode.window.showInformationMessage('Your hooks are connected already.');
   };
   return host.onDidLoad(() => {
     const gates = host.loadedHooks.filter(({ trigger }) => isGateTrigger(trigger));

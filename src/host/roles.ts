@@ -36,7 +36,13 @@ export interface LoadedHooks {
 export interface ArrivedHooks {
   readonly holds: Pick<
     Holds,
-    'arrivals' | 'waiting' | 'isKept' | 'onDidArrive' | 'onDidLoseGates' | 'approve'
+    | 'arrivals'
+    | 'waiting'
+    | 'isKept'
+    | 'heldPullHooks'
+    | 'onDidArrive'
+    | 'onDidLoseGates'
+    | 'approve'
   >;
 }
 

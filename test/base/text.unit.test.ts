@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decodeLoosely, decodeText, encodeLike, keepingMark } from '../../src/base/text';
+import { decodeLoosely, decodeText, encodeLike, keepingMark, listFew } from '../../src/base/text';
 
 const TEXT = '{ "é": "😀" }\r\n';
 const utf16 = (text: string) => Buffer.from(text, 'utf16le');
@@ -35,4 +35,11 @@ test.each(['', '😀', 'Ａ'])('a file that holds %j gains no mark', (text) => {
 test('an edit never sees the mark, and a file that it deletes leaves none', () => {
   expect(keepingMark('\uFEFFa', (text) => `<${text}>`)).toBe('\uFEFF<a>');
   expect(keepingMark('\uFEFFa', () => undefined)).toBeUndefined();
+});
+
+test.each([
+  ['abc', 'a, b, c'],
+  ['abcd', 'a, b and 2 more'],
+])('a list of %s never counts a single name', (names, text) => {
+  expect(listFew([...names], 2)).toBe(text);
 });

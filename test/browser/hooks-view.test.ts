@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { cli } from '../support/cli';
 import { inWorkbench } from './workbench';
 
 const LONG = { timeout: 300_000 };
@@ -104,3 +105,55 @@ test(
       await notices().filter({ hasText: 'guard nothing now: commit.' }).waitFor();
     }),
 );
+
+test('an approval says what it removes, and which pull a hook has missed', LONG, () => {
+  const guard = { id: 'safe', trigger: 'PreToolUse', guard: 'destructive-commands' };
+  const setup = { id: 'setup', trigger: 'GitPull', ...GIT, command: 'touch ../set-up' };
+  function prepareBranches(work) {
+    const commit = (hooks) => work.commit('Hooks', '.kiro/hooks.json', JSON.stringify({ hooks }));
+    work.init();
+    commit([guard, HOOKS[0]]);
+    work.git('checkout', '-b', 'unguarded');
+    commit([HOOKS[0]]);
+    work.git('checkout', '-b', 'colleague');
+    commit([HOOKS[0], setup]);
+    work.git('checkout', 'main');
+  }
+  return inWorkbench({ prepare: prepareBranches }, async (workbench) => {
+    const { page, work, place, row, rowAction, notices, statusText } = workbench;
+    const notice = (hasText) => notices().filter({ hasText });
+    await workbench.command('View: Show Agent Hooks');
+    await row('Hooks', 'not connected · safe').waitFor();
+
+    // The offer outlasts an install from a terminal.
+    expect((await cli(place, ['install', 'claude'])).code).toBe(0);
+    await workbench.command('Notifications: Show Notifications');
+    await page
+      .locator('.notifications-center')
+      .getByRole('button', { name: 'Connect', exact: true })
+      .click();
+    await page.getByText('Your hooks are connected already.').first().waitFor();
+    await workbench.command('Notifications: Clear All Notifications');
+
+    work.git('merge', 'unguarded');
+    await notice('kept in force: safe. Approving removes safe.')
+      .getByRole('button', { name: 'Approve Removal' })
+      .waitFor();
+    await row('Hooks', '1 removal waits').waitFor();
+    await expect.poll(statusText, SLOW).toContain('Hooks: 1 kept');
+    await row('Hooks', 'kept · safe').click();
+    await page
+      .locator('.editor-actions')
+      .getByRole('button', { name: 'Approve Removal' })
+      .waitFor();
+    await page.locator('.monaco-diff-editor').getByText('Approving').first().waitFor();
+    await rowAction(row('Hooks', 'kept · safe'), 'Approve Removal');
+    await expect.poll(() => workbench.labels('Hooks'), SLOW).toEqual(['shop', NAME]);
+
+    await workbench.command('Notifications: Clear All Notifications');
+    work.git('merge', 'colleague');
+    await rowAction(row('Hooks', 'held · setup'), 'Approve');
+    await notice('setup ran on no pull').getByRole('button', { name: 'Run It Now' }).click();
+    await expect.poll(() => work.has('../set-up'), SLOW).toBe(true);
+  });
+});

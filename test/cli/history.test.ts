@@ -72,6 +72,14 @@ test.each([
   });
 });
 
+test('a gate that had no objection is told from one that granted', async () => {
+  const place = placeWithRuns([{ trigger: 'PermissionRequest', decision: 'allow' }]);
+  const answers = async (decision) =>
+    (await cli(place, ['history', '--decision', decision])).stdout.match(/→ \w+/g);
+  expect(await answers('allow')).toEqual(['→ pass', '→ allow']);
+  expect(await answers('pass')).toEqual(['→ pass']);
+});
+
 test('a misspelt hook gets a hint, and a run shows what it used', async () => {
   const place = placeWithRuns();
   expect((await cli(place, ['history', '--hook', 'gard'])).stdout).toContain('mean "guard"?');

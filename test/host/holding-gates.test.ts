@@ -88,6 +88,17 @@ describe('an approved rule stays in force, until the change is approved, on a br
   });
 });
 
+test('a kept gate is not counted as the file’s, and each place says what approving does to it', async () => {
+  const place = await project(hooks([RULE]), hooks([]));
+  place.work.git('checkout', 'theirs');
+  const removes = 'Approving removes no-push.';
+  expect(await place.call('ls')).toEqual(told(removes));
+  const { stdout } = await cli(place, ['doctor']);
+  expect(stdout).toContain('is valid, with 0 hook(s)');
+  expect(stdout).toContain(removes);
+  expect((await place.approve()).stdout).toContain(removes);
+});
+
 describe('a guard stays', () => {
   const guard = gate('safe', { guard: 'destructive-commands' });
   const bare = (clone) => clone.remove('.kiro');
@@ -218,6 +229,17 @@ describe('approved code runs in place of what git brought', () => {
     expect(await call(FORCE, {}, root.at('tree'))).toEqual(denial('Approved code.'));
   });
 
+  test('in a worktree, for a background hook too', async () => {
+    const leaves = (name) => (work) => {
+      work.write('tools/note.sh', `touch ../${name}`);
+      work.writeHooks([gate('note', { background: true, command: 'sh tools/note.sh' })]);
+    };
+    const { work, root, call } = await project(leaves('approved'), leaves('brought'));
+    work.git('worktree', 'add', root.at('tree'), 'theirs');
+    await call('ls', {}, root.at('tree'));
+    await expect.poll(() => ['approved', 'brought'].filter(root.has)).toEqual(['approved']);
+  });
+
   test('with its "onError"', async () => {
     const failing = (onError) => hooks([gate('code', { command: 'exit 1', onError })]);
     const { work, call } = await project(failing('block'), failing('continue'));
@@ -290,7 +312,7 @@ describe('what a branch adds', () => {
     expect((await pull()).output).toContain('pulled (new)');
     expect([root.has('pulled'), await history()]).toEqual([false, []]);
     expect(await commit()).toEqual({ code: 1, output: expect.stringContaining('Theirs') });
-    await approve();
+    expect((await approve()).stdout).toMatch(/pulled ran on no pull.*agent-hooks run pulled/);
     clone.commit('More');
     await pull();
     await expect.poll(() => root.has('pulled')).toBe(true);

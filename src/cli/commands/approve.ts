@@ -1,7 +1,13 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { CodedError } from '../../base/codes';
-import { describeChange, listArrivals, type Arrival } from '../../host/holding/arrival';
+import {
+  describeChange,
+  describeMissedPull,
+  describeRemovals,
+  listArrivals,
+  type Arrival,
+} from '../../host/holding/arrival';
 import { requireHook } from '../../host/run-now';
 import { printable } from '../../model/runs/log';
 import { EXIT } from '../exit';
@@ -40,6 +46,8 @@ async function approve({ host }: Session, ids: string[]): Promise<void> {
 
   // Nothing is redacted: a pattern that git brought could hide the very code that it brought.
   for (const arrival of chosen) console.log(printable(`${textOf(arrival)}\n`));
+  for (const sentence of describeRemovals(chosen)) console.log(printable(sentence));
+  const pullHooks = holds.heldPullHooks(chosen);
   if (!(await isConfirmed())) {
     console.log('Nothing is approved.');
     process.exitCode = EXIT.failed;
@@ -49,6 +57,8 @@ async function approve({ host }: Session, ids: string[]): Promise<void> {
   if (process.exitCode === EXIT.failed) return;
   const left = holds.waiting;
   console.log(printable(`Approved: ${chosen.map(({ hook }) => hook.id).join(', ')}.`));
+  for (const hook of pullHooks.filter(({ key }) => !holds.arrivals.has(key)))
+    console.log(printable(`${describeMissedPull(hook)} To run it now: agent-hooks run ${hook.id}`));
   if (left.length > 0) console.log(printable(`Still waiting: ${listArrivals(left)}.`));
 }
 

@@ -4,10 +4,10 @@ import type { Finding } from '../../model/contracts/engine-questions';
 import { isGateTrigger } from '../../model/triggers';
 import { EXIT } from '../exit';
 import { withRunnerFlag } from '../flags';
-import { heldFindings, REPORTING } from '../held';
+import { fileFindings, heldFindings } from '../held';
 import { noProjectFile } from '../no-project-file';
 import { printJson, printTable } from '../print';
-import { withValidHooks, type Session } from '../session';
+import { withHooksInForce, type Session } from '../session';
 
 export function defineDoctor(program: Command): void {
   const command = program
@@ -16,7 +16,7 @@ export function defineDoctor(program: Command): void {
       'check git, the runners and the way to the gates; runs no hook and sends no prompt',
     )
     .option('--json', 'print the findings, as an array');
-  withRunnerFlag(command).action(withValidHooks(doctor, REPORTING));
+  withRunnerFlag(command).action(withHooksInForce(doctor));
 }
 
 async function doctor({ host, workspace, flags }: Session): Promise<void> {
@@ -24,10 +24,7 @@ async function doctor({ host, workspace, flags }: Session): Promise<void> {
   const isCalled = host.loadedHooks.some(({ trigger }) => isGateTrigger(trigger));
   const absence = await noProjectFile(workspace);
   const findings: Finding[] = [
-    ...host.config.files.map(({ source, hooks }): Finding => {
-      const message = `${source.path} is valid, with ${hooks.length} hook(s).`;
-      return { subject: `${source.scope} file`, status: 'ok', message };
-    }),
+    ...fileFindings(host),
     ...(absence ? [{ subject: 'workspace file', status: 'note', message: absence } as const] : []),
     ...(await host.ask('checkHealth', host.config)),
     ...heldFindings(host),

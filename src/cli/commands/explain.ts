@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
 import { isInside, relativePosix } from '../../base/paths';
+import { answerWithoutGates } from '../../gates/failure-policy';
 import type { Explanation } from '../../model/contracts/engine-questions';
 import { requireTrigger } from '../../model/events/check-event';
 import { printable } from '../../model/runs/log';
 import type { Trigger } from '../../model/triggers';
 import { eventsFor } from '../events';
 import { withFileFlag, withRunnerFlag } from '../flags';
-import { heldMark, REPORTING, type HeldMark } from '../held';
+import { heldMark, type HeldMark } from '../held';
 import { printJson } from '../print';
-import { withValidHooks, type Session } from '../session';
+import { withHooksInForce, type Session } from '../session';
 
 type Entry = Omit<Explanation, 'key'> & HeldMark;
 
@@ -20,7 +21,7 @@ export function defineExplain(program: Command): void {
     .option('--data <json>', "the event's own fields, as a JSON object")
     .option('--json', 'print an array, with an entry for each hook');
   withRunnerFlag(withFileFlag(command, 'the file that the event is about'));
-  command.action(withValidHooks(explain, REPORTING));
+  command.action(withHooksInForce(explain));
 }
 
 async function explain(session: Session, trigger: Trigger): Promise<void> {
@@ -33,6 +34,11 @@ async function explain(session: Session, trigger: Trigger): Promise<void> {
   if (flags.json) printJson(explanations);
   else if (explanations.length === 0) console.log(`No hook would run on ${trigger}.`);
   else for (const text of describeAll(explanations, workspace)) console.log(printable(text));
+  for (const { policies, cause } of host.config.missingGates) {
+    const { decision, reason } = answerWithoutGates(trigger, [policies], cause);
+    if (decision === 'block')
+      console.error(printable(`The event would be blocked. ${reason ?? ''}`));
+  }
 }
 
 const ANSWERS = {
@@ -84,7 +90,9 @@ function describe(entry: Entry, workspace: string): string {
   const how = habits ? ` It ${habits.join(' and ')}.` : '';
   const held = entry.kept
     ? ' It stays as you last approved it, although git has changed or removed it.'
-    : '';
+    : entry.stale
+      ? ' It is from the last valid version of its file, and grants nothing.'
+      : '';
   const said = answer && ANSWERS[answer.decision] + (answer.reason ? `: ${answer.reason}` : '.');
   const verdict = [`${hook} would run${on}.${how}${held}`, ...filters, said].filter(Boolean);
   const isUsual = process.platform !== 'win32' && shells?.every((name) => name === 'sh');

@@ -4,15 +4,15 @@ import type { LoadedHooks, EngineQuestions } from '../../host/roles';
 import { describeRule, habitsOf } from '../../model/hooks/gate-habits';
 import { traitsOfAction } from '../../model/hooks/actions';
 import { printJson, printTable } from '../print';
-import { heldMark, REPORTING, type HeldMark } from '../held';
-import { withValidHooks, type Session } from '../session';
+import { heldMark, type HeldMark } from '../held';
+import { withHooksInForce, type Session } from '../session';
 
 export function defineList(program: Command): void {
   program
     .command('list')
     .description('show the hooks')
     .option('--json', 'print them in normal form, as an array')
-    .action(withValidHooks(list, REPORTING));
+    .action(withHooksInForce(list));
 }
 
 async function list({ host, flags }: Session): Promise<void> {
@@ -49,8 +49,12 @@ function rowOf(hook: HookInfo & HeldMark): string[] {
   const { id, trigger, scope, steps, disabledBecause } = hook;
   const action =
     describeRule(hook) ?? steps.map((step) => traitsOfAction(step).summary(step)).join(', then ');
+  const versions = [
+    ...(hook.kept ? ['as you last approved it'] : []),
+    ...(hook.stale ? ['from the last valid version'] : []),
+  ];
   const state = disabledBecause
     ? `off: ${disabledBecause.reason}`
-    : ['on', ...habitsOf(hook), ...(hook.kept ? ['as you last approved it'] : [])].join(', ');
+    : ['on', ...habitsOf(hook), ...versions].join(', ');
   return [id, trigger, scope, action.length > 50 ? `${action.slice(0, 49)}…` : action, state];
 }

@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { setBounded } from '../../base/bounded-map';
 import { shortHash } from '../../base/paths';
-import type { Arrival } from '../../host/holding/arrival';
+import { isRemoval, type Arrival } from '../../host/holding/arrival';
 import { plain } from '../plain';
 
 const SCHEME = 'agent-hooks-arrival';
 const MAX_KEPT = 20;
-const [BEFORE, AFTER] = ['/approved.txt', '/arrived.txt'];
+/** The name of the right side decides which button the comparison gets. */
+const [BEFORE, AFTER, REMOVED] = ['/approved.txt', '/arrived.txt', '/removed.txt'];
 /** These could hide a part of a command, or show it in another order. */
 const UNSEEN = /[^\P{Cc}\t\n]|[\p{Bidi_Control}\u2028\u2029]/gu;
 
@@ -21,9 +22,10 @@ export class ArrivalDocuments implements vscode.TextDocumentContentProvider {
   async show(arrivals: Arrival[]): Promise<void> {
     const query = shortHash(JSON.stringify(arrivals.map(({ id, changes }) => [id, changes])));
     setBounded(this.shown, query, arrivals, MAX_KEPT);
-    const sides = [BEFORE, AFTER].map((path) => vscode.Uri.from({ scheme: SCHEME, path, query }));
+    const after = arrivals.every(isRemoval) ? REMOVED : AFTER;
+    const sides = [BEFORE, after].map((path) => vscode.Uri.from({ scheme: SCHEME, path, query }));
     const what = arrivals.length > 1 ? `${arrivals.length} hooks` : (arrivals[0]?.hook.id ?? '');
-    const title = `${plain(what, 60)} (approved ↔ from git)`;
+    const title = `${plain(what, 60)} (approved ↔ ${after === REMOVED ? 'removed by' : 'from'} git)`;
     await vscode.commands.executeCommand('vscode.diff', ...sides, title);
   }
 
@@ -43,8 +45,12 @@ export class ArrivalDocuments implements vscode.TextDocumentContentProvider {
   provideTextDocumentContent(uri: vscode.Uri): string {
     const arrivals = this.arrivalsAt(uri);
     if (!arrivals) return 'This comparison is out of date. Run "Agent Hooks: Review Held Hooks".\n';
-    const sections = arrivals.flatMap(({ hook, changes }) =>
-      changes.map(({ title, before = '', after }) => {
+    const sections = arrivals.flatMap((arrival) =>
+      arrival.changes.map(({ title, before = '', after: written }) => {
+        const { hook } = arrival;
+        const after = isRemoval(arrival)
+          ? '(git removed this. Approving removes it here too.)'
+          : written;
         const kind = hook.background ? 'Hook' : 'Gate';
         const text = (uri.path === BEFORE ? before : after).replaceAll('\r\n', '\n').trimEnd();
         return `── ${kind} ${plain(hook.id)}: ${plain(title)} ──\n${text && `${text}\n`}`;

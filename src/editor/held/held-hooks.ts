@@ -1,6 +1,13 @@
 import * as vscode from 'vscode';
 import { textAt } from '../../base/json';
-import { listArrivals, type Arrival } from '../../host/holding/arrival';
+import { listFew } from '../../base/text';
+import {
+  describeMissedPull,
+  describeRemovals,
+  isRemoval,
+  listArrivals,
+  type Arrival,
+} from '../../host/holding/arrival';
 import { describeLoss, isGuarding } from '../../host/holding/lost-gates';
 import type { ArrivedHooks, LoadedHooks } from '../../host/roles';
 import { requireHook } from '../../host/run-now';
@@ -13,6 +20,7 @@ import { ArrivalDocuments } from './arrival-documents';
 export const ALL_HELD = 'held';
 /** A checkout's files can reach us in more than one load. */
 const GATHER_MS = 500;
+const MAX_NAMED = 5;
 
 /** Tells the user what git has brought, shows it, and takes their approval. */
 export class HeldHooks {
@@ -74,7 +82,9 @@ export class HeldHooks {
 
   private async approveExactly(arrivals: Arrival[]): Promise<void> {
     const { holds } = this.host;
+    const pullHooks = holds.heldPullHooks(arrivals);
     await holds.approve(arrivals);
+    for (const hook of pullHooks) if (!holds.arrivals.has(hook.key)) void offerMissedRun(hook);
     const changed = arrivals.flatMap(({ hook }) => holds.arrivals.get(hook.key) ?? []);
     if (changed.length === 0) return;
     const message = `Not approved, as they have changed again since: ${listArrivals(changed)}.`;
@@ -84,7 +94,9 @@ export class HeldHooks {
   private async tell(): Promise<void> {
     const news = this.all().filter(({ hook }) => this.untold.has(hook.key));
     this.untold.clear();
-    const held = news.filter(({ waits }) => waits);
+    const waiting = news.filter(({ waits }) => waits);
+    const held = waiting.filter((one) => !isRemoval(one));
+    const removed = waiting.filter(isRemoval);
     const gates = news.filter(({ waits }) => !waits);
     // A checkout removes the file before it writes it anew.
     for (const { key } of this.host.loadedHooks.filter(isGuarding)) this.lost.delete(key);
@@ -94,15 +106,22 @@ export class HeldHooks {
       lost.length > 0 && describeLoss(lost),
       held.length > 0 &&
         `${held.some((one) => one.isInDoubt) ? 'Changed hooks' : 'Hooks from git'} are held until you approve them: ${listArrivals(held)}.`,
+      removed.length > 0 &&
+        `${removed.some((one) => one.isInDoubt) ? 'Gone from the hook file' : 'Removed by git'}, but kept in force: ${listFew(
+          removed.map(({ hook }) => hook.id),
+          MAX_NAMED,
+        )}.`,
       this.host.loadedHooks.some(({ key }) => this.host.holds.isKept(key)) &&
         held.length > 0 &&
         'The gates that you last approved stay in force.',
+      ...describeRemovals(removed),
       gates.length > 0 && `Gates from git apply at once: ${listArrivals(gates)}.`,
     ].filter(Boolean);
     if (sentences.length === 0) return;
-    const told = [...held, ...gates];
+    const told = [...waiting, ...gates];
     const actions = told.length > 0 ? ['Review'] : [];
-    if (held.length > 0) actions.push(held.length > 1 ? 'Approve All' : 'Approve');
+    if (held.length > 0) actions.push(waiting.length > 1 ? 'Approve All' : 'Approve');
+    else if (removed.length > 0) actions.push('Approve Removal');
     const answer = await vscode.window.showWarningMessage(
       plain(sentences.join(' '), 800),
       ...actions,
@@ -110,4 +129,9 @@ export class HeldHooks {
     if (answer === 'Review') await this.show(told);
     else if (answer !== undefined) await this.approveExactly(told);
   }
+}
+
+async function offerMissedRun(hook: Hook): Promise<void> {
+  if (await vscode.window.showInformationMessage(plain(describeMissedPull(hook)), 'Run It Now'))
+    await vscode.commands.executeCommand('agentHooks.runHook', { id: hook.key });
 }

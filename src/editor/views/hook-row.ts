@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { relativePosix } from '../../base/paths';
-import { describeChange } from '../../host/holding/arrival';
+import { describeChange, isRemoval } from '../../host/holding/arrival';
 import { SWITCHED_OFF } from '../../host/loading/hook-set';
 import type { ArrivedHooks, LoadedHooks } from '../../host/roles';
 import { describeRule } from '../../model/hooks/gate-habits';
@@ -37,12 +37,14 @@ export function hookRow(hook: Hook, isRunning: boolean, sources: RowSources): Ro
   const off = host.config.switchedOff.get(key);
   const { state, iconPath, isCalm, detail, explanation } = styleOf(hook, isRunning, sources);
   const name = plain(hook.name ?? hook.id);
-  const isHeld = host.holds.arrivals.get(key)?.waits === true && hook.enabled;
+  const arrival = host.holds.arrivals.get(key);
+  const isHeld = arrival?.waits === true && hook.enabled;
   const abilities = [
     !off && 'runnable',
     off === SWITCHED_OFF ? 'switchedOff' : 'switchedOn',
     store.latest.has(key) && 'hasRun',
-    host.holds.arrivals.has(key) && 'arrived',
+    arrival && 'arrived',
+    arrival && isRemoval(arrival) && 'removal',
     states.runnerless.has(key) && 'needsRunner',
     !off && states.idle.get(key)?.state === 'not connected' && 'unconnected',
   ];
@@ -78,6 +80,14 @@ function styleOf(hook: Hook, isRunning: boolean, { host, store, states }: RowSou
     const iconPath = icon('circle-slash', 'disabledForeground');
     return { state: 'off', iconPath, detail: off.reason, explanation: off.reason };
   }
+  // Its buttons take a guard away, so no other state may hide why they are there.
+  if (arrival && isRemoval(arrival))
+    return {
+      state: 'kept',
+      iconPath: icon('shield', WARNING),
+      detail: 'removed by git',
+      explanation: 'git removed this gate. It is kept in force, and Approve Removal removes it.',
+    };
   if (isRunning) return { state: 'running', iconPath: icon('loading~spin'), isCalm: true };
   const noRunner = states.runnerless.get(key);
   if (noRunner)
@@ -99,7 +109,7 @@ function styleOf(hook: Hook, isRunning: boolean, { host, store, states }: RowSou
   if (failure) return failureStyle(failure);
   if (host.holds.isKept(key)) {
     const explanation =
-      'git changed or removed this gate. It stays in force as it was, until you approve that.';
+      'git changed this gate. This version is kept in force, until you approve the new one.';
     return { state: 'kept', iconPath: icon('shield', WARNING), detail: change, explanation };
   }
   if (arrival && !arrival.isInDoubt) {

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { describeRemovals, isRemoval, type Arrival } from '../../host/holding/arrival';
 import type { RunFeed } from '../../host/roles';
 import type { Diagnostic } from '../../model/hooks/diagnostic';
 import type { HookSource } from '../../model/hooks/hook';
@@ -28,8 +29,8 @@ export function createHooksView(sources: RowSources & { host: RunFeed }): vscode
       ];
       return [{ ...sourceRow(source), children }];
     });
-    const { held } = host.status();
-    return held ? [heldRow(held), ...files] : files;
+    const { waiting } = host.holds;
+    return waiting.length > 0 ? [heldRow(waiting), ...files] : files;
   });
 
   return vscode.Disposable.from(
@@ -53,14 +54,21 @@ function errorRow(path: string, { line, column, message }: Diagnostic, hasHooks:
   };
 }
 
-function heldRow(count: number): Row {
+function heldRow(waiting: Arrival[]): Row {
+  const removals = waiting.filter(isRemoval).length;
+  const held = waiting.length - removals;
+  const counts = [
+    held > 0 && (held === 1 ? '1 hook is held' : `${held} hooks are held`),
+    removals > 0 && (removals === 1 ? '1 removal waits' : `${removals} removals wait`),
+  ];
+  const rule = 'What git adds, changes or removes waits until you approve it.';
   return {
     id: ALL_HELD,
-    label: count === 1 ? '1 hook is held' : `${count} hooks are held`,
+    label: counts.filter(Boolean).join(', '),
     description: 'click to review',
-    tooltip: 'What git adds, changes or removes waits until you approve it.',
+    tooltip: [rule, ...describeRemovals(waiting)].join(' '),
     iconPath: icon('lock', WARNING),
-    contextValue: 'arrived',
+    contextValue: held > 0 ? 'arrived' : 'arrived removal',
     command: { command: 'agentHooks.reviewHooks', title: 'Review', arguments: [{ id: ALL_HELD }] },
   };
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { listFew } from '../../base/text';
 import type { LoadedHooks, RunFeed } from '../../host/roles';
 import { describeEvent, isFailure, type RunRecord } from '../../model/runs/record';
 import { hookKeyOf } from '../../model/stats/figures';
@@ -7,6 +8,7 @@ import { throttled } from '../throttle';
 import { withLocalTimes } from '../times';
 
 const GATHER_MS = 500;
+const MAX_NAMED = 2;
 const ACTIONS = { Show: 'agentHooks.showRun', 'Run Again': 'agentHooks.runAgain' };
 
 /** A failing hook gives one notice until it succeeds where it failed. Notices never take the focus. */
@@ -18,7 +20,8 @@ export function showNotices(host: LoadedHooks & RunFeed): vscode.Disposable {
   const flush = throttled(GATHER_MS, () => {
     const [first, ...others] = failures.splice(0);
     if (first) {
-      const more = others.length > 0 ? ` ${others.length} more hook(s) failed too.` : '';
+      const ids = others.map(({ hook }) => hook);
+      const more = ids.length > 0 ? ` ${plain(listFew(ids, MAX_NAMED))} failed too.` : '';
       const text = `${first.hook} failed on ${describeEvent(first)}. ${withLocalTimes(first.reason ?? '')}`;
       void offer(
         vscode.window.showWarningMessage,

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { HostStatus } from '../../host/api';
-import type { LoadedHooks } from '../../host/roles';
+import { isRemoval } from '../../host/holding/arrival';
+import type { ArrivedHooks, LoadedHooks } from '../../host/roles';
 import { UNTRUSTED } from '../trust';
 import type { HookStates } from './hook-states';
 
@@ -16,7 +17,10 @@ interface StatusText {
 }
 
 /** Hidden while there is nothing of ours in the workspace. */
-export function createStatusBar(host: LoadedHooks, states: HookStates): vscode.Disposable {
+export function createStatusBar(
+  host: LoadedHooks & ArrivedHooks,
+  states: HookStates,
+): vscode.Disposable {
   const item = vscode.window.createStatusBarItem(
     'agentHooks.status',
     vscode.StatusBarAlignment.Left,
@@ -32,7 +36,8 @@ export function createStatusBar(host: LoadedHooks, states: HookStates): vscode.D
         'agentHooks.isPaused',
         (wasPaused = status.isPaused),
       );
-    const next = statusOf(status, states, host.hasWithheldFiles);
+    const kept = host.holds.waiting.filter(isRemoval).length;
+    const next = statusOf(status, states, host.hasWithheldFiles, kept);
     if (JSON.stringify(next ?? null) === shown) return;
     shown = JSON.stringify(next ?? null);
     if (!next) {
@@ -54,6 +59,8 @@ function statusOf(
   status: HostStatus,
   states: HookStates,
   hasWithheldFiles: boolean,
+  /** Of the changes that wait, those that are removals. */
+  kept: number,
 ): StatusText | undefined {
   const { isPaused, hooks, invalidFiles, running, waiting, held = 0 } = status;
   const [failing, runnerless, gatesOff] = [states.failing, states.runnerless.size, states.gatesOff];
@@ -67,7 +74,8 @@ function statusOf(
   const parts = [
     invalidFiles.length > 0 && 'invalid file',
     isPaused && 'paused',
-    held > 0 && `${held} held`,
+    held > kept && `${held - kept} held`,
+    kept > 0 && `${kept} kept`,
     gatesOff > 0 && `${gatesOff} ${gatesOff === 1 ? 'gate' : 'gates'} off`,
     runnerless > 0 && `${runnerless} without a runner`,
     running > 0 && `${running} running`,

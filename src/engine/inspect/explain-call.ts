@@ -1,4 +1,6 @@
 import { messageOf } from '../../base/codes';
+import { withoutStaleGrant } from '../../gates/failure-policy';
+import type { MissingGates } from '../../model/contracts/gate-calls';
 import type { Explanation } from '../../model/contracts/engine-questions';
 import type { Redactor } from '../../redaction/redactor';
 import { REDACTED } from '../../redaction/stream';
@@ -28,10 +30,15 @@ export function showReading(reading: CallReading, redactor: Redactor): Shown {
   };
 }
 
-export async function showAnswer(rules: Rules, call: RuleCall): Promise<Explanation['answer']> {
-  const { decision, reason, updatedOutput } = await rules.answer(call).catch((error: unknown) => {
+export async function showAnswer(
+  rules: Rules,
+  call: RuleCall,
+  missing: MissingGates[],
+): Promise<Explanation['answer']> {
+  const own = await rules.answer(call).catch((error: unknown) => {
     throw new Error(call.redactor().redact(messageOf(error)));
   });
+  const { decision, reason, updatedOutput } = withoutStaleGrant(own, call.hook, missing);
   return {
     decision: decision ?? (updatedOutput === undefined ? 'pass' : 'rewrite'),
     reason: reason && call.redactor().redact(reason),

@@ -84,14 +84,14 @@ function shellsOf({ steps }: Hook): NonNullable<Explanation['shells']> {
 async function verdictOf(
   hook: Hook,
   event: HookEvent,
-  { catalog, rules, redactor }: ExplainSources,
+  { config, catalog, rules, redactor }: ExplainSources,
 ): Promise<Pick<Explanation, 'filters' | 'answer'>> {
   const filters = catalog.callFiltersOf(hook, event).map(({ why }) => redactor.redact(why));
   const { signal } = new AbortController();
   const call = { hook, event, redactor: () => redactor, signal };
   return {
     ...(filters.length > 0 && { filters }),
-    ...(isRule(hook) && { answer: await showAnswer(rules, call) }),
+    ...(isRule(hook) && { answer: await showAnswer(rules, call, config.missingGates) }),
   };
 }
 

@@ -1,4 +1,5 @@
 import { shortHash } from '../../base/paths';
+import { listFew } from '../../base/text';
 import { isAgentGate, type Hook } from '../../model/hooks/hook';
 import type { Approvals } from './approvals';
 import { shownText, type Makeup } from './inventory';
@@ -106,14 +107,35 @@ export function describeChange({ kind, changes }: Arrival): string {
 
 /** Such as `lint (new), test (changed: definition) and 2 more`. */
 export function listArrivals(arrivals: Arrival[]): string {
-  const named = arrivals.slice(0, MAX_NAMED);
-  const more = arrivals.length > named.length ? ` and ${arrivals.length - named.length} more` : '';
-  return named.map((one) => `${one.hook.id} (${describeChange(one)})`).join(', ') + more;
+  return listFew(
+    arrivals.map((one) => `${one.hook.id} (${describeChange(one)})`),
+    MAX_NAMED,
+  );
+}
+
+export function isRemoval({ kind }: Arrival): boolean {
+  return kind === 'removed';
+}
+
+/** What an approval would take away, in one sentence or none. Every other approval adds or replaces. */
+export function describeRemovals(arrivals: Arrival[]): string[] {
+  const ids = arrivals.filter(isRemoval).map(({ hook }) => hook.id);
+  return ids.length > 0 ? [`Approving removes ${listFew(ids, MAX_NAMED)}.`] : [];
+}
+
+/** An approval does not replay the events that a hook missed, and a pull may not come again for days. */
+export function describeMissedPull({ id }: Hook): string {
+  return `${id} ran on no pull while it was held, not even on one that brought it.`;
 }
 
 /** For the person, in their agent or in git's output. */
 export function noticeOf(waiting: Arrival[], folder: string): string {
   const doubt = waiting.every(({ isInDoubt }) => isInDoubt);
   const what = doubt ? 'hooks have changed, perhaps by git' : 'git has changed hooks';
-  return `Agent Hooks: ${what}, and this is held until you approve it: ${listArrivals(waiting)}. The gates that you last approved stay in force. To review it, run "agent-hooks approve" yourself in ${folder}.`;
+  return [
+    `Agent Hooks: ${what}, and this is held until you approve it: ${listArrivals(waiting)}.`,
+    'The gates that you last approved stay in force.',
+    ...describeRemovals(waiting),
+    `To review it, run "agent-hooks approve" yourself in ${folder}.`,
+  ].join(' ');
 }

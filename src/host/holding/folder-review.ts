@@ -1,5 +1,6 @@
 // One look at one folder: who made each change, what waits, and what stays in force meanwhile.
-import { isAgentGate, type GateCode } from '../../model/hooks/hook';
+import type { GateCode } from '../../model/hooks/hook';
+import { traitsOf } from '../../model/triggers';
 import type { LoadedFile } from '../loading/loaded-file';
 import type { Approvals } from './approvals';
 import { arrivalsIn, type Arrival } from './arrival';
@@ -15,7 +16,7 @@ export interface FolderReview {
   inventory: Inventory;
   staying: Staying[];
   arrivals: Arrival[];
-  /** By hook key, for the gates that have code. */
+  /** By hook key, for the hooks on an agent's trigger that have code. */
   code: Map<string, GateCode>;
 }
 
@@ -48,7 +49,8 @@ export async function reviewFolder(
 
   const code = new Map<string, GateCode>();
   for (const { hook, files } of inventory.hooks)
-    if (isAgentGate(hook) && files.length > 0)
+    // An agent may work in a linked worktree, whose own copy of the code nobody has approved.
+    if (traitsOf(hook.trigger).source === 'agent' && files.length > 0)
       code.set(hook.key, { root: base, names: files.map(({ title }) => title) });
   const unapproved = [...inventory.files.values()].flatMap(({ title, parts }) =>
     parts.every((part) => record.approved.has(part)) ? [] : title,

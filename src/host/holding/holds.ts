@@ -113,6 +113,13 @@ export class Holds {
     return this.reviews.some(({ staying }) => staying.some(({ gate }) => gate?.key === key));
   }
 
+  /** Those of these that would have run on a pull. */
+  heldPullHooks(arrivals: readonly Arrival[]): Hook[] {
+    const keys = new Set(arrivals.filter(isWaiting).map(({ hook }) => hook.key));
+    const hooks = this.reviews.flatMap(({ inventory }) => inventory.hooks.map(({ hook }) => hook));
+    return hooks.filter(({ key, trigger }) => trigger === 'GitPull' && keys.has(key));
+  }
+
   causeOf({ key }: Hook): Cause | undefined {
     const arrival = this.arrivals.get(key);
     if (!arrival?.waits || this.isKept(key)) return undefined;

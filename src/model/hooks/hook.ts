@@ -70,7 +70,7 @@ export interface HookSource {
   format: 'kiro' | 'kition';
 }
 
-/** The scripts and modules of a gate, and where their approved content is. */
+/** The scripts and modules of a hook, and where their approved content is. */
 export interface GateCode {
   /** The hook's own folder, or a copy of these files. */
   root: string;
@@ -131,7 +131,7 @@ export interface Hook {
   repositoryRoot?: string;
   cwd?: string;
   env: Record<string, string>;
-  /** Set by a host that holds hooks, on an agent's gate. */
+  /** Set by a host that holds hooks, on a hook that an agent triggers. */
   gateCode?: GateCode;
 }
 

@@ -1,14 +1,14 @@
 import type { Decision } from '../answers/answer';
 import type { RunRecord, RunStatus, RunSummary } from './record';
-import { describeRun } from './row';
+import { describeRun, isGrant, isPlainPass } from './row';
 
 /** A run must meet every part that is set, and one of the values of a list. */
 export interface RunFilter {
   /** Hooks' ids. */
   hook?: string[];
   status?: RunStatus[];
-  /** `rewrite` is any run that rewrote something, whatever it decided. To end the turn is to block. */
-  decision?: (Decision | 'rewrite')[];
+  /** `rewrite` is any run that rewrote something, whatever it decided. To end the turn is to block. `pass` is an `allow` that granted nothing. */
+  decision?: (Decision | 'pass' | 'rewrite')[];
   /** The start of a session's id. */
   session?: string;
   /** The run ended then or later, in milliseconds since the epoch. */
@@ -21,7 +21,11 @@ export function matchesFilter(run: RunSummary & Partial<RunRecord>, filter: RunF
   const { hook, status, decision, session, since, text } = filter;
   const own = run.continue === false ? 'block' : run.decision;
   const decided = (wanted: string): boolean =>
-    wanted === 'rewrite' ? run.rewrite !== undefined : own === wanted;
+    wanted === 'rewrite'
+      ? run.rewrite !== undefined
+      : wanted === 'pass'
+        ? isPlainPass(run) && !isGrant(run)
+        : own === wanted;
   return (
     (!hook || hook.includes(run.hook)) &&
     (!status || status.includes(run.status)) &&

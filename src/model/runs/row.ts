@@ -2,6 +2,7 @@
 import { isAbsolute } from 'node:path';
 import { relativePosix } from '../../base/paths';
 import { abridged } from '../../base/text';
+import { gateOf } from '../triggers';
 import { mainArgumentOf } from './main-argument';
 import { describeEvent, type RunRecord, type RunStatus, type RunSummary } from './record';
 
@@ -23,6 +24,11 @@ export function resultOf(run: RunSummary): RunResult {
 /** Whether a gate ran and had nothing against the call. Such runs fold into one row. */
 export function isPlainPass(run: RunSummary): boolean {
   return resultOf(run) === 'passed';
+}
+
+/** A record has `allow` for any gate that had no objection, but only one on a permission request grants. */
+export function isGrant({ decision, trigger }: RunSummary): boolean {
+  return decision === 'allow' && (gateOf(trigger)?.takes.includes('grant') ?? false);
 }
 
 /** Whether a run is of the kind that comes by the thousand, and that nobody looks for later. */
