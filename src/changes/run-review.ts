@@ -12,6 +12,7 @@ import type {
 import { KnownValues } from '../redaction/known-values';
 import type { Re2 } from '../redaction/re2';
 import { Redactor } from '../redaction/redactor';
+import { statOf } from '../base/file-stats';
 import { isSame, ownPath } from './content';
 import { RunFolder, type Edit, type KeptFile, type KeptRun, type Transition } from './kept-run';
 import { GB, KEPT, MB } from './limits';
@@ -19,6 +20,7 @@ import { merge } from './merging/merge';
 import { concludeOrphans } from './recording/conclude';
 import { ourWrites } from './recording/our-writes';
 import { Recording } from './recording/recording';
+import { tellEditors } from './rewrites';
 import { twinsAmong } from './spelling';
 import type { Store } from './store';
 import { carryOut, isIdle, isUnsettled, settle } from './undo/carry-out';
@@ -141,6 +143,10 @@ export class RunReview {
     if (request.direction === 'undo') holdBack(store, kept, plan, request.paths && chosen);
     if (plan.moves.length === 0) return { written: [], left: spelled(plan.left) };
     const moved = plan.moves.map(({ path }) => path);
+    const rewrites = plan.moves.map(({ path, from, to }) => ({
+      path,
+      versions: [{ found: from, mtimeMs: statOf(path)?.mtimeMs }, { found: to }],
+    }));
     const failed = await ourWrites([[store, moved]], () =>
       carryOut(folder, plan.moves, {
         folders: kept.folders[request.direction === 'undo' ? 'made' : 'removed'],
@@ -148,6 +154,7 @@ export class RunReview {
       }),
     );
     const isMade = (path: string): boolean => !failed.some((note) => note.path === path);
+    tellEditors(store, { rewrites: rewrites.filter(({ path }) => isMade(path)), by: 'undo' });
     const written = plan.moves
       .filter((move) => !isIdle(move) && isMade(move.path))
       .map(({ path }) => path);

@@ -30,6 +30,8 @@ export class Store {
   readonly versions: string;
   /** The other versions lie in its folder, and go when no recording needs them. */
   readonly timeline: Timeline;
+  /** A folder for each engine that has an editor. */
+  readonly editors: string;
   /** By hash, what `hold` could not write. */
   readonly unwritten = new Map<string, Buffer>();
 
@@ -38,6 +40,7 @@ export class Store {
     this.recordings = join(folder, 'recordings');
     this.snapshots = join(folder, 'snapshots');
     this.versions = join(folder, 'versions');
+    this.editors = join(folder, 'editors');
     this.timeline = new Timeline(join(folder, 'timeline'));
   }
 
@@ -90,6 +93,9 @@ export class Store {
       const hash = await copyAndHash(path, draft);
       fs.renameSync(draft, join(this.versions, hash));
       return { hash, mode: stats.mode };
+    } catch (error) {
+      if (statOf(path)) throw error;
+      return null;
     } finally {
       remove(draft);
     }

@@ -111,7 +111,9 @@ export class Engine {
     const update = (change: Update): void => this.outbox.add(change);
     this.writers = new OtherWriters(this.folders, {
       rewritten: (paths) => host.call('rewritten', paths),
-      clashed: (name, hook) => this.reporter.clashed(name, hook && this.catalog.get(hook.key)),
+      clashed: (name, by) =>
+        this.reporter.clashed(name, typeof by === 'string' ? by : this.catalog.get(by.hookKey)),
+      areRecording: (folders) => update({ type: 'recordedElsewhere', folders }),
     });
     this.recorder = new Recorder(this.folders, this.writers);
     this.payloads = new PayloadStore(config.liveFolder, config.payloadKey);
@@ -376,6 +378,7 @@ export class Engine {
 
   private applyConfig(): void {
     this.recorder.configure(this.config);
+    this.writers.otherHosts.configure();
     this.workers.configure(this.config);
     this.unstagedWork.recoverAll();
     const { count, gates, queueMax, idleTimeoutMs } = this.config.settings;

@@ -53,6 +53,7 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
   private readonly engine: Supervisor;
   private readonly set: HookSet;
   private options: HostOptions & HostIdentity;
+  private recordedElsewhere: string[] = [];
   private enqueueMs: number | undefined;
 
   constructor(options: HostOptions) {
@@ -70,6 +71,7 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
       heard: (update) => {
         if (update.type === 'called') this.served.fire(update.version);
         if (update.type === 'enqueued') this.enqueueMs = update.ms;
+        if (update.type === 'recordedElsewhere') this.recordedElsewhere = update.folders;
         if (update.type === 'gate') this.gates.fire(update.gate);
       },
       isApproved: (path, hash) => this.holds.isApproved(path, hash),
@@ -186,6 +188,7 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
   }
 
   mayBeWriting(path: string): boolean {
+    if (this.recordedElsewhere.some((folder) => isInside(folder, path))) return true;
     return this.runs.some(({ event, isOutline, hook }) => {
       if (isOutline ?? event.files.includes(path)) return true;
       const known = this.hookAt(hook.key);

@@ -355,25 +355,31 @@ describe('undo asks before it deletes what may be the last copy', () => {
   });
 });
 
-test('unstaged work stays if a run writes the staged text over it in the instant that it is back', async () => {
-  const command = `cp a.txt ../read; echo hook >> ../read; : > ../running
-    until grep -qs unstaged a.txt; do :; done; cp ../read a.txt`;
-  const gate = commitGate('check', { command: `: > ../judging; ${until('../end-gate')}` });
-  const place = await commitPlace([edits(command), gate]);
-  const { work, root } = place;
-  // The more files follow it, the longer putting back goes on after the run's write.
-  const others = Array.from({ length: 150 }, (_, at) => `b${at}.txt`);
-  place.base(Object.fromEntries(['a.txt', ...others].map((name) => [name, '1\n2\n'])));
-  for (const name of ['a.txt', ...others]) work.write(name, 'unstaged\n1\n2\n');
-  place.stage('staged.txt', 'staged\n');
-  const commit = place.startCommit();
-  await reached(place, 'judging');
-  const ending = run(place);
-  await reached(place, 'running');
-  root.write('end-gate');
-  await Promise.all([commit.done, ending]);
-  expect(work.read('a.txt')).toBe('unstaged\n1\n2\nhook\n');
-});
+test.each([
+  ['its place is empty', 'while [ -e a.txt ] && read -r line < a.txt && [ $line = 1 ]; do :; done'],
+  ['it is back', 'until grep -qs unstaged a.txt; do :; done'],
+])(
+  'unstaged work stays if a run writes the staged text in the instant that %s',
+  async (_name, wait) => {
+    const command = `text=$(cat a.txt; echo hook); : > ../running; ${wait}; echo "$text" > a.txt`;
+    const gate = commitGate('check', { command: `: > ../judging; ${until('../end-gate')}` });
+    const place = await commitPlace([edits(command), gate]);
+    const { work, root } = place;
+    // The more files follow it, the longer putting back goes on after the run's write.
+    const others = Array.from({ length: 150 }, (_, at) => `b${at}.txt`);
+    place.base(Object.fromEntries(['a.txt', ...others].map((name) => [name, '1\n2\n'])));
+    for (const name of ['a.txt', ...others]) work.write(name, 'unstaged\n1\n2\n');
+    place.stage('staged.txt', 'staged\n');
+    const commit = place.startCommit();
+    await reached(place, 'judging');
+    const ending = run(place);
+    await reached(place, 'running');
+    root.write('end-gate');
+    expect(await commit.done).toMatchObject({ code: 0 });
+    await ending;
+    expect(work.read('a.txt')).toBe('unstaged\n1\n2\nhook\n');
+  },
+);
 
 describe('setting work aside for a commit’s gates, and putting it back, is nobody’s change', () => {
   // The run keeps writing, so that whatever changes meanwhile could be taken for its work.

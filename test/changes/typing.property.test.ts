@@ -160,7 +160,8 @@ async function play(place, story, counts) {
 
   root.write('free');
   await acts.endCommit();
-  await expect.poll(() => work.has('.git/agent-hooks-aside/main/current')).toBe(false);
+  const isAside = () => work.has('.git/agent-hooks-aside/main/current');
+  await expect.poll(() => isAside() && place.logged('ASIDE_FAILED')).toBe(false);
   await host.idle();
   // After a kill a save may be refused for good. Otherwise a second try is enough on a starved machine.
   for (const document of [...documents, ...documents]) if (document.isDirty) await document.save();
@@ -252,6 +253,17 @@ describe('a document of a file that is being committed', () => {
       true,
       'a = 1\n2\n3\n4',
     ]);
+  });
+
+  test('can be saved again and again if it goes on from the unstaged work', async () => {
+    const place = await committing('', '1\n2\n', '1\n2\nunstaged\n', '1\n2\nunstaged and typed\n');
+    const { work, document, end } = place;
+    expect(await document.save()).toBe(true);
+    document.change(`${document.text}more\n`);
+    expect(await document.save()).toBe(true);
+    await end();
+    expect(work.read('a.md')).toBe('1\n2\nunstaged and typed\nmore\n');
+    expect([work.git('show', 'HEAD:a.md'), textsAside(work)]).toEqual(['1\n2', []]);
   });
 
   test('keeps both texts if it is typed in on a line whose unstaged change is aside', async () => {

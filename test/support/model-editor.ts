@@ -15,6 +15,7 @@ const EVENTS = `WillSaveTextDocument DidSaveTextDocument DidChangeTextDocument D
 export const vscode = {
   workspace: {
     textDocuments: [],
+    notebookDocuments: [],
     ...Object.fromEntries(EVENTS.map((name) => [`on${name}`, on(name)])),
     async applyEdit({ uri, edits }) {
       const document = vscode.workspace.textDocuments.find((open) => open.uri === uri);

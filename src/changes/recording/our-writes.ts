@@ -14,11 +14,13 @@ export async function ourWrites<T>(
   work: (placing: (path: string, source: string) => void) => Promise<T>,
 ): Promise<T> {
   const open = places.map(([store, paths]) => ({ store, paths: new Set(paths) }));
+  const placed = new Set<string>();
   const isRecorded = ({ store }: { store: Store }): boolean => Recording.allIn(store).length > 0;
   const note = async (stage: Report['stage']): Promise<void> => {
     const pace = pacer();
     for (const { store, paths } of open.filter(isRecorded)) {
       for (const path of paths) {
+        if (placed.has(path)) continue;
         store.timeline.add([observe(store, path, { writer: 'us', stage })]);
         await pace();
       }
@@ -27,7 +29,8 @@ export async function ourWrites<T>(
   const placing = (given: string, source: string): void => {
     for (const { store, paths } of open.filter(isRecorded)) {
       const path = ownPath(given);
-      if (!paths.delete(path)) continue;
+      if (!paths.has(path)) continue;
+      placed.add(path);
       const seen = observe(store, source, { writer: 'us', stage: 'changed' });
       store.timeline.add([{ ...seen, path, changedAt: seen.at }]);
     }

@@ -69,6 +69,14 @@ export class Recording {
     return this.startFile !== this.at(START.open) || hasEnded(this.owner);
   }
 
+  get isOwn(): boolean {
+    return Number.parseInt(this.owner) === process.pid;
+  }
+
+  get isOpen(): boolean {
+    return existsSync(this.at(START.open));
+  }
+
   get hasGaps(): boolean {
     return this.startFile === this.at(START.gaps);
   }

@@ -4,7 +4,7 @@ import { pacer } from '../../base/pace';
 import { writtenByGit } from '../../git/work-tree/authorship';
 import { locate } from '../../git/work-tree/location';
 import { isSame, stampOf } from '../content';
-import { noteOnTimeline, statAt } from '../observe';
+import { noteOnTimeline, observe, statAt } from '../observe';
 import { remove } from '../private-files';
 import { draftFor, putInPlace, writeDraft } from '../replace';
 import { earlierVersions, type Earlier } from '../snapshot/earlier';
@@ -20,14 +20,14 @@ const MAX_TRIES = 5;
 /** One attempt's part of the timeline. */
 export class Span {
   readonly entries: () => Entry[];
-  /** Lets another run mend the file first. */
-  beforeMending?: (path: string) => Promise<void>;
   /** By path, for those that were asked for. Undefined where no snapshot covers it. */
   private readonly earlier: Map<string, Earlier | undefined>;
 
+  /** `beforeMending` lets another run mend the file first. */
   constructor(
     readonly recording: Recording,
     readonly start: Start,
+    private readonly beforeMending?: (path: string) => Promise<void>,
   ) {
     const { entries } = start;
     this.entries = entries ? () => entries : recording.store.timeline.reader(start.startedAt);
@@ -74,6 +74,18 @@ export class Span {
     return [...stories.values()];
   }
 
+  /** As `settle`, while the run goes on. A file that is being written is left for later. */
+  settleNow(
+    paths: string[],
+    see = (path: string) => observe(this.recording.store, path),
+  ): Promise<Story[]> {
+    return this.settle(paths, (path) => {
+      const seen = see(path);
+      this.recording.store.timeline.add([seen]);
+      return Promise.resolve(seen.isPartial ? undefined : seen);
+    });
+  }
+
   private async findEarlier(paths: string[]): Promise<void> {
     const { snapshot } = this.start;
     const fresh = paths.filter((path) => !this.earlier.has(path));
@@ -88,7 +100,7 @@ export class Span {
     const dated = (seen: Observation): Observation =>
       datedByFolder(seen, this.start.startedAt - CLOCK_LAG_MS);
     for (const entry of entries.filter((each) => 'path' in each))
-      byPath.set(entry.path, [...(byPath.get(entry.path) ?? []), entry]);
+      if (!byPath.get(entry.path)?.push(entry)) byPath.set(entry.path, [entry]);
     const known = this.circumstances(entries);
     return (last) => {
       const seen = (byPath.get(last.path) ?? []).filter(({ at }) => at <= last.at).map(dated);

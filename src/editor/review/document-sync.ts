@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { SyncedDocument, type SyncHost } from './synced-document';
 
-/** Text is sent to the engine whole. A larger document is left to VS Code's own rules. */
+/** Text is sent to the engine whole. A larger document takes no edits. */
 const MAX_CHARACTERS = 8_000_000;
 
 /** Keeps open documents and hooks from overwriting each other, and tells the engine what the person writes. */
@@ -44,11 +44,24 @@ export class DocumentSync {
   /** Returns those of the files that are open. */
   rewritten(paths: string[]): string[] {
     const changed = new Set(paths);
-    const open = vscode.workspace.textDocuments.filter(
-      (document) => changed.has(document.uri.fsPath) && canBeSynced(document),
-    );
-    for (const document of open) this.of(document).rewritten();
-    return open.map(({ uri }) => uri.fsPath);
+    const { textDocuments, notebookDocuments } = vscode.workspace;
+    const isChanged = ({ uri }: { uri: vscode.Uri }): boolean =>
+      uri.scheme === 'file' && changed.has(uri.fsPath);
+    const texts = textDocuments.filter(isChanged);
+    const synced = texts.filter(canBeSynced);
+    const others = [
+      ...texts.filter((it) => !synced.includes(it)),
+      ...notebookDocuments.filter(isChanged),
+    ].filter(({ isDirty }) => isDirty);
+    for (const document of synced) this.of(document).rewritten();
+    for (const { uri } of others) this.letWin(uri.fsPath).catch(() => undefined);
+    return [...synced, ...others].map(({ uri }) => uri.fsPath);
+  }
+
+  /** For unsaved work that can take no edits. The engine lets its next save through, and tells the person. */
+  private async letWin(path: string): Promise<void> {
+    const answer = await this.host().ask('catchUp', { path, reloads: [], takesEdits: true });
+    if (answer) await this.host().ask('caughtUp', path);
   }
 
   /** Undefined if no hook has written the document's file since its last save, and none may be doing so. */

@@ -6,13 +6,12 @@ import { unlessThrown } from '../../base/unless-thrown';
 import { sightingOf, statOfFile } from '../../changes/content';
 import { KEPT } from '../../changes/limits';
 import { Recording, type Start } from '../../changes/recording/recording';
-import { Span } from '../../changes/recording/span';
 import { trimTimeline } from '../../changes/retention';
 import { takeSnapshot } from '../../changes/snapshot/snapshot';
 import type { Store } from '../../changes/store';
 import { writtenPatterns, type EngineConfig } from '../../model/contracts/engine-config';
 import type { AttemptPlan } from '../../model/contracts/engine-worker';
-import { eventFilesOf, startsPrograms } from './coverage';
+import { startsPrograms } from './coverage';
 
 const SNAPSHOT_MS = 60_000;
 const MAX_EVENT_BYTES = 2 * KEPT.textBytes;
@@ -21,12 +20,14 @@ export interface Beginning {
   store: Store;
   run: string;
   plan: AttemptPlan;
+  /** The real paths of the event's files. */
+  files: string[];
   config: EngineConfig;
   signal: AbortSignal;
 }
 
 /** For a hook that may edit any file. If it cannot keep them first it throws, with the cause and the remedy. */
-export async function beginOnFolder(beginning: Beginning): Promise<Span> {
+export async function beginOnFolder(beginning: Beginning): Promise<[Recording, Start]> {
   const { store, plan, config, signal } = beginning;
   const recording = Recording.of(store, beginning.run);
   const start = startOf(beginning);
@@ -36,14 +37,14 @@ export async function beginOnFolder(beginning: Beginning): Promise<Span> {
     if (start.hasPrograms) {
       start.snapshot = await takeSnapshot(store, {
         root: realPath(plan.event.context.workspaceFolder),
-        files: eventFilesOf(plan),
+        files: beginning.files,
         leftOut: [realPath(config.stateRoot)],
         folder: recording.folder,
         signal: AbortSignal.any([signal, limit]),
       });
     }
     recording.begin(start);
-    return new Span(recording, start);
+    return [recording, start];
   } catch (error) {
     recording.discard();
     trimTimeline(store);
@@ -62,14 +63,16 @@ export async function beginOnFolder(beginning: Beginning): Promise<Span> {
  * For any other hook, which may rewrite its event's files. They are only read here. The result stores
  * them, and is called while the hook's program starts, so that it waits for none of that.
  */
-export async function beginOnEvent(beginning: Beginning): Promise<(() => Span) | undefined> {
-  const { store, plan } = beginning;
+export async function beginOnEvent(
+  beginning: Beginning,
+): Promise<(() => [Recording, Start]) | undefined> {
+  const { store } = beginning;
   const recording = Recording.of(store, beginning.run);
   const start = { ...startOf(beginning), isRoutine: true };
   const pace = pacer();
   const keeps: (() => Start['files'][number])[] = [];
   let room = MAX_EVENT_BYTES;
-  for (const path of eventFilesOf(plan)) {
+  for (const path of beginning.files) {
     const stats = statOfFile(path);
     if (!stats || stats.size > Math.min(room, KEPT.textBytes)) continue;
     const content = unlessThrown(() => readContent(path, stats));
@@ -83,7 +86,7 @@ export async function beginOnEvent(beginning: Beginning): Promise<(() => Span) |
     unlessThrown(() => recording.open());
     start.files = keeps.map((keep) => keep());
     unlessThrown(() => recording.begin(start));
-    return new Span(recording, start);
+    return [recording, start];
   };
 }
 

@@ -1,24 +1,28 @@
 // VS Code reloads no document that has unsaved text. It then refuses the next save, as the file is
 // newer, or wipes the change without a word if the size is the same. So we bring the change to it.
-import { readFileSync, utimesSync } from 'node:fs';
 import { setBounded } from '../../base/bounded-map';
 import { realPath } from '../../base/paths';
 import { decodeText } from '../../base/text';
-import { unlessThrown } from '../../base/unless-thrown';
-import { statOfFile } from '../../changes/content';
-import { KEPT } from '../../changes/limits';
-import { documentEdits, type Loaded } from '../../changes/merging/document-edits';
-import { isOvertaken } from '../../changes/merging/reconcile';
+import { documentEdits } from '../../changes/merging/document-edits';
 import { noteOnTimeline } from '../../changes/observe';
 import { Recording } from '../../changes/recording/recording';
-import type { Step, Story } from '../../changes/recording/story';
-import { hashOf, type Store } from '../../changes/store';
+import type { Rewrite } from '../../changes/rewrites';
+import type { Store } from '../../changes/store';
 import type { CatchUp, OpenDocument } from '../../model/runs/changes';
+import { DocumentsAside } from './documents-aside';
+import {
+  backdate,
+  earliestTime,
+  loadable,
+  MAX_HELD,
+  onDisk,
+  textsOf,
+  withoutRepeats,
+  type Loadable,
+} from './loadable';
 
 const MAX_FILES = 5000;
 const MAX_VERSIONS = 20;
-/** The versions of this many files are held in memory until the editor has said which are open. */
-const MAX_HELD = 200;
 
 /** Who changed a file. */
 export interface Rewriter {
@@ -29,72 +33,67 @@ export interface Rewriter {
   clashed(path: string): void;
 }
 
-/** A version that the editor may have loaded. */
-interface Loadable {
-  hash?: string;
-  mtimeMs?: number;
-  /** It lacks text of the person's that the file has again now. */
-  lacksSave?: boolean;
-  read: () => Buffer | undefined;
+interface Behind {
+  by: Rewriter;
+  /** Since the editor last caught up, oldest first. */
+  versions: Loadable[];
+  /** The hash of the one that it last saved. */
+  own?: string;
+  /** The text of the one that its document started from, if that is known from a time aside. */
+  shown?: string;
 }
+
+type Change = [path: string, file: Pick<Behind, 'versions' | 'shown'>];
 
 /** Knows which files have changed under the editor's documents, by real path. */
 export class OpenDocuments {
-  /** With the versions since the editor last caught up, oldest first, and the hash of the one that it last saved. */
-  private readonly behind = new Map<string, { by: Rewriter; versions: Loadable[]; own?: string }>();
-  /** What each file has held since its unstaged work went aside. No document is to follow it there. */
-  private readonly aside = new Map<string, Loadable[]>();
+  private readonly behind = new Map<string, Behind>();
+  private readonly aside = new DocumentsAside();
 
   /** `tell` resolves with those of the paths that are open. */
   constructor(private readonly tell: (paths: string[]) => Promise<string[]>) {}
 
-  settled(stories: Story[], by: Rewriter): void {
-    const changed = new Map<string, Loadable[]>();
-    for (const { last, steps } of stories) {
-      const known = steps.slice(
-        Math.max(
-          0,
-          steps.findLastIndex((step) => step.by === 'save'),
-        ),
-      );
-      if (!known.some((step) => step.by === 'run' || step.by === 'merge')) continue;
-      // They may go with the recording. A run that changes this many files keeps them.
-      const isHeld = changed.size < MAX_HELD;
-      if (!this.aside.has(last.path))
-        changed.set(
-          last.path,
-          known.map((step) => loadable(by.store, step, isHeld)),
-        );
-    }
+  rewritten(rewrites: Rewrite[], by: Rewriter): void {
+    const changed = rewrites
+      .filter(({ path }) => !this.aside.has(path))
+      // A run that changes more files than are held keeps their versions.
+      .map(({ path, versions }, at): Change => [
+        path,
+        { versions: versions.map((version) => loadable(by.store, version, at < MAX_HELD)) },
+      ]);
     this.fallBehind(changed, by);
   }
 
-  /** Comes before and after each of our writes for a commit. */
-  whileAside(paths: string[]): void {
-    for (const path of paths) {
-      const versions = this.aside.get(path) ?? [];
-      const now = this.aside.size < MAX_HELD || versions.length > 0 ? onDisk(path) : undefined;
-      if (now && now.hash !== versions.at(-1)?.hash)
-        this.aside.set(path, [...versions, { ...now, lacksSave: versions.length > 0 }]);
-    }
+  /** Comes before and after each of our writes for a commit. The editor then announces their saves. */
+  whileAside(paths: string[], by: Rewriter): void {
+    const fresh = paths.filter((path) => !this.aside.has(path));
+    for (const path of paths) this.aside.look(path);
+    const names = fresh
+      .filter((path) => this.aside.has(path))
+      .flatMap((path) => by.spellingsOf(path));
+    if (names.length > 0) this.tell(names).catch(() => undefined);
   }
 
   /** No unstaged work is aside any more. */
   cameBack(by: Rewriter): void {
     // One that was behind already has had to wait.
-    const changed = [...this.aside].filter(
-      ([path, { length }]) => length > 1 || this.behind.has(path),
-    );
-    this.aside.clear();
-    this.fallBehind(new Map(changed), by, { isNews: true });
+    const changed = this.aside
+      .cameBack()
+      .filter(([path, { versions }]) => versions.length > 1 || this.behind.has(path));
+    this.fallBehind(changed, by, { isNews: true });
   }
 
   /** Undefined if there is nothing to be done, or not yet. */
-  catchUp({ path: given, text, reloads, takesEdits }: OpenDocument): CatchUp | undefined {
+  catchUp(
+    { path: given, text, reloads, takesEdits }: OpenDocument,
+    isForSave: boolean,
+  ): CatchUp | undefined {
     const path = realPath(given);
-    const { by, versions = [] } = this.behind.get(path) ?? {};
+    const { by, versions = [], shown = [] } = this.behind.get(path) ?? {};
     if (this.aside.has(path))
-      return takesEdits ? this.catchUpAside(path, text, reloads) : undefined;
+      return takesEdits && text !== undefined
+        ? this.aside.catchUp(path, text, reloads, isForSave)
+        : undefined;
     const version = versions.at(-1)?.hash;
     if (!by || !version) return undefined;
     const now = onDisk(path);
@@ -105,10 +104,10 @@ export class OpenDocuments {
       return undefined;
     }
     const loaded = textsOf(versions);
-    const isReadable = loaded.length === versions.length;
+    const isReadable = text !== undefined && loaded.length === versions.length;
     // If the document may lack what was saved, VS Code had better refuse to save it.
     if (!isReadable && versions.some(({ lacksSave }) => lacksSave)) return undefined;
-    const change = isReadable ? documentEdits(text, loaded, reloads) : undefined;
+    const change = isReadable ? documentEdits(text, loaded, reloads.concat(shown)) : undefined;
     if (!takesEdits)
       return change?.edits.length === 0 && !change.lineEnd ? { version, edits: [] } : undefined;
     backdate(path, versions);
@@ -119,11 +118,13 @@ export class OpenDocuments {
   /** The document has that version's change, or will do without it. Without a version, it is closed. */
   caughtUp(given: string, version?: string): void {
     const path = realPath(given);
+    this.aside.caughtUp(path, version);
     if (version === undefined) this.behind.delete(path);
     const behind = this.behind.get(path);
     const at = behind?.versions.findLastIndex(({ hash }) => hash === version) ?? -1;
     if (!behind || at < 0) return;
     const now = onDisk(path);
+    behind.shown = undefined;
     const [shown, ...later] = behind.versions.slice(at);
     // It is remembered with the time that the editor knows, which a run that began earlier does not.
     if (shown)
@@ -145,34 +146,20 @@ export class OpenDocuments {
   }
 
   /** A save has replaced whatever the document had not caught up with. */
-  saved(path: string): void {
+  saved(path: string, spelling: string): void {
     const { by, versions = [] } = this.behind.get(path) ?? {};
     this.behind.delete(path);
     // While its run goes on, that merges the two.
     const isWiped = versions.at(-1)?.hash !== versions[0]?.hash;
     if (by && isWiped && Recording.allIn(by.store).length === 0) by.clashed(path);
-    if (this.aside.has(path)) this.whileAside([path]);
+    if (!this.aside.has(path)) return;
+    this.aside.saved(path);
+    this.tell([spelling]).catch(() => undefined);
   }
 
-  /** A document that has loaded the staged text follows its fixes. One that has the unstaged work must keep it. */
-  private catchUpAside(path: string, text: string, reloads: string[]): CatchUp | undefined {
-    this.whileAside([path]);
-    const [, ...versions] = this.aside.get(path) ?? [];
-    const loaded = textsOf(versions).map((each) => ({ ...each, lacksSave: false }));
-    const version = versions.at(-1)?.hash;
-    if (!version || !loaded.some((each) => reloads.includes(each.text))) return undefined;
-    backdate(path, versions);
-    // On a clash the save is merged with the fix when the work comes back.
-    return { version, edits: [], ...documentEdits(text, loaded, reloads) };
-  }
-
-  private fallBehind(
-    changed: Map<string, Loadable[]>,
-    by: Rewriter,
-    { isNews = false } = {},
-  ): void {
+  private fallBehind(changed: Change[], by: Rewriter, { isNews = false } = {}): void {
     const news: string[] = [];
-    for (const [path, versions] of changed) {
+    for (const [path, { versions, shown = this.behind.get(path)?.shown }] of changed) {
       const known = this.behind.get(path)?.versions ?? [];
       if (isNews || known.at(-1)?.hash !== versions.at(-1)?.hash || known.length === 0)
         news.push(path);
@@ -181,7 +168,7 @@ export class OpenDocuments {
         each.hash === own ? { ...each, lacksSave: false } : each,
       );
       all.splice(1, all.length - MAX_VERSIONS);
-      setBounded(this.behind, path, { by, versions: all, own }, MAX_FILES);
+      setBounded(this.behind, path, { by, versions: all, own, shown }, MAX_FILES);
     }
     if (news.length === 0) return;
     const spellings = new Map(news.map((path) => [path, by.spellingsOf(path)]));
@@ -191,55 +178,4 @@ export class OpenDocuments {
     };
     void this.tell([...spellings.values()].flat()).then(forgetClosed, () => forgetClosed([]));
   }
-}
-
-function loadable(store: Store, step: Step, isHeld: boolean): Loadable {
-  const { found, mtimeMs } = step;
-  const read = (): Buffer | undefined =>
-    unlessThrown(() => store.read(found)?.bytes ?? Buffer.of());
-  const bytes = isHeld ? read() : undefined;
-  return {
-    hash: typeof found === 'string' ? undefined : found?.hash,
-    mtimeMs,
-    lacksSave: step.by === 'run' && isOvertaken(step),
-    read: () => bytes ?? read(),
-  };
-}
-
-/** Leaves out those that are no valid text. */
-function textsOf(versions: Loadable[]): Loaded[] {
-  return versions.flatMap(({ read, lacksSave }) => {
-    const bytes = read();
-    const text = bytes && decodeText(bytes).text;
-    return text === undefined ? [] : { text, lacksSave };
-  });
-}
-
-function onDisk(path: string): Loadable | undefined {
-  const stats = statOfFile(path);
-  const bytes = stats && stats.size <= KEPT.textBytes && unlessThrown(() => readFileSync(path));
-  return bytes ? { hash: hashOf(bytes), mtimeMs: stats.mtimeMs, read: () => bytes } : undefined;
-}
-
-/** A run tells the same versions again each time that it is settled. The last stays the last. */
-function withoutRepeats(versions: Loadable[]): Loadable[] {
-  const firsts = versions.filter(
-    ({ hash }, at) => versions.findIndex((it) => it.hash === hash) === at,
-  );
-  const distinct = firsts.map((version) => ({
-    ...version,
-    lacksSave: versions.some(({ hash, lacksSave }) => hash === version.hash && lacksSave),
-  }));
-  return distinct.at(-1)?.hash === versions.at(-1)?.hash
-    ? distinct
-    : [...distinct, ...versions.slice(-1)];
-}
-
-function earliestTime(versions: Loadable[]): number {
-  return Math.min(...versions.map(({ mtimeMs = Infinity }) => mtimeMs));
-}
-
-/** The file gets back the time at which the editor last saw it, so that it does not count as newer. */
-function backdate(path: string, versions: Loadable[]): void {
-  unlessThrown(() => utimesSync(path, new Date(), new Date(Math.floor(earliestTime(versions)))));
 }

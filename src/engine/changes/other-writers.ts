@@ -3,6 +3,7 @@ import { ownPath } from '../../changes/content';
 import { noteOnTimeline } from '../../changes/observe';
 import { ourWrites } from '../../changes/recording/our-writes';
 import type { Story } from '../../changes/recording/story';
+import { rewritesIn, tellEditors, type News } from '../../changes/rewrites';
 import type { Store } from '../../changes/store';
 import type { Placing } from '../../git/aside/put-back';
 import { hasShelf } from '../../git/aside/shelf';
@@ -12,34 +13,44 @@ import type { CatchUp, OpenDocument } from '../../model/runs/changes';
 import type { LiveRun } from '../../model/runs/live-run';
 import type { Folders } from './folders';
 import { OpenDocuments, type Rewriter } from './open-documents';
+import { OtherHosts, type OtherHostPorts } from './other-hosts';
 import { observeSave, Saves } from './saves';
 
 /** More files than this at once are a checkout or a build, which their times give away. */
 const MAX_NOTICED = 1000;
 
-export interface WriterPorts {
+export interface WriterPorts extends Pick<OtherHostPorts, 'areRecording'> {
   /** Tells the editor that these files have changed under it. Resolves with those that it has open. */
   rewritten(paths: string[]): Promise<string[]>;
-  /** Without a hook, it was a fix that came with a commit's unstaged work. */
-  clashed(name: string, hook?: LiveRun['hook']): void;
+  clashed(name: string, by: NonNullable<News['by']>): void;
 }
 
 /** Puts on the timeline what the person, other programs and we write, and keeps the editor in step. */
 export class OtherWriters {
   readonly saves = new Saves();
   readonly documents: OpenDocuments;
+  readonly otherHosts: OtherHosts;
+  /** Our writes for commits that are under way. */
+  private readonly moves = new Set<Promise<unknown>>();
 
   constructor(
     private readonly folders: Folders,
     private readonly ports: WriterPorts,
   ) {
     this.documents = new OpenDocuments((paths) => ports.rewritten(paths));
+    this.otherHosts = new OtherHosts(folders, {
+      heard: (folder, news) =>
+        this.documents.rewritten(news.rewrites, this.rewriterOf(folder, news)),
+      areRecording: (busy) => ports.areRecording(busy),
+    });
   }
 
   /** Resolves once no run's change stands between the editor and this save. */
   async beforeSave(given: string): Promise<void> {
     const path = realPath(given);
+    while (this.moves.size > 0) await Promise.allSettled(this.moves);
     const over = this.saves.begin(path);
+    await this.otherHosts.settle(path);
     await Promise.all(
       this.folders.following(path).map((attempt) => attempt.makeWayForSave(path, over)),
     );
@@ -52,15 +63,16 @@ export class OtherWriters {
   async catchUp(document: OpenDocument): Promise<CatchUp | undefined> {
     const path = realPath(document.path);
     for (const attempt of this.folders.following(path)) await attempt.settle([path]);
-    return this.documents.catchUp(document);
+    return this.documents.catchUp(document, this.saves.has(path));
   }
 
   /** `text` is what was saved, if it is one file and that is known. */
   personWrote(given: string[], text?: string): void {
     for (const [store, paths] of this.recordedAmong(given))
       store.timeline.add(paths.flatMap((path) => observeSave(store, path, text)));
-    for (const path of given.slice(0, MAX_NOTICED).map(realPath)) {
-      this.documents.saved(path);
+    for (const spelling of given.slice(0, MAX_NOTICED)) {
+      const path = realPath(spelling);
+      this.documents.saved(path, spelling);
       this.saves.end(path);
       for (const attempt of this.folders.attempts) attempt.heardOf(path);
     }
@@ -88,19 +100,29 @@ export class OtherWriters {
       );
     const [folder] = holding[0] ?? [];
     if (!hasEditor || folder === undefined) return onTimelines();
-    this.documents.whileAside(paths);
-    try {
-      return await onTimelines();
-    } finally {
-      this.documents.whileAside(paths);
-      if (!hasWorkAside(folder)) this.documents.cameBack(this.rewriterOf(folder));
-    }
+    const by = this.rewriterOf(folder);
+    const move = (async (): Promise<T> => {
+      await this.saves.over((path) => paths.includes(path));
+      this.documents.whileAside(paths, by);
+      try {
+        return await onTimelines();
+      } finally {
+        this.documents.whileAside(paths, by);
+        if (!hasWorkAside(folder)) this.documents.cameBack(by);
+      }
+    })();
+    this.moves.add(move);
+    return move.finally(() => this.moves.delete(move));
   }
 
   /** A run's files now hold what they should. */
   settled(stories: Story[], { hook, event }: LiveRun, files: string[]): void {
+    const { workspaceFolder: folder } = event.context;
+    const news = { rewrites: rewritesIn(stories), by: { hookKey: hook.key }, files };
+    if (news.rewrites.length === 0) return;
+    tellEditors(this.folders.storeOf(folder), news);
     if (this.folders.config.hasEditor)
-      this.documents.settled(stories, this.rewriterOf(event.context.workspaceFolder, hook, files));
+      this.documents.rewritten(news.rewrites, this.rewriterOf(folder, news));
   }
 
   /** The real paths of these files, for each folder that is being recorded. */
@@ -113,7 +135,10 @@ export class OtherWriters {
       });
   }
 
-  private rewriterOf(workspace: string, hook?: LiveRun['hook'], files: string[] = []): Rewriter {
+  private rewriterOf(
+    workspace: string,
+    { by = 'fixer', files = [] }: Partial<News> = {},
+  ): Rewriter {
     return {
       store: this.folders.storeOf(workspace),
       // The event's file may be a link.
@@ -122,7 +147,7 @@ export class OtherWriters {
         ...(files.length === 1 ? files.filter((file) => realPath(file) === path) : []),
       ],
       clashed: (path) =>
-        this.ports.clashed(relativePosix(workspace, spelledAsIn(workspace, path)), hook),
+        this.ports.clashed(relativePosix(workspace, spelledAsIn(workspace, path)), by),
     };
   }
 }

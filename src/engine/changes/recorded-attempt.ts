@@ -8,7 +8,8 @@ import { observe, statAt } from '../../changes/observe';
 import { conclude } from '../../changes/recording/conclude';
 import { Lookout } from '../../changes/recording/lookout';
 import { isWriting } from '../../changes/recording/process-counts';
-import type { Span } from '../../changes/recording/span';
+import type { Recording, Start } from '../../changes/recording/recording';
+import { Span } from '../../changes/recording/span';
 import type { Story } from '../../changes/recording/story';
 import type { Observation } from '../../changes/timeline';
 import type { Program } from '../../model/contracts/engine-worker';
@@ -30,6 +31,7 @@ export interface AttemptPorts {
 /** Follows the files of one attempt while it runs, and keeps what it changes. Nothing here throws. */
 export class RecordedAttempt {
   program: Program | undefined;
+  readonly span: Span;
   private readonly lookout: Lookout;
   /** The files that have changed. Each is settled `at` a time, if it still has that stamp. */
   private readonly unsettled = new Map<string, { at: number; stamp: string }>();
@@ -38,12 +40,12 @@ export class RecordedAttempt {
   private hasEnded = false;
 
   constructor(
-    readonly span: Span,
+    [recording, start]: [Recording, Start],
     private readonly ports: AttemptPorts,
   ) {
-    span.beforeMending = (path) => this.deferToEarlier(path);
-    this.lookout = new Lookout(span.start, (path, unchangedAt) => {
-      span.recording.store.timeline.add([{ ...this.observe(path), unchangedAt }]);
+    this.span = new Span(recording, start, (path) => this.deferToEarlier(path));
+    this.lookout = new Lookout(start, (path, unchangedAt) => {
+      recording.store.timeline.add([{ ...this.observe(path), unchangedAt }]);
       this.heardOf(path, REST_MS);
     });
   }
@@ -100,14 +102,12 @@ export class RecordedAttempt {
   /** Resolves once these files hold what they should, unless they are being written. */
   settle(paths: string[]): Promise<void> {
     for (const path of paths) this.unsettled.delete(path);
-    const look = (path: string): Promise<Observation | undefined> => {
-      const seen = this.observe(path);
-      this.span.recording.store.timeline.add([seen]);
-      return Promise.resolve(seen.isPartial ? undefined : seen);
-    };
     return this.inTurn(async () => {
       // What fails here is tried again when the attempt ends, which reports it.
-      if (!this.hasEnded) this.ports.settled(await this.span.settle(paths, look).catch(() => []));
+      if (!this.hasEnded)
+        this.ports.settled(
+          await this.span.settleNow(paths, (path) => this.observe(path)).catch(() => []),
+        );
     });
   }
 

@@ -3,8 +3,8 @@ import { realPath } from '../../base/paths';
 import { noteOnTimeline } from '../../changes/observe';
 import { Activity } from '../../changes/recording/activity';
 import { concludeOrphans } from '../../changes/recording/conclude';
-import { BEAT_MS, Recording } from '../../changes/recording/recording';
-import type { Span } from '../../changes/recording/span';
+import { BEAT_MS, Recording, type Start } from '../../changes/recording/recording';
+import { tellEditors } from '../../changes/rewrites';
 import type { Store } from '../../changes/store';
 import { wereRestored } from '../../changes/undo/restored';
 import type { EngineConfig } from '../../model/contracts/engine-config';
@@ -19,7 +19,7 @@ import type { OtherWriters } from './other-writers';
 import { RecordedAttempt } from './recorded-attempt';
 
 /** How often changes that could not be stored are tried again. */
-const RETRY_MS = 2000;
+const RETRY_MS = { first: 2000, most: 60_000 };
 
 type Perform = (signal: AbortSignal, witness?: Witness) => Promise<Outcome>;
 
@@ -46,7 +46,7 @@ export class Recorder {
       // Other gates are there to judge, and must stay quick.
       const isRival = (this.hasUndoableHooks || this.underWay.size > 0) && !run.isGate;
       return isRival
-        ? this.witnessed(run, plan, (witness) => perform(signal, witness))
+        ? this.witnessed(run, eventFilesOf(plan), (witness) => perform(signal, witness))
         : perform(signal);
     }
     const controller = new AbortController();
@@ -89,9 +89,10 @@ export class Recorder {
   ): Promise<Outcome> {
     const workspace = run.event.context.workspaceFolder;
     const store = this.folders.storeOf(workspace);
-    const beginning = { store, run: run.id, plan, config: this.folders.config, signal };
-    await this.writers.saves.over((path) => eventFilesOf(plan).includes(path));
-    let open: (() => Span) | undefined;
+    const files = eventFilesOf(plan);
+    const beginning = { store, run: run.id, plan, files, config: this.folders.config, signal };
+    await this.writers.saves.over((path) => files.includes(path));
+    let open: (() => [Recording, Start]) | undefined;
     try {
       const span = coverage === 'folder' ? await beginOnFolder(beginning) : undefined;
       open = span ? () => span : await beginOnEvent(beginning);
@@ -104,7 +105,7 @@ export class Recorder {
 
     const performed = this.witnessed(
       run,
-      plan,
+      files,
       (witness) => perform(signal, witness),
       () => attempt,
     );
@@ -114,24 +115,26 @@ export class Recorder {
       settled: (stories) => this.writers.settled(stories, run, plan.files),
     });
     this.folders.attempts.add(attempt);
+    tellEditors(store, { rewrites: [] });
     const outcome = await this.withBeat(attempt, () => performed);
     await this.writers.saves.over((path) => attempt.span.follows(path));
     for (const rival of this.beating) rival.beat();
     const traces = await attempt.end(workspace, outcome.changedFiles);
     this.folders.attempts.delete(attempt);
+    tellEditors(store, { rewrites: [] });
     if (traces.cannotUndo !== undefined) this.storeLater(store);
     return { ...outcome, ...traces };
   }
 
   private witnessed(
     { id, hook, event }: LiveRun,
-    plan: AttemptPlan,
+    files: string[],
     work: (witness: Witness) => Promise<Outcome>,
     own?: () => RecordedAttempt,
   ): Promise<Outcome> {
     const store = this.folders.storeOf(event.context.workspaceFolder);
     const writer = { run: id, hook: hook.id };
-    const activity = new Activity(store, writer, eventFilesOf(plan), own !== undefined);
+    const activity = new Activity(store, writer, files, own !== undefined);
     const witness: Witness = {
       mayWrite: (isOn, at) => activity.mayWrite(isOn, at),
       running(program) {
@@ -152,13 +155,15 @@ export class Recorder {
   }
 
   /** Only this process knows what was seen while the disk was full, so it is best placed to finish. */
-  private storeLater(store: Store): void {
+  private storeLater(store: Store, afterMs = RETRY_MS.first): void {
     if (!Recording.allIn(store).some(({ isOrphan }) => isOrphan)) return;
     const retry = (): void => {
       store.timeline.add([]);
-      void concludeOrphans(store).then(() => this.storeLater(store));
+      void concludeOrphans(store).then(() =>
+        this.storeLater(store, Math.min(2 * afterMs, RETRY_MS.most)),
+      );
     };
-    setTimeout(retry, RETRY_MS).unref();
+    setTimeout(retry, afterMs).unref();
   }
 
   private async withBeat<T>(part: { beat(): void }, work: () => Promise<T>): Promise<T> {

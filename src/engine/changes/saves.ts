@@ -5,6 +5,8 @@ import type { Observation } from '../../changes/timeline';
 
 /** The editor says nothing of a save that fails. */
 const MAX_SAVE_MS = 2000;
+/** For a file whose mode is no longer known. */
+const PRIVATE_FILE = 0o100600;
 
 /** The saves that the editor has announced, and not yet made. By real path. */
 export class Saves {
@@ -40,7 +42,11 @@ export class Saves {
 export function observeSave(store: Store, path: string, text?: string): Observation[] {
   const now = observe(store, path);
   const report = { writer: 'person', stage: 'changed' } as const;
-  const content = text === undefined ? null : store.read(now.found);
+  // A run may have removed the file already.
+  const content =
+    text === undefined
+      ? null
+      : (store.read(now.found) ?? { bytes: Buffer.of(), mode: PRIVATE_FILE });
   const onDisk = content && decodeText(content.bytes).text;
   if (!content || text === undefined || (onDisk ?? text) === text) return [{ ...now, ...report }];
   const found = store.hold({ bytes: encodeLike(content.bytes, text), mode: content.mode });

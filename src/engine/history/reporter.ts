@@ -66,12 +66,16 @@ export class Reporter {
   }
 
   /** A hook that runs again on the person's text has lost nothing, so that is no warning. */
-  clashed(file: string, hook: Hook | undefined): void {
-    const who = hook ? `the hook "${hook.id}"` : "a commit's fixer";
+  clashed(file: string, by: Hook | 'undo' | 'fixer' | undefined): void {
+    const hook = typeof by === 'string' ? undefined : by;
+    const others = { undo: 'an undo or a redo', fixer: "a commit's fixer" };
+    const who = typeof by === 'string' ? others[by] : hook ? `the hook "${hook.id}"` : 'a hook';
     const then = runsOnSaves(hook)
       ? 'It runs again on your text.'
-      : 'Run it again to get its change.';
-    const message = `Your text in ${file} won over ${who}, which changed the same lines. ${then}`;
+      : by === 'undo'
+        ? 'Make that change by hand.'
+        : 'Run it again to get its change.';
+    const message = `Your text in ${file} won over ${who}, as the two changes could not be merged. ${then}`;
     this.log(runsOnSaves(hook) ? 'info' : 'warning', message, {
       hook: hook?.id,
       code: 'EDIT_CLASHED',

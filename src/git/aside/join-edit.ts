@@ -6,6 +6,7 @@ import {
   readContent,
   type Content,
 } from '../../base/file-content';
+import { hunksOf, linesOf, type Hunk } from '../../base/merge-lines';
 import { statOf } from './moves';
 
 /** Larger files are not read to be merged. */
@@ -27,8 +28,39 @@ export function joinEdit(
   if (!base || !older || !newer || [base, older, newer].some(isLink)) return undefined;
   const merged = mergeContents(base, newer, older);
   if (typeof merged !== 'string') return merged;
-  const bytes = joinEnds(base.bytes, older.bytes, newer.bytes);
+  const bytes = goesOnFrom(base, older, newer)
+    ? newer.bytes
+    : joinEnds(base.bytes, older.bytes, newer.bytes);
   return bytes && { bytes, mode: mergeModes(base, newer, older) };
+}
+
+/** Whether `newer` is `older` with more typed into it, as from an editor that never loaded the staged text. */
+function goesOnFrom(...sides: [base: Content, older: Content, newer: Content]): boolean {
+  const [base = [], older = [], newer = []] = sides.map(({ bytes }) =>
+    linesOf(bytes.toString('latin1')),
+  );
+  const kept = new Set(older);
+  const removed = new Set(base.filter((line) => !kept.has(line)));
+  const typed = hunksOf(older, newer);
+  if (!typed) return false;
+  // A removed line may be one of several that are alike, so the count of changes must show it too.
+  const size = (hunks: Hunk[] = []): number =>
+    hunks.reduce((sum, { from, to, lines }) => sum + Math.max(to - from, lines.length), 0);
+  return (
+    size(typed) <= size(hunksOf(base, newer)) &&
+    typed.every(
+      ({ from, to, lines }) =>
+        !lines.some((line) => removed.has(line)) &&
+        isSpreadOver(older.slice(from, to).join(''), lines.join('')),
+    )
+  );
+}
+
+/** Whether `text` has all these characters, in their order. */
+function isSpreadOver(characters: string, text: string): boolean {
+  let found = 0;
+  for (const character of text) if (character === characters[found]) found++;
+  return found === characters.length;
 }
 
 function joinEnds(base: Buffer, older: Buffer, newer: Buffer): Buffer | undefined {

@@ -1,6 +1,7 @@
 import { rmdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { Content } from '../../base/file-content';
+import { hasErrno } from '../../base/codes';
 import { encodeNames } from '../../base/file-names';
 import { entriesIn, type StagingArea } from '../staging-area';
 import { forEachFile } from './for-each-file';
@@ -8,6 +9,9 @@ import { mergeableAt, joinEdit } from './join-edit';
 import { noteMissedWork } from './missed-work';
 import { fingerprintOf, putIn, remove, statOf, succeeds, takeOut, wayTo } from './moves';
 import type { AsideFile, Manifest, Shelf } from './shelf';
+
+/** For a file that is written anew each time that its place is empty. */
+const MAX_TRIES = 5;
 
 /** How the time aside ended, which decides what becomes of a file that changed in it. */
 export type Ending =
@@ -78,6 +82,7 @@ async function putFileBack(
   saveFolders: string[],
   ending: Ending,
   placing: Placing,
+  tries = 1,
 ): Promise<('merged' | 'unfixed')[]> {
   const { name, isDeleted, isLate = false } = file;
   const inTree = join(shelf.root, name);
@@ -113,13 +118,18 @@ async function putFileBack(
 
   const source = joined.hasOwn ? await shelf.ownFile(name) : (joined.taken.at(-1) ?? changed);
   placing(inTree, source);
-  if (joined.hasOwn) {
-    if (!isDeleted) await shelf.giveBack(name, place);
-  } else {
-    await putIn(source, place);
-    // It was no unstaged work, but an earlier save, and no commit needs to remind of it.
-    if (isLate) await shelf.demote(name);
+  try {
+    if (!joined.hasOwn) await putIn(source, place);
+    else if (!isDeleted) await shelf.giveBack(name, place);
+  } catch (error) {
+    if (!hasErrno(error, 'EEXIST') || tries === MAX_TRIES) throw error;
+    // Something wrote the file while its place was empty. That is one more edit, after this one.
+    if (!isNew || isFix) await remove(changed);
+    else await takeOut(changed, join(isEdit ? shelf.saveFolder() : shelf.changedFolder(), name));
+    return putFileBack(shelf, file, shelf.allSaves(), ending, placing, tries + 1);
   }
+  // It was no unstaged work, but an earlier save, and no commit needs to remind of it.
+  if (!joined.hasOwn && isLate) await shelf.demote(name);
   for (const path of joined.taken) await remove(path);
   if (!isNew || isFix) await remove(changed);
   const hasMerged = !isLate && joined.hasOwn && joined.taken.length > 0;

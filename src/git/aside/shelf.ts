@@ -82,7 +82,9 @@ export class Shelf {
 
   /** A new folder for versions that will be merged with the person's work. */
   saveFolder(): string {
-    return join(this.folder, SAVE + String(++this.saves).padStart(8, '0'));
+    // A killed attempt may have left some.
+    this.saves = 1 + Math.max(this.saves, Number(this.allSaves().at(-1)?.slice(-8) ?? 0));
+    return join(this.folder, SAVE + String(this.saves).padStart(8, '0'));
   }
 
   /** Those of both kinds, from all attempts. */

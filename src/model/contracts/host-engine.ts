@@ -70,6 +70,8 @@ export type Update =
   /** Without a state, the session is over. */
   | { type: 'session'; key: string; state?: SessionState }
   | { type: 'cursor'; watch: string; cursor: string[] }
+  /** The folders in which a hook of another host may be writing. */
+  | { type: 'recordedElsewhere'; folders: string[] }
   /** A suspect ran alone and the engine lived. */
   | { type: 'cleared'; hook: string };
 

@@ -67,7 +67,8 @@ export type CatchUp = DocumentEdits & { version: string };
 /** An open document, as the editor has it. */
 export interface OpenDocument {
   path: string;
-  text: string;
+  /** Left out for one that can take no edits, such as a notebook. Its unsaved work then wins. */
+  text?: string;
   /** The last texts that it may have been reloaded with, latest first. */
   reloads: string[];
   /** False if it has no unsaved text, so that the editor will reload it. */

@@ -1,0 +1,86 @@
+// An editor must hear of each change to a file that it has open, also if another process made it. So each
+// engine with an editor has a folder in the store, into which the other processes put their news.
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import type { Disposable } from '../base/emitter';
+import { namesIn } from '../base/file-stats';
+import { watchFolder } from '../base/folder-watcher';
+import { hasEnded, processTag } from '../base/process-tag';
+import { unlessThrown } from '../base/unless-thrown';
+import type { Sighting } from './content';
+import { isOvertaken } from './merging/reconcile';
+import { makeFolder, readJson, remove, writePrivate } from './private-files';
+import type { Story } from './recording/story';
+import type { Store } from './store';
+
+/** The versions that a file has had since the editor last saved it, oldest first. */
+export interface Rewrite {
+  path: string;
+  /** One that `lacksSave` is what a run wrote over text of the person's, which the file has again now. */
+  versions: (Pick<Sighting, 'found' | 'mtimeMs'> & { lacksSave?: boolean })[];
+}
+
+/** Without rewrites, it says only that a recording has begun or ended. */
+export interface News {
+  rewrites: Rewrite[];
+  /** Who made them. An `undo` may be a redo too, and a `fixer` is a commit's. */
+  by?: { hookKey: string } | 'undo' | 'fixer';
+  /** Those of the run's event, as they were spelled. */
+  files?: string[];
+}
+
+export function rewritesIn(stories: Story[]): Rewrite[] {
+  return stories.flatMap(({ last, steps }) => {
+    const lastSave = steps.findLastIndex(({ by }) => by === 'save');
+    const known = steps.slice(Math.max(0, lastSave));
+    if (!known.some(({ by }) => by === 'run' || by === 'merge')) return [];
+    const versions = known.map((step) => ({
+      found: step.found,
+      mtimeMs: step.mtimeMs,
+      lacksSave: step.by === 'run' && isOvertaken(step),
+    }));
+    return { path: last.path, versions };
+  });
+}
+
+/** Tells the editors of other processes. Where that fails, VS Code's own rules keep the person's text. */
+export function tellEditors(store: Store, news: News): void {
+  const editors = namesIn(store.editors).filter((tag) => Number.parseInt(tag) !== process.pid);
+  for (const tag of editors) {
+    unlessThrown(() => {
+      if (hasEnded(tag)) return remove(join(store.editors, tag));
+      // They would go with the recording.
+      for (const { found } of news.rewrites.flatMap(({ versions }) => versions))
+        if (typeof found !== 'string') store.keepHeld(found);
+      const name = `${String(process.hrtime.bigint()).padStart(20, '0')}-${randomUUID()}.json`;
+      writePrivate(join(store.editors, tag, name), JSON.stringify(news));
+    });
+  }
+}
+
+/** `read` hands over what has come, without waiting to be told of it. Throws if the store cannot be written. */
+export function listenAsEditor(
+  store: Store,
+  heard: (news: News) => void,
+): Disposable & { read(): void } {
+  for (const tag of namesIn(store.editors).filter(hasEnded)) remove(join(store.editors, tag));
+  const folder = join(store.editors, processTag(process.pid) ?? String(process.pid));
+  const read = (): void => {
+    const names = namesIn(folder).filter((name) => name.endsWith('.json'));
+    for (const path of names.sort().map((name) => join(folder, name))) {
+      const news = unlessThrown(() => readJson(path)) as News | undefined;
+      unlessThrown(() => remove(path));
+      if (news) heard(news);
+    }
+  };
+  makeFolder(folder);
+  const watcher = watchFolder(folder, false, read).unref();
+  watcher.on('error', () => watcher.close());
+  return {
+    read,
+    dispose() {
+      watcher.close();
+      unlessThrown(() => remove(folder));
+    },
+  };
+}

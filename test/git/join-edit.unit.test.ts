@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { joinEdit } from '../../src/git/aside/join-edit';
+
+const content = (text) => ({ bytes: Buffer.from(text.replaceAll('|', '\n')), mode: 0o100644 });
+
+test.each([
+  ['goes on in a new line', '1|2|', '1|mi|2|', '1|mine|2|', '1|mine|2|'],
+  ['goes on after it', '1|2|', '1|a|2|', '1|a|b|2|', '1|a|b|2|'],
+  ['goes on inside a changed line', 'f()|2|', 'f(a)|2|', 'f(a, b)|2|', 'f(a, b)|2|'],
+  ['is typed elsewhere in the staged text', '1|2|3|', '1|a|2|3|', '1|2|b|3|', '1|a|2|b|3|'],
+  ['lacks some of it', '1|2|', '1|mine|2|', '1|mind|2|', undefined],
+  ['has a line that it removed', '1|2|3|4|', '1|a|2|4|', '1|ab|2|3|4|', undefined],
+])('unstaged work, and a save that %s', (_name, staged, unstaged, saved, joined) => {
+  expect(joinEdit(content(staged), content(unstaged), content(saved))).toEqual(
+    joined && content(joined),
+  );
+});
