@@ -1,9 +1,12 @@
 // A person types on while a hook rewrites the file that they have just saved.
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { addTools } from '../guides/reader';
+import { cli } from '../support/cli';
 import { hookFileOf } from '../support/guide';
 import { formatted, FORMATTERS, holdFormatters } from '../support/held-formatter';
-import { onSave } from '../support/scratch';
+import { manual, onCommit, onSave, until } from '../support/scratch';
 import { inWorkbench } from './workbench';
 
 const LONG = { timeout: 240_000 };
@@ -157,3 +160,84 @@ test('the change joins unsaved text, and keeps the cursor and the undo stack', L
     await expectDirty(false);
   }),
 );
+
+test('a run in a terminal joins unsaved text, and loses to a notebook’s', LONG, () => {
+  const cell = {
+    cell_type: 'code',
+    source: ['teh = 1'],
+    metadata: {},
+    outputs: [],
+    execution_count: null,
+  };
+  const prepare = (work) => {
+    work.writeHooks([manual('fix', { command: 'sed -i s/teh/thee/ ${file}' })]);
+    work.write('notes.txt', FIRST);
+    work.write(
+      'book.ipynb',
+      JSON.stringify({ cells: [cell], metadata: {}, nbformat: 4, nbformat_minor: 4 }, null, 1),
+    );
+  };
+  return inWorkbench({ prepare, settings: PLAIN_TYPING }, async (workbench) => {
+    const { page, work, place, notices } = workbench;
+    const { expectShown, expectOnDisk, expectSoon, expectDirty } = await edit(
+      workbench,
+      'notes.txt',
+    );
+    const fix = async (name) =>
+      expect(await cli(place, ['run', 'fix', '--file', name])).toMatchObject({ code: 0 });
+    await page.keyboard.type('unsaved');
+    await expectDirty(true);
+    await fix('notes.txt');
+    await expectShown('thee first\n2\n3\n4\nunsaved');
+    await page.keyboard.press('Control+S');
+    await expectOnDisk('thee first\n2\n3\n4\nunsaved');
+
+    await page.locator('.command-center-center').click();
+    await workbench.pick('book.ipynb');
+    await page.locator('.notebook-editor .view-line', { hasText: 'teh' }).click();
+    await page.keyboard.press('End');
+    await page.keyboard.type('23');
+    await expectDirty(true);
+    await fix('book.ipynb');
+    await notices().filter({ hasText: 'book.ipynb won over the hook "fix"' }).waitFor();
+    await page.screenshot({ path: 'build/browser-clash.png' });
+    await page.keyboard.press('Control+S');
+    await expectSoon(() => work.read('book.ipynb'), expect.stringContaining('teh = 123'));
+  });
+});
+
+test('unsaved text can be saved while a commit has the file’s unstaged work aside', LONG, () => {
+  const command = `: > ../judging; ${until('../end')}`;
+  const prepare = (work) => {
+    work
+      .init()
+      .writeHooks([onCommit('check', { trigger: 'GitPreCommit', command, timeoutMs: 200_000 })]);
+    work.write('notes.txt', FIRST);
+    work.git('add', 'notes.txt');
+    work.write('notes.txt', `${FIRST}unstaged`);
+  };
+  return inWorkbench({ prepare, settings: PLAIN_TYPING }, async (workbench) => {
+    const { page, work, place } = workbench;
+    const { expectShown, expectOnDisk, expectSoon, expectDirty } = await edit(
+      workbench,
+      'notes.txt',
+    );
+    expect(await cli(place, ['install', 'git'])).toMatchObject({ code: 0 });
+    await page.keyboard.type(' and typed');
+    await expectDirty(true);
+    const who = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
+    const env = { PATH: process.env.PATH, HOME: place.home.path };
+    const commit = promisify(execFile)('git', [...who, 'commit', '-m', 'Add'], {
+      cwd: work.path,
+      env,
+    });
+    await expectSoon(() => work.has('../judging'), true);
+    await page.keyboard.press('Control+S');
+    await expectDirty(false);
+    work.write('../end');
+    await commit;
+    await expectOnDisk(`${FIRST}unstaged and typed`);
+    await expectShown(`${FIRST}unstaged and typed`);
+    expect(work.git('show', 'HEAD:notes.txt')).toBe(FIRST.trim());
+  });
+});

@@ -22,7 +22,15 @@ export function folderAt(path) {
     child: (name) => folderAt(at(name)),
     has: (name) => fs.existsSync(at(name)),
     read: (name) => (folder.has(name) ? fs.readFileSync(at(name), 'utf8') : ''),
-    list: () => fs.readdirSync(path, { recursive: true }).sort(),
+    list() {
+      try {
+        return fs.readdirSync(path, { recursive: true }).sort();
+      } catch (error) {
+        // A folder below it went meanwhile.
+        if (error.code === 'ENOENT' && fs.existsSync(path)) return folder.list();
+        throw error;
+      }
+    },
     lines: (name) => folder.read(name).split('\n').filter(Boolean),
     remove: (name = '.') => fs.rmSync(at(name), { recursive: true, force: true, maxRetries: 5 }),
     write(name, content = '') {
