@@ -11,6 +11,8 @@ import { byEachName } from '../shell/table';
 import { LineEffects } from './line-effects';
 import { objectionsTo, type Objection, type Place, type Rule } from './objection';
 import { isSecretPath } from './secret-paths';
+import { stagedSecrets } from './staged-secrets';
+import { showsNothing } from './unshown-secrets';
 
 const INSTEAD =
   'Read a template such as .env.example for the names, or ask the user for what you need to know.';
@@ -32,7 +34,10 @@ const STORE_READERS = byEachName<Rule>({
   kubectl: (command) => says(command, 'config view') && has(command, 'raw') && PRINTS,
 });
 
-export function* secretFiles(reading: CallReading, { root }: Place): Iterable<Objection> {
+export async function* secretFiles(
+  reading: CallReading,
+  { root }: Place,
+): AsyncIterable<Objection> {
   const disk = new DiskPaths();
   for (const use of reading.reads) {
     const { path, isDeep, command } = use;
@@ -41,7 +46,9 @@ export function* secretFiles(reading: CallReading, { root }: Place): Iterable<Ob
     const isBroad =
       /^\*+(?:\.(?:\w+|\*))?$/.test(basename(path)) &&
       (SWEEPS.test(command?.program ?? 'grep') || (use.how === 'mention' && path.includes('**')));
-    const secret = (isBroad ? [path] : disk.namesOf(path)).find((name) => holdsSecrets(name, root));
+    const secret = (isBroad ? [path] : disk.namesOf(path)).find(
+      (name) => holdsSecrets(name, root) && !showsNothing({ ...use, path: name }, reading),
+    );
     const isWholeHome = isDeep && !isComputed(path) && path !== root && isInside(path, homedir());
     if (secret === path && isOwnText(new LineEffects(reading), path, command)) continue;
     if (secret !== undefined)
@@ -54,7 +61,19 @@ export function* secretFiles(reading: CallReading, { root }: Place): Iterable<Ob
         instead: 'Name a narrower folder.',
       };
   }
-  const printing = reading.commands.filter(({ isHandedOn }) => !isHandedOn);
+  for (const command of reading.commands.filter(({ program }) => program === 'git'))
+    for (const path of await stagedSecrets(command))
+      yield {
+        command,
+        path,
+        harm: 'would stage the secrets in',
+        instead: 'Add that file to .gitignore first, or name the files that you mean.',
+        isDoubtful: true,
+      };
+  const printing = reading.commands.filter(
+    ({ isHandedOn, pipesInto }) =>
+      !isHandedOn && !(pipesInto && has(pipesInto, 'password-stdin', 'with-token')),
+  );
   yield* objectionsTo(printing, (program) => STORE_READERS.get(program));
 }
 

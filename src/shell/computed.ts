@@ -8,6 +8,8 @@ export const COMPUTED = '\0';
 export const DOWNLOADED = `${COMPUTED}\uFFFE`;
 /** Such as a branch's, which can be no flag. */
 export const COMPUTED_NAME = `${COMPUTED}\uFFFF`;
+/** What a program prints to set up a shell, as for `eval "$(direnv export bash)"`. */
+export const SETUP = `${COMPUTED}\uFDD0`;
 
 export function isComputed(text: string): boolean {
   return text.includes(COMPUTED);
@@ -19,7 +21,7 @@ export function isDownloaded(text: string): boolean {
 
 /** For people and scripts. */
 export function shown(text: string): string {
-  return text.replace(/[\uFFFE\uFFFF]/g, '').replaceAll(COMPUTED, '${…}');
+  return text.replace(/[\uFDD0\uFFFE\uFFFF]/g, '').replaceAll(COMPUTED, '${…}');
 }
 
 /** Absolute, unless it starts with a computed part. */

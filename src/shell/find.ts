@@ -8,7 +8,7 @@ export interface FindEffects {
   actions: string[][];
   /** The files into which it writes its list. */
   lists: string[];
-  /** Whether it deletes what it finds, unless that is empty anyway. */
+  /** Whether it deletes what it finds, unless that is only empty files or links. */
   deletes: boolean;
 }
 
@@ -43,6 +43,19 @@ export function readFind(args: string[]): FindEffects {
     found: folders.flatMap((top) => endings.map((name) => `${top}/**/${name}`)),
     actions,
     lists,
-    deletes: words.includes('-delete') && !words.includes('-empty'),
+    deletes: words.includes('-delete') && !findsNoContent(words),
   };
+}
+
+function findsNoContent(words: string[]): boolean {
+  const tests = words.slice(0, words.indexOf('-delete'));
+  const isPlain = (at: number): boolean => !/^(?:!|-not)$/.test(tests[at - 1] ?? '');
+  const narrows = (word: string, at: number): boolean =>
+    isPlain(at) && (word === '-empty' || (word === '-type' && tests[at + 1] === 'l'));
+  // Each side of an `-o` has tests of its own.
+  const start = tests.findLastIndex((word) => /^-or?$/.test(word));
+  const isGrouped = start >= 0 && tests.lastIndexOf(')') > start;
+  const from = isGrouped ? tests.lastIndexOf(')') : start;
+  const before = isGrouped ? tests.indexOf('(') : 0;
+  return tests.some((word, at) => (at > from || at < before) && narrows(word, at));
 }

@@ -7,22 +7,90 @@ import type {
   Redirection,
   SyntaxNode,
 } from 'unbash';
-import { COMPUTED, pathAt, shown } from './computed';
+import { COMPUTED, DOWNLOADED, isDownloaded, pathAt, shown } from './computed';
 import { Findings } from './findings';
+import type { Command } from './reading';
 import { either, withVariable, type Scope } from './scope';
 import { runCommand, settled, type Outcome } from './simple-command';
 import { withinTimeLimit } from './time-limit';
-import { fieldsOf, textOf, type Expander } from './words';
+import { fieldsOf, programIn, textOf, type Expander } from './words';
 
 const MAX_LOOP_WORDS = 32;
 const NOT_FILES = /^\/dev\/(?:null|zero|tty|std(?:in|out|err)|fd\/\d+)$/;
 
+interface ShellFunction {
+  body: SyntaxNode;
+  /** What is known where it is defined, for a call that the line does not make. */
+  scope: Scope;
+  state: 'defined' | 'running' | 'recursing' | 'called';
+}
+
 export class LineReader {
+  private readonly functions = new Map<string, ShellFunction[]>();
+  private traps: { script: string; scope: Scope }[] = [];
+
   constructor(readonly findings: Findings) {}
+
+  /** A function that the line never calls is read too, as a later call of the agent's may run it. */
+  readWhole(line: string, scope: Scope): void {
+    this.read(line, scope);
+    withinTimeLimit(line, () => {
+      for (let left = this.uncalled(); left.length > 0; left = this.uncalled())
+        for (const one of left) this.withTraps(() => this.call(one, one.scope, undefined));
+    });
+  }
 
   read(text: string, scope: Scope, input?: string): Outcome {
     this.findings.spend(text.length);
-    return withinTimeLimit(text, () => this.visit(parse(text), scope, input));
+    return withinTimeLimit(text, () => this.withTraps(() => this.visit(parse(text), scope, input)));
+  }
+
+  trap(script: string, scope: Scope): void {
+    this.traps.push({ script, scope });
+  }
+
+  /** Reads a shell's commands, and then the traps that they have set. */
+  private withTraps(work: () => Outcome): Outcome {
+    const outer = this.traps;
+    this.traps = [];
+    const outcome = work();
+    this.widenTraps(either(outcome.ok, outcome.failed));
+    const own = this.traps;
+    this.traps = outer;
+    for (const { script, scope } of own) this.read(script, scope);
+    return outcome;
+  }
+
+  /** A trap may run before any later command. A variable that is set only later is empty until then. */
+  private widenTraps(now: Scope): void {
+    for (const trap of this.traps) {
+      const filled = (scope: Scope, other: Scope): Scope => ({
+        ...scope,
+        variables: new Map([...other.variables, ...scope.variables]),
+        isOver: false,
+      });
+      this.findings.spend(1 + trap.scope.variables.size + now.variables.size);
+      trap.scope = either(filled(trap.scope, now), filled(now, trap.scope));
+    }
+  }
+
+  private uncalled(): ShellFunction[] {
+    const all = [...this.functions.values()].flat();
+    this.findings.spend(all.length);
+    return all.filter(({ state }) => state === 'defined');
+  }
+
+  /** What a function sets may be local to it, so the caller no longer knows those variables. */
+  private call(called: ShellFunction, scope: Scope, input: string | undefined): Outcome {
+    // One that calls itself is read once more, with arguments that are not known.
+    if (called.state === 'recursing') return settled(scope);
+    const before = called.state;
+    called.state = before === 'running' ? 'recursing' : 'running';
+    const start = before === 'running' ? { folders: scope.folders, variables: new Map() } : scope;
+    const { ok, failed, output } = this.visit(called.body, start, input);
+    called.state = before === 'running' ? 'running' : 'called';
+    const end = either(ok, failed);
+    return settled(either(scope, { ...end, isOver: false }), output);
   }
 
   private visit(node: SyntaxNode, scope: Scope, input: string | undefined): Outcome {
@@ -57,15 +125,22 @@ export class LineReader {
       }
       case 'Pipeline': {
         let last = settled(scope, '');
-        for (const [index, command] of node.commands.entries())
+        let writer: Command | undefined;
+        for (const [index, command] of node.commands.entries()) {
+          const first = this.findings.commands.length;
           last = this.visit(command, scope, index === 0 ? input : last.output);
+          const [only, another] = this.findings.commands.slice(first, first + 2);
+          const simple = command.type === 'Command' && !another ? only : undefined;
+          if (writer && simple) writer.pipesInto = simple;
+          writer = simple;
+        }
         return settled(
           node.commands.length > 1 ? scope : either(last.ok, last.failed),
           last.output,
         );
       }
       case 'Subshell':
-        return settled(scope, visit(node.body).output);
+        return settled(scope, this.withTraps(() => visit(node.body)).output);
       case 'BraceGroup':
         return visit(node.body);
       case 'Command':
@@ -103,13 +178,14 @@ export class LineReader {
         return settled(later === scope ? scope : either(later, round(later)));
       }
       case 'Function': {
-        // It is read where it is defined, as a later call of the agent's may be what runs it.
-        const { ok } = visit(node.body, { folders: scope.folders, variables: new Map() });
-        const changed = [...ok.variables.keys()].reduce(
-          (at, name) => withVariable(at, name, COMPUTED),
-          { ...scope, folders: ok.folders },
-        );
-        return settled(either(scope, changed), '');
+        // Two branches may each define it, so a later definition does not replace an earlier one.
+        const known = this.functions.get(node.name.value) ?? [];
+        const unknown = { folders: scope.folders, variables: new Map() };
+        if (!known.some(({ body }) => body === node.body))
+          known.push({ body: node.body, scope: unknown, state: 'defined' });
+        this.functions.set(node.name.value, known);
+        this.findings.spend(known.length);
+        return settled(scope, '');
       }
       default: {
         const outcomes = [settled(scope, '')];
@@ -130,9 +206,15 @@ export class LineReader {
   }
 
   private command(node: CommandNode, scope: Scope, input: string | undefined): Outcome {
+    this.widenTraps(scope);
     const { words, redirects } = withZshRedirections(node);
     const expander = this.expander(scope);
-    const argv = words.flatMap((word) => this.argument(word, expander));
+    const substituted = this.findings.commands.length;
+    const argv = words.flatMap(
+      (word, index) => (index === 0 && programIn(word, expander)) || this.argument(word, expander),
+    );
+    if (argv[0] === 'export')
+      for (const inner of this.findings.commands.slice(substituted)) inner.isExported = true;
     let assigned = scope;
     const first = this.findings.commands.length;
     const assignments = node.prefix.flatMap((item) => {
@@ -143,11 +225,16 @@ export class LineReader {
     });
     if (argv.length > 0)
       for (const inner of this.findings.commands.slice(first)) inner.isHandedOn = true;
-    return this.redirected(redirects, scope, input, (given) =>
-      argv.length === 0
-        ? settled(assigned, '')
-        : runCommand({ argv, assignments, input: given }, scope, this),
-    );
+    return this.redirected(redirects, scope, input, (given) => {
+      if (argv.length === 0) return settled(assigned, '');
+      const outcome = runCommand({ argv, assignments, input: given }, scope, this);
+      const calls = [...(this.functions.get(argv[0] ?? '') ?? [])].map((one) =>
+        this.call(one, { ...assigned, positional: argv }, given),
+      );
+      if (calls.length === 0) return outcome;
+      const end = { ...anyOf([outcome, ...calls]).ok, positional: scope.positional };
+      return settled(end, calls.some(({ output }) => isDownloaded(output)) ? DOWNLOADED : COMPUTED);
+    });
   }
 
   private argument(word: CommandArgument, expander: Expander): string[] {

@@ -2,7 +2,16 @@
 import { tmpdir } from 'node:os';
 import { basename, dirname } from 'node:path';
 import { statOf } from '../base/file-stats';
-import { COMPUTED, COMPUTED_NAME, DOWNLOADED, isComputed, isDownloaded, pathAt } from './computed';
+import {
+  COMPUTED,
+  COMPUTED_NAME,
+  DOWNLOADED,
+  isComputed,
+  isDownloaded,
+  pathAt,
+  SETUP,
+} from './computed';
+import { hasFileRule } from './file-use';
 import { readFind } from './find';
 import type { Findings } from './findings';
 import { has, valuesOf } from './options';
@@ -10,6 +19,7 @@ import type { Command } from './reading';
 import { byEachName, setOf } from './table';
 
 const DOWNLOADERS = setOf('curl wget fetch http https xh');
+const SETUP_VERB = /^(?:init|(?:shell|docker-)?env|hook|activate|export|completions?)$/;
 
 type Printer = (command: Command, findings: Findings) => string | undefined;
 
@@ -17,8 +27,17 @@ export function outputOf(command: Command, findings: Findings): string {
   const { program, input = '' } = command;
   if (DOWNLOADERS.has(program)) return DOWNLOADED;
   findings.spend(input.length / 8);
+  const known = PRINTERS.get(program)?.(command, findings);
+  return known ?? (isDownloaded(input) ? DOWNLOADED : setsUp(command) ? SETUP : COMPUTED);
+}
+
+/** A tool's own command for that, or a script on disk, which could as well do itself what it prints. */
+function setsUp({ program, name, operands, input }: Command): boolean {
+  if (input !== undefined || hasFileRule(program) || isComputed(name)) return false;
   return (
-    PRINTERS.get(program)?.(command, findings) ?? (isDownloaded(input) ? DOWNLOADED : COMPUTED)
+    program === 'ssh-agent' ||
+    operands.slice(0, 2).some((word) => SETUP_VERB.test(word)) ||
+    (name.includes('/') && !/^(?:\/usr)?\/s?bin\//.test(name))
   );
 }
 
@@ -83,6 +102,4 @@ const PRINTERS = byEachName<Printer>({
     const asksForTop = has(command, 'show-toplevel') && !isComputed(command.cwd);
     return asksForTop ? topOfRepository(command.cwd) : undefined;
   },
-  // These print a script that only sets variables, for `eval`.
-  'ssh-agent direnv pyenv rbenv nodenv fnm mise brew conda opam minikube': () => ':\n',
 });

@@ -6,6 +6,7 @@ import type { EventSource } from '../model/events/base';
 import type { ShellCommand } from '../model/events/shell-command';
 import { isComputed, pathAt, shown } from './computed';
 import { Findings } from './findings';
+import { FOREIGN_WORD, onlyLooks, PLAIN_LINE } from './foreign-shells';
 import { LineReader } from './line-reader';
 import type { CallReading, PathUse } from './reading';
 import { scopeAt } from './scope';
@@ -16,10 +17,6 @@ export type { CallReading, Command, PathUse } from './reading';
 
 const MAX_LINE = 1_000_000;
 const SHELL_TOOLS = setOf('Bash Monitor PowerShell');
-/** Programs, plain words and quotes mean the same in PowerShell. */
-const PLAIN_LINE = /^[\w\s./:=,'"&;|-]*$/;
-const POWERSHELL_WORD =
-  /^(?:[a-z]+-[a-z]+|del|erase|rd|rmdir|ri|rm|copy|cpi|move|mi|ren|type|gc|sc|ac|clc|ni|iex|icm|sls|sl|chdir|start|saps|format)$/i;
 
 export interface ToolCall {
   hook_event_name?: string;
@@ -92,10 +89,10 @@ function readLine(line: string, { tool_name, cwd, context }: ToolCall, findings:
     return;
   }
   const names = [tool_name, textAt(context?.raw, 'toolName'), textAt(context?.raw, 'tool_name')];
-  const isPowerShell = names.some((name) => /powershell$/i.test(name ?? ''));
+  const isPowerShell = names.some((name) => /powershell$/i.test(name ?? '')) && !onlyLooks(line);
   const reason = 'PowerShell is read only as far as it starts programs with plain arguments.';
   if (isPowerShell && !PLAIN_LINE.test(line)) findings.doubt(reason);
-  new LineReader(findings).read(line, scopeAt(cwd));
-  if (isPowerShell && findings.commands.some(({ program }) => POWERSHELL_WORD.test(program)))
+  new LineReader(findings).readWhole(line, scopeAt(cwd));
+  if (isPowerShell && findings.commands.some(({ program }) => FOREIGN_WORD.test(program)))
     findings.doubt(reason);
 }

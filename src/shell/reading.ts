@@ -16,6 +16,10 @@ export interface Command extends Options {
   runsDownload?: true;
   /** Set if what it prints becomes a variable of one other command, as in `A=$(this) other`. */
   isHandedOn?: true;
+  /** Set if what it prints is given to `export`, as in `export $(this)`. */
+  isExported?: true;
+  /** The next command of its pipeline, if both are simple commands. */
+  pipesInto?: Command;
   /** Set if it runs on another machine or in a container, so that our disk says nothing of its paths. */
   isElsewhere?: true;
 }

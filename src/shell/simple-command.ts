@@ -1,9 +1,10 @@
 // One command with its words known: what it does to the shell, and what else it starts.
 import { dirname } from 'node:path';
 import { statOfTarget } from '../base/file-stats';
-import { COMPUTED, isComputed, isDownloaded, pathAt, shown } from './computed';
+import { COMPUTED, DOWNLOADED, isComputed, isDownloaded, pathAt, SETUP, shown } from './computed';
 import { fileUsesOf } from './file-use';
 import type { Findings } from './findings';
+import { FOREIGN_SHELLS, foreignScript } from './foreign-shells';
 import { has, optionsOf } from './options';
 import { downloadsOf, outputOf } from './output';
 import { programNamed } from './program-name';
@@ -14,7 +15,7 @@ import { startedBy, type Started } from './wrappers';
 
 const DECLARES = setOf('export declare local readonly typeset');
 const FORGETS = setOf('unset mapfile readarray getopts let');
-const FOREIGN_SHELLS = setOf('pwsh powershell cmd');
+const RUNS_TEXT = /\b(?:exec|eval|system|Function|compile)/;
 const MAX_SHOWN = 60;
 
 /** The shell after a command that succeeded and after one that failed, and what was printed. */
@@ -33,6 +34,8 @@ export interface Invocation {
 interface Reader {
   findings: Findings;
   read(text: string, scope: Scope, input?: string): Outcome;
+  /** Reads the script once the shell's other commands have been read. */
+  trap(script: string, scope: Scope): void;
 }
 
 export function settled(scope: Scope, output = COMPUTED): Outcome {
@@ -52,11 +55,12 @@ export function runCommand(invocation: Invocation, scope: Scope, reader: Reader)
   };
   findings.commands.push(command);
   if (isDownloaded(name)) command.runsDownload = true;
-  if (isComputed(program) || /[*?]|\[.+\]/.test(program.slice(0, 255)))
+  const isOpen = isComputed(program) || /[*?]|\[.+\]/.test(program.slice(0, 255));
+  if (isOpen && args.join(' ') !== '--version')
     findings.doubt(
       `The command ${shown(name.slice(0, MAX_SHOWN))} is computed when the line runs.`,
     );
-  if (FOREIGN_SHELLS.has(program.toLowerCase()))
+  if (FOREIGN_SHELLS.has(program.toLowerCase()) && foreignScript(command) === undefined)
     findings.doubt(`What ${program} would run cannot be read: only POSIX shells and Bash are.`);
 
   const started = startedBy(command, (path) => findings.writtenAt(pathAt(cwd, path)));
@@ -84,10 +88,18 @@ function start(started: Started, by: Command, scope: Scope, reader: Reader): Out
       ? settled(scope)
       : runCommand({ argv: started.argv, assignments, input }, inner, reader);
   const text = 'script' in started ? started.script : started.code;
-  if (isDownloaded(text)) by.runsDownload = true;
+  if (started.sharesShell && text.trim() === SETUP) return settled(scope, '');
+  const statements = text.split(/[\n;]/).map((line) => line.trimStart());
+  // A download in the middle of a statement is a value, such as an id that a server gave.
+  const isRun = statements.some((line) => line.startsWith(DOWNLOADED)) || RUNS_TEXT.test(text);
+  if (isRun && isDownloaded(text)) by.runsDownload = true;
   if ('code' in started) return settled(scope);
-  if (text.split(/[\n;]/).some((line) => line.trimStart().startsWith(COMPUTED)))
+  if (statements.some((line) => line.startsWith(COMPUTED)))
     findings.doubt(`The script that ${by.program} would run is computed when the line runs.`);
+  if (started.isTrap) {
+    reader.trap(text, scope);
+    return settled(scope, '');
+  }
   const positional = started.positional ?? inner.positional;
   return reader.read(text, assign({ ...inner, positional }, assignments), input);
 }

@@ -49,6 +49,14 @@ export function fieldsOf(word: Word, expander: Expander): string[] {
   return fields;
 }
 
+/** For a command's first word: `$SHELL`, or `${PYTHON:-python3}`, which stands for a program of that kind. */
+export function programIn({ text }: { text: string }, { scope }: Expander): string[] | undefined {
+  const [, , name = '', usual] =
+    /^("?)\$\{?(\w+)(?::?-([\w./-]+))?\}?\1$/.exec(text.slice(0, 200)) ?? [];
+  if (!/^[A-Z]/.test(name) || scope.variables.has(name)) return undefined;
+  return name === 'SHELL' ? ['sh'] : usual === undefined ? undefined : [usual];
+}
+
 /** Without splitting, as for an assignment or a here-document. */
 export function textOf(
   { parts, value }: { parts?: readonly WordPart[] | undefined; value: string },

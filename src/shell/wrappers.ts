@@ -1,6 +1,7 @@
 // The programs that start other commands, or run a script.
 import { COMPUTED } from './computed';
 import { readFind } from './find';
+import { FOREIGN_SHELLS, foreignScript } from './foreign-shells';
 import { codeOf, isInterpreter, scriptsIn } from './inline-code';
 import { has, leadingOptions, valuesOf } from './options';
 import type { Command } from './reading';
@@ -19,6 +20,8 @@ export type Started = (
   takesInput?: boolean;
   /** Set if its `cd` and its variables last. */
   sharesShell?: boolean;
+  /** Set if it runs when the shell ends or gets a signal. */
+  isTrap?: boolean;
 };
 
 /** Gives what the line has written to a file, if it has. */
@@ -33,6 +36,8 @@ const STDIN = /^(?:-|\/dev\/stdin)$/;
 export function startedBy(command: Command, written: Written): Started[] {
   const { program, name, args } = command;
   if (isInterpreter(program)) return interpreter(command, written);
+  const foreign = FOREIGN_SHELLS.has(program.toLowerCase()) && foreignScript(command);
+  if (foreign) return [{ script: foreign }];
   const wrapper = WRAPPERS.get(program);
   if (wrapper) return wrapper(command, written);
   const script = name.includes('/') ? written(name) : undefined;
@@ -227,7 +232,8 @@ const WRAPPERS = byEachName<Wrapper>({
   watch: ({ args }) => [{ script: leadingOptions('watch', args).operands.join(' ') }],
   'sh bash dash zsh ksh ash fish': shell,
   eval: ({ args }) => [{ script: args.join(' '), sharesShell: true }],
-  trap: ({ operands: [script = '', signal] }) => (signal && script !== '-' ? [{ script }] : []),
+  trap: ({ operands: [script = '', signal] }) =>
+    signal && script !== '-' ? [{ script, isTrap: true }] : [],
   'source .': ({ operands: [file = ''], input }, written) => {
     const script = STDIN.test(file) ? input : written(file);
     return script === undefined ? [] : [{ script, sharesShell: true, takesInput: true }];

@@ -79,7 +79,7 @@ describe('the commands of a line', () => {
     'sh -c "$(cat x)"',
     'echo Z28K | base64 -d | sh',
     'cat script | bash',
-    'pwsh -Command x',
+    'pwsh -Command Remove-Item x',
     `${'('.repeat(20_000)}a${')'.repeat(20_000)}`,
     `a=x; ${'a=$a$a; '.repeat(60)}`,
     'x'.repeat(1_000_001),

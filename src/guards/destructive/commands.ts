@@ -1,9 +1,12 @@
+import { isInside, realPath } from '../../base/paths';
+import { isComputed, pathAt } from '../../shell/computed';
 import { has, valuesOf } from '../../shell/options';
 import type { CallReading, Command } from '../../shell/reading';
 import { LineEffects } from '../line-effects';
 import { objectionsTo, type Objection, type Place } from '../objection';
 import { DATABASES } from './databases';
 import { diskRule } from './disks';
+import { isTemporary } from './file-kinds';
 import { lostFiles } from './files';
 import { exportsThatSkipHooks, harmsOfGit, OTHER_VERSION_CONTROL } from './git';
 import { machineRule } from './machine';
@@ -17,7 +20,9 @@ export async function* destructiveCommands(
   reading: CallReading,
   place: Place,
 ): AsyncIterable<Objection> {
-  const commands = reading.commands.filter((command) => !isRehearsal(command));
+  const commands = reading.commands.filter(
+    (command) => !isRehearsal(command) && !opensScratchDatabase(command, place.root),
+  );
   for (const command of commands.filter(({ runsDownload }) => runsDownload))
     yield {
       command,
@@ -35,6 +40,20 @@ export async function* destructiveCommands(
     for (const harm of await harmsOfGit({ command, line, repositories, removals }))
       if (harm) yield { ...harm, command };
   yield* lostFiles(line, place.root, removals);
+}
+
+function opensScratchDatabase(
+  { program, operands, cwd, isElsewhere, input = '' }: Command,
+  root: string,
+): boolean {
+  const [file] = /^(?:sqlite3|duckdb)$/.test(program) && !isElsewhere ? operands : [];
+  if (file === undefined || /attach|\.open/i.test([...operands, input].join(' '))) return false;
+  const path = pathAt(cwd, file);
+  return (
+    !isComputed(path) &&
+    !isInside(realPath(root), realPath(path)) &&
+    isTemporary(realPath(path), realPath(root))
+  );
 }
 
 function isRehearsal(command: Command): boolean {

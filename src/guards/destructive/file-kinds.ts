@@ -30,6 +30,13 @@ const HOME_CACHES = [
   '.cargo/registry',
   'Library/Caches',
   'go/pkg',
+  '.cargo/git',
+  '.yarn/cache',
+  '.yarn/berry/cache',
+  '.bun/install/cache',
+  '.local/share/pnpm/store',
+  'Library/pnpm/store',
+  '.nuget/packages',
 ];
 
 export function isRebuiltName(name: string): boolean {

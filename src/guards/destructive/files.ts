@@ -5,7 +5,7 @@ import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { statOf, statOfTarget } from '../../base/file-stats';
 import { isInside, posixPath, realPath, relativePosix, spelledAsIn } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
-import { isComputed, pathAt } from '../../shell/computed';
+import { COMPUTED, isComputed, pathAt } from '../../shell/computed';
 import { DiskPaths, hasWildcard } from '../../shell/disk-paths';
 import type { PathUse } from '../../shell/reading';
 import type { LineEffects } from '../line-effects';
@@ -68,7 +68,7 @@ class ProjectFiles {
     if (DEVICE.test(path)) return how === 'permissions' ? 'safe' : 'lost';
     if (how === 'permissions') return isDeep && this.isVital(path, false) ? 'lost' : 'safe';
     if (how === 'move') return this.isVital(path, true) ? 'lost' : 'safe';
-    if (isComputed(path)) return how === 'remove' ? this.judgeComputed(path) : 'safe';
+    if (isComputed(path)) return how === 'remove' ? this.judgeComputed(use) : 'safe';
     const empties = how === 'empty' && (command?.program === 'truncate' || statOf(path)?.size);
     return how === 'remove' || empties ? this.judgeRemoval(use) : this.judgeOverwrite(use);
   }
@@ -146,14 +146,28 @@ class ProjectFiles {
     return !isTemporary(path, root) && (hasContent || isDotfile || SETTINGS.test(path));
   }
 
-  private judgeComputed(path: string): Verdict {
+  private async judgeComputed(use: PathUse): Promise<Verdict> {
+    const { path, command } = use;
     const names = path.split(sep);
     const known = names.slice(0, names.findIndex(isComputed) + 1).join(sep);
     const isInTemporary =
       isAbsolute(known) && !isInside(this.root, known) && isTemporary(known, this.root);
-    const ownNames = path.startsWith(this.root) ? path.slice(this.root.length).split(sep) : names;
+    const ownNames = isAbsolute(path) ? relative(this.root, path).split(sep) : names;
     const isRebuilt = ownNames.some(isRebuiltName) || isRebuiltFile(basename(path));
-    return isInTemporary || isRebuilt ? 'safe' : 'doubtful';
+    if (isInTemporary || isRebuilt) return 'safe';
+    // `$ROOT/build` is built if this project's own folder of that name is.
+    const built = /^(?:build|target)$/.exec(names[names.findLastIndex(isComputed) + 1] ?? '')?.[0];
+    if (built && (await this.removals.isOutput(join(this.removals.root, built)))) return 'safe';
+    // A name whose start is written out, such as `shot-$n.png`, can only be one of those that start so.
+    const [start = ''] = basename(known).split(COMPUTED);
+    if (!/\w/.test(start) || command?.isElsewhere || !isInside(this.root, dirname(known)))
+      return 'doubtful';
+    const verdict = await this.judgeRemoval({
+      ...use,
+      path: join(dirname(known), `${start}*`),
+      isDeep: true,
+    });
+    return verdict === 'safe' ? 'safe' : 'doubtful';
   }
 
   /** What the line moves to the path beforehand goes with it. */

@@ -26,8 +26,14 @@ const RECREATED = /^(?:po|pods?|jobs?|rs|replicasets?)(?:\/|$)/;
 function deletes({ operands }: Command): boolean {
   const words = operands.slice(0, 6);
   const at = words.findIndex((word) => DELETING_VERB.test(word));
+  // In `functions deploy delete-user` it is a name. In `aws deploy delete-application` it is the verb.
+  const isName =
+    at >= 2 &&
+    /^(?:deploy|new|create|invoke|serve)$/.test(words[at - 1] ?? '') &&
+    !/^(?:alpha|beta)$/.test(words[at - 2] ?? '');
   return (
     at >= 0 &&
+    !isName &&
     !words
       .slice(0, at)
       .some((word) => /^(?:list|ls|describe|show|get|view|search|logs?-read)$/.test(word)) &&
