@@ -1,11 +1,11 @@
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { statOf } from '../base/file-stats';
 import { isInside, posixPath, realPath } from '../base/paths';
 import { git } from '../git/git';
 import { DIALECTS } from '../model/agents';
 import { HOOK_PATHS, matcherOf, TOOL_FOLDERS } from '../model/protected-paths';
 import { isComputed } from '../shell/computed';
-import { DiskPaths } from '../shell/disk-paths';
+import { DiskPaths, hasWildcard } from '../shell/disk-paths';
 import { has } from '../shell/options';
 import type { CallReading, Command, PathUse } from '../shell/reading';
 import { byEachName } from '../shell/table';
@@ -64,7 +64,8 @@ export async function* hookFiles(reading: CallReading, place: Place): AsyncItera
   for (const use of reading.writes) {
     if (use.command?.program === 'mkdir' || formatsAll(use)) continue;
     if (use.how === 'remove' && line.hasMade(use.path, use.command)) continue;
-    const path = disk.namesOf(use.path).find((name) => isGuarded(name, use, named, place.root));
+    const names = targetsOf(use, line, disk).flatMap((target) => disk.namesOf(target));
+    const path = names.find((name) => isGuarded(name, use, named, place.root));
     if (path !== undefined && !isInScratchRepository(line, use, place.root))
       yield {
         command: use.command,
@@ -73,6 +74,15 @@ export async function* hookFiles(reading: CallReading, place: Place): AsyncItera
         instead: INSTEAD,
       };
   }
+}
+
+/** `mv new/.* .` writes only the names that `new` has, unless the line may fill that folder first. */
+function targetsOf({ path, from, command }: PathUse, line: LineEffects, disk: DiskPaths): string[] {
+  if (from === undefined || !hasWildcard(basename(path)) || basename(from) !== basename(path))
+    return [path];
+  const isSettled = line.before(command).every(({ program }) => program === 'cd');
+  if (!isSettled || command?.isElsewhere || isComputed(from)) return [path];
+  return disk.expand(from).map((source) => join(dirname(path), basename(source)));
 }
 
 /** A formatter's `**` is the same as its `.`, which passes. */

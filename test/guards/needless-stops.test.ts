@@ -136,3 +136,13 @@ describe('commands that only look like a loss', () => {
       powershell -Command "Get-ChildItem src | Remove-Item"`,
   });
 });
+
+test('moving hidden files into the project changes only the names that are moved', async () => {
+  const { work, decide } = project();
+  work.write('.claude/settings.json', '{}');
+  work.write('new/.editorconfig');
+  expect(await decide('hook-files', 'mv new/.* ./')).toBe('pass');
+  expect(await decide('hook-files', 'tar xf a.tar -C new && mv new/.* ./')).toBe('block');
+  work.write('new/.claude/settings.json', '{}');
+  expect(await decide('hook-files', 'mv new/.* ./')).toBe('block');
+});
