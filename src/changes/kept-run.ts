@@ -48,6 +48,8 @@ export interface KeptRun {
   problem?: string;
   /** Set if only its event's files were followed, as for a formatter. */
   isRoutine?: boolean;
+  /** Set for an agent's turn, which has no hook. */
+  isTurn?: boolean;
   /** Those in force during the run. They hide its secrets even after the hook file has changed. */
   secrets: Secrets;
 }

@@ -10,6 +10,7 @@ import { remove } from './private-files';
 import { Recording } from './recording/recording';
 import { cachedVersions } from './snapshot/cache';
 import { CHANGES_FOLDER, Store } from './store';
+import { TurnLog } from './turns/turn-log';
 
 const DAY_MS = 86_400_000;
 /** A version that was used this recently may be about to be named. */
@@ -36,6 +37,7 @@ export async function prune(store: Store, atMostEveryMs: number): Promise<void> 
     for (const { path, usedAt } of [store.recordings, store.snapshots].flatMap(entriesIn))
       if (isExpired(usedAt)) remove(path);
     trimTimeline(store);
+    TurnLog.trim(store);
     await dropUnnamed(store, await pruneRuns(store));
   } catch {
     // What cannot be read may name any version, so none goes.
@@ -53,26 +55,26 @@ export async function pruneAll(stateRoot: string): Promise<void> {
   }
 }
 
-/** Routine runs yield first, then the oldest. Returns the hashes that the others name. */
+/** Routine runs yield first, then turns, and of each kind the oldest. Returns the hashes that the others name. */
 async function pruneRuns(store: Store): Promise<Set<string>> {
   const pace = pacer();
   const runs = [];
   for (const { name, path, usedAt } of entriesIn(store.runs)) {
     if (isExpired(usedAt)) remove(path);
     const kept = new RunFolder(store, name).read();
-    if (kept) runs.push({ path, usedAt, isRoutine: Number(!!kept.isRoutine), kept });
+    if (kept) runs.push({ path, usedAt, kind: kept.isRoutine ? 2 : kept.isTurn ? 1 : 0, kept });
     await pace();
   }
-  runs.sort((a, b) => a.isRoutine - b.isRoutine || b.usedAt - a.usedAt);
+  runs.sort((a, b) => a.kind - b.kind || b.usedAt - a.usedAt);
   const named = new Set<string>();
-  const counts = [0, 0];
+  const counts = [0, 0, 0];
   let bytes = 0;
-  for (const { path, isRoutine, kept } of runs) {
+  for (const { path, kind, kept } of runs) {
     const sizes = new Map<string, number>();
     for (const version of versionsOf(kept))
       if (!named.has(version.hash)) sizes.set(version.hash, store.sizeOf(version));
     const more = [...sizes.values()].reduce((sum, size) => sum + size, 0);
-    const count = (counts[isRoutine] = (counts[isRoutine] ?? 0) + 1);
+    const count = (counts[kind] = (counts[kind] ?? 0) + 1);
     if (count > 1 && (count > KEPT.runs || bytes + more > KEPT.bytes)) {
       remove(path);
     } else {
@@ -91,7 +93,10 @@ async function dropUnnamed(store: Store, named: Set<string>): Promise<void> {
   if (starts.includes(undefined)) return;
   // Version 0.2 had its snapshots' copies there.
   if (starts.length === 0) remove(join(store.folder, 'copies'));
-  const sighted = starts.flatMap((start) => start?.snapshot?.files ?? []);
+  const sighted = starts.flatMap((start) => [
+    ...(start?.snapshot?.files ?? []),
+    ...(start?.files ?? []),
+  ]);
   const others: Found[] = [...cachedVersions(store), ...sighted.map(([, { found }]) => found)];
   for (const found of others) if (found && typeof found !== 'string') named.add(found.hash);
   const limit = Math.min(Date.now(), ...recordings.map(({ openedAt }) => openedAt)) - IN_USE_MS;

@@ -24,7 +24,7 @@ export interface Rewrite {
 export interface News {
   rewrites: Rewrite[];
   /** Who made them. An `undo` may be a redo too, and a `fixer` is a commit's. */
-  by?: { hookKey: string } | 'undo' | 'fixer';
+  by?: { hookKey: string } | 'undo' | 'fixer' | 'agent';
   /** Those of the run's event, as they were spelled. */
   files?: string[];
 }

@@ -14,6 +14,7 @@ import type { Re2 } from '../redaction/re2';
 import { Redactor } from '../redaction/redactor';
 import { statOf } from '../base/file-stats';
 import { isSame, ownPath } from './content';
+import { filesOfAll } from './join-changes';
 import { RunFolder, type Edit, type KeptFile, type KeptRun, type Transition } from './kept-run';
 import { GB, KEPT, MB } from './limits';
 import { merge } from './merging/merge';
@@ -23,6 +24,9 @@ import { Recording } from './recording/recording';
 import { tellEditors } from './rewrites';
 import { twinsAmong } from './spelling';
 import type { Store } from './store';
+import { bringUpToDate } from './turns/read-turns';
+import { TurnLog } from './turns/turn-log';
+import { noteUndone } from './turns/undone';
 import { carryOut, isIdle, isUnsettled, settle } from './undo/carry-out';
 import { holdBack } from './undo/hold-back';
 import { planMoves } from './undo/plan';
@@ -35,6 +39,8 @@ type Diff = Transition & Pick<FileDiff, 'names'>;
 const MAX_SHOWN_BYTES = 2 * MB;
 const NOTHING_KEPT = `Nothing is kept of this run. What a hook does to its event's files is kept, and with "access": "edit" what it does to any file: for ${KEPT.days} days, and for as many runs as fit in ${KEPT.bytes / GB} GB.`;
 
+const TURN_DROPPED = `This turn's files are no longer kept, as later changes have taken the ${KEPT.bytes / GB} GB that there is room for.`;
+
 const UNCHANGED: KeptRun = {
   hookKey: '',
   recordings: [],
@@ -46,6 +52,8 @@ const UNCHANGED: KeptRun = {
 /** What may be asked of one run's changes. Paths come and go spelled as the workspace folder is. */
 export class RunReview {
   private readonly folder: RunFolder;
+  /** Set if the id is that of an agent's turn. */
+  private readonly turn: TurnLog | undefined;
 
   constructor(
     private readonly store: Store,
@@ -53,6 +61,7 @@ export class RunReview {
     private readonly id: string,
   ) {
     this.folder = new RunFolder(store, id);
+    this.turn = TurnLog.find(store, id);
   }
 
   async changes(): Promise<RunChanges> {
@@ -121,8 +130,13 @@ export class RunReview {
   /** `unsaved` are the files that an editor holds edits of. */
   async undo(request: UndoRequest, unsaved: string[] = []): Promise<UndoResult> {
     try {
-      if ((await this.open()) === UNCHANGED) return { written: [], left: [] };
-      return await this.locked(() => this.undoNow(request, new Set(unsaved.map(realPath))));
+      const all = [this, ...(request.andLater ? this.later : [])];
+      const changed: RunReview[] = [];
+      for (const each of all) if ((await each.open()) !== UNCHANGED) changed.push(each);
+      if (changed.length === 0) return { written: [], left: [] };
+      return await this.locked(() =>
+        this.undoAll(changed, request, new Set(unsaved.map(realPath))),
+      );
     } catch (error) {
       const cause = causeOf(error, 'CANNOT_UNDO');
       const reason =
@@ -131,17 +145,55 @@ export class RunReview {
     }
   }
 
+  /** The turns of its session that came after it. Throws for a run. */
+  get later(): RunReview[] {
+    if (!this.turn)
+      throw new CodedError(
+        'USAGE',
+        "Only an agent's turn has later ones. That is the id of a hook's run.",
+      );
+    return this.turn.later.map(({ id }) => new RunReview(this.store, this.workspace, id));
+  }
+
+  /** For these, oldest first. If any would clash, none is touched. */
+  private async undoAll(
+    all: RunReview[],
+    request: UndoRequest,
+    unsaved: Set<string>,
+  ): Promise<UndoResult> {
+    if (all.length > 1) {
+      const files = chosenOf({ files: filesOfAll(all.map((each) => each.read())) }, request.paths);
+      const twins = twinsAmong(files.map(({ path }) => path));
+      const { clashes } = await planMoves(this.store, files, request, { unsaved, twins });
+      if (clashes.length > 0) return { clashes: this.spelledNotes(clashes) };
+    }
+    const [written, left] = [new Set<string>(), [] as FileNote[]];
+    for (const each of request.direction === 'undo' ? all.toReversed() : all) {
+      const result = await each.undoNow(request, unsaved);
+      if (!('written' in result) && written.size === 0) return result;
+      // A file has been written since it was planned, so the turns that are left stay as they are.
+      if (!('written' in result))
+        return {
+          written: [...written],
+          left: [...left, ...('clashes' in result ? result.clashes : [])],
+        };
+      for (const path of result.written) written.add(path);
+      left.push(...result.left);
+      if (each.turn && result.written.length > 0)
+        noteUndone(each.turn, { direction: request.direction, paths: result.written });
+    }
+    return { written: [...written], left };
+  }
+
   private async undoNow(request: UndoRequest, unsaved: Set<string>): Promise<UndoResult> {
     const { store, folder } = this;
     const kept = this.read();
     const chosen = chosenOf(kept, request.paths);
     const twins = twinsAmong(kept.files.map(({ path }) => path));
     const plan = await planMoves(store, chosen, request, { unsaved, twins });
-    const spelled = (notes: FileNote[]): FileNote[] =>
-      notes.map((note) => ({ ...note, path: this.spelled(note.path) }));
-    if (plan.clashes.length > 0) return { clashes: spelled(plan.clashes) };
+    if (plan.clashes.length > 0) return { clashes: this.spelledNotes(plan.clashes) };
     if (request.direction === 'undo') holdBack(store, kept, plan, request.paths && chosen);
-    if (plan.moves.length === 0) return { written: [], left: spelled(plan.left) };
+    if (plan.moves.length === 0) return { written: [], left: this.spelledNotes(plan.left) };
     const moved = plan.moves.map(({ path }) => path);
     const rewrites = plan.moves.map(({ path, from, to }) => ({
       path,
@@ -160,22 +212,28 @@ export class RunReview {
       .map(({ path }) => path);
     return {
       written: written.map((path) => this.spelled(path)),
-      left: spelled([...failed, ...plan.left]),
+      left: this.spelledNotes([...failed, ...plan.left]),
     };
   }
 
   /** Also finishes what a killed engine or a killed undo left. */
   private async open(): Promise<KeptRun> {
+    if (this.turn) await bringUpToDate(this.store, [this.turn]);
     await concludeOrphans(this.store, this.id);
-    if (Recording.allIn(this.store).some(({ run }) => run === this.id))
+    if (!this.turn && Recording.allIn(this.store).some(({ run }) => run === this.id))
       throw new CodedError('CANNOT_UNDO', 'The run has not ended. Wait for it, or cancel it.');
     if (isUnsettled(this.folder)) await this.locked(() => Promise.resolve());
     return this.read();
   }
 
+  private get isUnchanged(): boolean {
+    const lines = this.turn?.read();
+    return lines ? !lines.some((line) => 'changedFiles' in line) : this.folder.isUnchanged;
+  }
+
   private read(): KeptRun {
-    const kept = this.folder.read() ?? (this.folder.isUnchanged ? UNCHANGED : undefined);
-    if (!kept) throw new CodedError('CANNOT_UNDO', NOTHING_KEPT);
+    const kept = this.folder.read() ?? (this.isUnchanged ? UNCHANGED : undefined);
+    if (!kept) throw new CodedError('CANNOT_UNDO', this.turn ? TURN_DROPPED : NOTHING_KEPT);
     return kept;
   }
 
@@ -203,12 +261,16 @@ export class RunReview {
     return diffs.filter(({ before, after }) => !isSame(before, after));
   }
 
+  private spelledNotes(notes: FileNote[]): FileNote[] {
+    return notes.map((note) => ({ ...note, path: this.spelled(note.path) }));
+  }
+
   private spelled(path: string): string {
     return spelledAsIn(this.workspace, path);
   }
 }
 
-function chosenOf({ files }: KeptRun, paths: string[] | undefined): KeptFile[] {
+function chosenOf({ files }: Pick<KeptRun, 'files'>, paths: string[] | undefined): KeptFile[] {
   if (!paths) return files;
   const wanted = new Set(paths.flatMap((path) => [path, ownPath(path)]));
   return files.filter(({ path }) => wanted.has(path));

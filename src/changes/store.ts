@@ -32,6 +32,8 @@ export class Store {
   readonly timeline: Timeline;
   /** A folder for each engine that has an editor. */
   readonly editors: string;
+  /** A file for each of the agents' turns. */
+  readonly turns: string;
   /** By hash, what `hold` could not write. */
   readonly unwritten = new Map<string, Buffer>();
 
@@ -41,6 +43,7 @@ export class Store {
     this.snapshots = join(folder, 'snapshots');
     this.versions = join(folder, 'versions');
     this.editors = join(folder, 'editors');
+    this.turns = join(folder, 'turns');
     this.timeline = new Timeline(join(folder, 'timeline'));
   }
 

@@ -16,7 +16,7 @@ const PART_MS = 5000;
 const MAX_UNWRITTEN = 100_000;
 
 /** `us` is an undo, or unstaged work that goes aside or comes back. `merge` mends what a run overwrote. */
-export type Writer = 'person' | 'git' | 'us' | 'merge' | { run: string; hook: string };
+export type Writer = 'person' | 'git' | 'us' | 'merge' | Pick<Phase, 'run' | 'hook'>;
 
 /** What a writer says of a file: that its write has `begun`, `changed` it or `failed`, or that the editor has `shown` it. */
 export interface Report {
@@ -44,10 +44,14 @@ export interface Observation extends Sighting, Partial<Report> {
  * While `quiet`, its processes are known to write nothing but output, and while `asleep` not to run at all.
  */
 export interface Phase {
+  /** The id of a run, or of an agent's turn. */
   run: string;
-  hook: string;
-  /** Those of its event, when it becomes `unannounced`. */
+  /** Absent for a turn. */
+  hook?: string;
+  /** Those that its event names, when it becomes `unannounced`. */
   files?: string[];
+  /** Set if it writes no others. */
+  isOnlyInFiles?: boolean;
   state: 'unannounced' | 'counted' | 'quiet' | 'asleep';
   isOn: boolean;
   at: number;

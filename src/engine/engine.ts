@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Cause } from '../base/codes';
+import { Notifications } from '../base/notifications';
 import { relativePosix } from '../base/paths';
 import type { Link } from '../base/rpc';
 import { pruneAll } from '../changes/retention';
@@ -11,7 +12,7 @@ import { createEvent, type HookEvent } from '../model/events/event';
 import { isRule, runsOnSaves, type Hook } from '../model/hooks/hook';
 import { ofScope } from '../model/hooks/scope';
 import { guardRecursionOf, recursionOf } from '../model/runs/chain';
-import type { LiveRun, Outcome } from '../model/runs/live-run';
+import type { Audit, LiveRun, Outcome } from '../model/runs/live-run';
 import { gateOf } from '../model/triggers';
 import type { Re2 } from '../redaction/re2';
 import { Attempts } from './attempts';
@@ -47,6 +48,7 @@ import { Loops } from './scheduling/loops';
 import { OwnEdits } from './scheduling/own-edits';
 import { RateLimit } from './scheduling/rate-limit';
 import { Scheduler, type SchedulerPorts } from './scheduling/scheduler';
+import { Turns } from './turns/turns';
 import { recordOwnWrites } from './watch/own-writes';
 import { Watches } from './watch/watches';
 
@@ -78,6 +80,7 @@ export class Engine {
   readonly unstagedWork: UnstagedWork;
   readonly folders = new Folders(() => this.config);
   readonly writers: OtherWriters;
+  readonly turns: Turns;
   private readonly recorder: Recorder;
   private readonly gateRuns: GateRuns;
   private readonly journal: Journal;
@@ -115,7 +118,9 @@ export class Engine {
         this.reporter.clashed(name, typeof by === 'string' ? by : this.catalog.get(by.hookKey)),
       areRecording: (folders) => update({ type: 'recordedElsewhere', folders }),
     });
-    this.recorder = new Recorder(this.folders, this.writers);
+    this.recorder = new Recorder(this.folders, this.writers, (folder, run) =>
+      this.turns.ranAfter(folder, run),
+    );
     this.payloads = new PayloadStore(config.liveFolder, config.payloadKey);
     this.journal = new Journal(config.liveFolder, redact);
     this.histories = new Histories(config.stateRoot);
@@ -125,7 +130,10 @@ export class Engine {
     };
     this.outbox = new Outbox(send, this.histories, this.journal);
     const auditor = new Auditor(this.redactor.get);
-    const auditOf = auditor.auditOf.bind(auditor);
+    const auditOf = (event: HookEvent): Audit => ({
+      ...auditor.auditOf(event),
+      ...this.turns.placeOf(event),
+    });
     this.reporter = new Reporter(this.outbox, redact, auditor);
     this.workers = surroundings.createWorkers({
       stuck: () => void this.askForSuccessor(),
@@ -199,8 +207,21 @@ export class Engine {
       auditOf,
       refused: (event, file) => this.reporter.refused(event, file, this.config.missingGates),
     });
+    const notifications = new Notifications();
+    this.turns = new Turns({
+      folders: this.folders,
+      writers: this.writers,
+      notifications,
+      redact,
+      redactor: this.redactor.get,
+      auditOf: (event) => auditor.auditOf(event),
+      readingOf: (event) => this.catalog.readingOf(event),
+      clashed: (name) => this.reporter.clashed(name, 'agent'),
+      update,
+    });
     this.calls = new CallHandler({
       config: () => this.config,
+      turns: this.turns,
       chains,
       unstagedWork: this.unstagedWork,
       outbox: this.outbox,
@@ -219,7 +240,7 @@ export class Engine {
       redact,
     });
     this.server = new CallServer((socket, folder) => socketCalls.serve(socket, folder));
-    this.watches = new Watches({
+    this.watches = new Watches(notifications, {
       emit: (fields, { at, ...origin }) => {
         this.post({ event: createEvent(fields, { ...origin, sessionID: config.sessionID }) }, at);
       },
@@ -289,6 +310,7 @@ export class Engine {
     this.scheduler.handOver();
     const stopped = this.recorder.stopAll(cause);
     await Promise.all([this.openCalls.ended(), this.unstagedWork.recovered, stopped]);
+    await this.turns.windDown();
     await this.outbox.flush();
   }
 

@@ -31,6 +31,7 @@ import { Supervisor, type FinishedRun } from './supervision/supervisor';
 export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestions, HostControl {
   private readonly logs = new Emitter<LogEntry>();
   private readonly finishedRuns = new Emitter<FinishedRun>();
+  private readonly turnChanges = new Emitter<{ folder: string; id: string }>();
   private readonly runChanges = new Emitter<void>();
   private readonly served = new Emitter<string>();
   private readonly gates = new Emitter<GateReport>();
@@ -40,6 +41,7 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
   readonly onDidEnd = this.finishedRuns.event;
   readonly onDidFinishRun: Subscribe<RunRecord> = (listener) =>
     this.onDidEnd(({ record }) => listener(record));
+  readonly onDidChangeTurn = this.turnChanges.event;
   readonly onDidChangeRuns = this.runChanges.event;
   /** For each call over the socket, with the version of the launcher that made it. */
   readonly onDidServe = this.served.event;
@@ -54,6 +56,7 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
   private readonly set: HookSet;
   private options: HostOptions & HostIdentity;
   private recordedElsewhere: string[] = [];
+  private readonly agentsWriting = new Set<string>();
   private enqueueMs: number | undefined;
 
   constructor(options: HostOptions) {
@@ -72,6 +75,10 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
         if (update.type === 'called') this.served.fire(update.version);
         if (update.type === 'enqueued') this.enqueueMs = update.ms;
         if (update.type === 'recordedElsewhere') this.recordedElsewhere = update.folders;
+        if (update.type === 'turn') {
+          this.agentsWriting[update.isWriting ? 'add' : 'delete'](update.folder);
+          this.turnChanges.fire(update);
+        }
         if (update.type === 'gate') this.gates.fire(update.gate);
       },
       isApproved: (path, hash) => this.holds.isApproved(path, hash),
@@ -188,7 +195,8 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
   }
 
   mayBeWriting(path: string): boolean {
-    if (this.recordedElsewhere.some((folder) => isInside(folder, path))) return true;
+    if ([...this.recordedElsewhere, ...this.agentsWriting].some((folder) => isInside(folder, path)))
+      return true;
     return this.runs.some(({ event, isOutline, hook }) => {
       if (isOutline ?? event.files.includes(path)) return true;
       const known = this.hookAt(hook.key);

@@ -22,7 +22,7 @@ export class Activity {
 
   constructor(
     private readonly store: Store,
-    private readonly who: Pick<Phase, 'run' | 'hook'>,
+    private readonly who: Pick<Phase, 'run' | 'hook' | 'isOnlyInFiles'>,
     private readonly files: string[],
     /** Whether the attempt is recorded itself, if only in memory. */
     private readonly isRecorded: boolean,

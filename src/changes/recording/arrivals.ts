@@ -1,5 +1,5 @@
 // To undo a file that the run brought here from a place that we keep no copy of would delete it for good.
-import { birthOf, statOf } from '../../base/file-stats';
+import { birthOf, COARSEST_CLOCK_MS, statOf } from '../../base/file-stats';
 import { relativePosix } from '../../base/paths';
 import type { KeptFile } from '../kept-run';
 import { linesLost, linesTaken } from '../moved-text';
@@ -20,7 +20,10 @@ export async function doubtArrivals(store: Store, files: KeptFile[], start: Star
   const arrivals = kept.filter(
     ({ edits: [first] }) => first?.after && !sources.has(first.after.hash),
   );
-  const gone = arrivals.length > 0 && snapshot ? await goneFrom(snapshot.uncovered) : undefined;
+  const gone =
+    arrivals.length > 0 && snapshot
+      ? await goneFrom(snapshot.uncovered, startedAt - COARSEST_CLOCK_MS)
+      : undefined;
   const copied =
     gone &&
     `It may hold all that is left of ${relativePosix(snapshot?.root ?? '', gone)}, which is gone, and of which no copy is kept.`;

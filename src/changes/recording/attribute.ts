@@ -62,7 +62,7 @@ export function attribute(
       if (writer === 'merge')
         return { by: writer, knowsLess: (observation.knowsSince ?? 0) > known.startedAt };
       if (typeof writer === 'string') return { by: 'settled' };
-      return { by: 'program', ...shared(`The hook "${writer.hook}"`) };
+      return { by: 'program', ...shared(nameOf(writer)) };
     }
     // The editor empties a file as it saves it.
     if (open.person && observation.isPartial) return { by: 'program' };
@@ -94,23 +94,28 @@ function byTheTime(observation: Observation, since: number, known: Circumstances
   const { own, rivals, hasEditor } = known;
   const { period, wroteBytes } = timeOfChange(observation, since);
   // A hook that this change set off is not its cause, however soon after it began.
-  const busy = rivals.filter((times) => times.mayHaveWritten(period, wroteBytes, observation.at));
+  const isAbout = (times?: WriteTimes): boolean => times?.files.includes(observation.path) ?? false;
+  const busy = rivals
+    .filter((times) => !times.isOnlyInFiles || isAbout(times))
+    .filter((times) => times.mayHaveWritten(period, wroteBytes, observation.at));
   const traits = {
     mayBeSave: !hasEditor,
     endsStep: own?.endedAfter(observation.changedAt),
     isCounted: own?.isCounted,
   };
-  // Of one hook's runs on several files, as after a Save All, each is taken to work on its own.
-  const isAbout = (times?: WriteTimes): boolean => times?.files.includes(observation.path) ?? false;
+  // Of one hook's runs on several files, as after a Save All, each is taken to work on its own. And
+  // between an agent and anyone else, a file is the one's who names it.
   const isApart = (other: WriteTimes): boolean =>
-    other.hook === own?.hook && isAbout(other) !== isAbout(own);
+    [other.hook === own?.hook, other.hook === undefined, own && own.hook === undefined].includes(
+      true,
+    ) && isAbout(other) !== isAbout(own);
   if (busy.some((other) => isApart(other) && isAbout(other))) return { by: 'program' };
   // A file may have gone at any time up to its folder's last change. That must not be someone else's.
   const couldWrite =
     own?.mayHaveWritten(period, wroteBytes) && !own.was('asleep', [period[1], period[1]]);
   const rival = busy.find((other) => !isApart(other));
   if (rival) {
-    const doubt = `The hook "${rival.hook}" was running when it changed.`;
+    const doubt = `${nameOf(rival)} was running when it changed.`;
     return couldWrite ? { ...traits, by: 'run', doubt } : { by: 'program', doubt };
   }
   if (couldWrite) return { ...traits, by: 'run' };
@@ -119,6 +124,10 @@ function byTheTime(observation: Observation, since: number, known: Circumstances
     by: 'program',
     doubt: 'It changed at a moment when the run was not seen to write.',
   };
+}
+
+function nameOf({ hook }: { hook?: string }): string {
+  return hook === undefined ? 'An agent' : `The hook "${hook}"`;
 }
 
 function timeOfChange(

@@ -1,7 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { waitForLock } from '../../base/lock';
 import { isSame, stampOf, statOfFile, type Sighting } from '../content';
-import { RunFolder, type KeptFile, type KeptRun } from '../kept-run';
+import { withEarlier } from '../join-changes';
+import { RunFolder, type KeptRun } from '../kept-run';
 import { GB, KEPT } from '../limits';
 import { observationOf, observe, statAt } from '../observe';
 import { prune, trimTimeline } from '../retention';
@@ -19,21 +20,31 @@ import { keptFileOf, type Story } from './story';
 const PRUNE_EVERY_MS = 60_000;
 const TOO_MUCH = `The run made more than the ${KEPT.bytes / GB} GB that are kept.`;
 
+export interface Concluding {
+  /** Each file that may have changed, as it was when the attempt ended, if that is known. */
+  seen?: Observation[];
+  settled?(stories: Story[]): void;
+  /** Hears of the attempt's changes once they are stored. */
+  kept?(changes: KeptRun): void;
+}
+
 /**
  * Gives back what the attempt overwrote, adds its changes to what is kept of its run, and ends the
  * recording. If it throws, it can be done again.
  */
-export async function conclude(span: Span, settled?: (stories: Story[]) => void): Promise<void> {
+export async function conclude(span: Span, concluding: Concluding = {}): Promise<void> {
   const { recording, start } = span;
   const run = new RunFolder(recording.store, recording.run);
   const earlier = run.read();
   // If a process was killed between storing and discarding, the attempt is there already.
   if (!earlier?.recordings.includes(recording.folder)) {
-    const { stories, problem } = await settleAll(span);
-    settled?.(stories);
+    const { stories, problem } = await settleAll(span, concluding.seen);
+    concluding.settled?.(stories);
     const kept = await keptRunOf(span, stories, problem);
-    if (kept) run.write(withEarlier(earlier, kept));
-    else if (!earlier && !start.isRoutine) run.noteUnchanged();
+    // A turn may have been undone meanwhile.
+    if (kept) run.write(withEarlier(earlier && run.read(), kept));
+    else if (!earlier && !start.isRoutine && !start.isTurn) run.noteUnchanged();
+    if (kept) concluding.kept?.(kept);
     if (kept) void prune(recording.store, PRUNE_EVERY_MS);
   }
   recording.discard();
@@ -63,26 +74,39 @@ export async function concludeOrphans(store: Store, run?: string): Promise<void>
   }
 }
 
-async function settleAll(span: Span): Promise<{ stories: Story[]; problem?: string }> {
-  const { snapshot, files, isRoutine } = span.start;
+async function settleAll(
+  span: Span,
+  seen?: Observation[],
+): Promise<{ stories: Story[]; problem?: string }> {
+  const { snapshot, files } = span.start;
+  const looked = new Map(seen?.map((each) => [each.path, each]));
   const { run } = span.recording;
-  const { paths: touched = [], problem = span.start.problem } = snapshot
-    ? await touchedSince(snapshot)
-    : {};
+  const { paths: touched = [...looked.keys()], problem = span.start.problem } =
+    snapshot && !seen ? await touchedSince(snapshot) : {};
   const paths = new Set([
     ...touched,
     ...(snapshot ? await earlierSpellings(snapshot, touched) : []),
   ]);
-  for (const [path, before] of files) if (hasChanged(span, path, before)) paths.add(path);
-  if (isRoutine && paths.size === 0) return { stories: [] };
+  for (const [path, before] of seen ? [] : files)
+    if (hasChanged(span, path, before)) paths.add(path);
+  if ((span.isOnlyInFiles || seen) && paths.size === 0) return { stories: [] };
   const entries = span.entries();
-  for (const entry of entries) if ('path' in entry && !isRoutine) paths.add(entry.path);
+  for (const entry of entries)
+    if ('path' in entry && !span.isOnlyInFiles && !seen) paths.add(entry.path);
   // Another engine's attempt that is still under way has yet to tell what it did last.
   const phases = entries.filter((entry) => 'state' in entry);
   const latest = new Map(phases.map((phase) => [`${phase.run} ${phase.state}`, phase]));
   if ([...latest.values()].some((phase) => phase.run !== run && phase.isOn))
     await delay(2 * BEAT_MS);
-  return { stories: await span.settle([...paths], lastLook(span, twinsAmong(paths))), problem };
+  const twins = twinsAmong(paths);
+  const lookNow = lastLook(span, twins);
+  const look = (path: string): Promise<Observation> => {
+    const known = twins.has(path) ? undefined : looked.get(path);
+    // A file that had to be mended is looked at again.
+    looked.delete(path);
+    return known ? Promise.resolve(known) : lookNow(path);
+  };
+  return { stories: await span.settle([...paths], look), problem };
 }
 
 /** A write can keep a file's stamp only if the disk's clock has not moved since the one before. */
@@ -116,7 +140,7 @@ async function keptRunOf(
   stories: Story[],
   problem: string | undefined,
 ): Promise<KeptRun | undefined> {
-  const { hookKey, secrets, startedAt, isRoutine = false } = start;
+  const { hookKey, secrets, startedAt, isRoutine = false, isTurn } = start;
   const files = stories
     .filter(({ last }) => !isRoutine || last.found !== null)
     .flatMap((story) => keptFileOf(story, isRoutine) ?? [])
@@ -127,33 +151,5 @@ async function keptRunOf(
   if (files.length + clashes.length === 0 && problem === undefined) return undefined;
   await doubtArrivals(recording.store, files, start);
   const [recordings, folders] = [[recording.folder], foldersOf(files, startedAt)];
-  return { hookKey, secrets, recordings, files, folders, clashes, problem, isRoutine };
-}
-
-/** A retry goes on from what the attempt before it left. */
-function withEarlier(earlier: KeptRun | undefined, later: KeptRun): KeptRun {
-  if (!earlier) return later;
-  const all = new Map<string, KeptFile>(earlier.files.map((file) => [file.path, file]));
-  for (const file of later.files) {
-    const { edits = [], notKept = file.notKept } = all.get(file.path) ?? {};
-    const [last, next] = [edits.at(-1), file.edits[0]];
-    const follows =
-      last && next && last.doubt === next.doubt && last.after?.hash === next.before?.hash;
-    if (follows) file.edits[0] = { ...next, before: last.before };
-    all.set(file.path, {
-      ...file,
-      notKept,
-      edits: [...edits.slice(0, follows ? -1 : undefined), ...file.edits],
-    });
-  }
-  return {
-    ...later,
-    recordings: [...earlier.recordings, ...later.recordings],
-    files: [...all.values()],
-    folders: {
-      made: [...earlier.folders.made, ...later.folders.made],
-      removed: [...earlier.folders.removed, ...later.folders.removed],
-    },
-    problem: earlier.problem ?? later.problem,
-  };
+  return { hookKey, secrets, recordings, files, folders, clashes, problem, isRoutine, isTurn };
 }

@@ -31,9 +31,18 @@ export class Lookout {
     private readonly start: Start,
     /** The file was still as before at `unchangedAt`. */
     private readonly changed: (path: string, unchangedAt: number) => void,
+    /** Gives the files that may have changed, if it knows a quicker way than git. */
+    private readonly touched?: () => Promise<string[] | undefined>,
   ) {
-    for (const [path, { stamp }] of (start.snapshot ?? start).files.slice(0, FROM_THE_START))
-      this.follow(path, stamp);
+    const lists = [
+      start.files.slice(-FROM_THE_START),
+      start.snapshot?.files.slice(0, FROM_THE_START) ?? [],
+    ];
+    for (const [path, { stamp }] of (start.snapshot ? lists.flat() : start.files).slice(
+      0,
+      FROM_THE_START,
+    ))
+      if (!this.files.has(path)) this.follow(path, stamp);
   }
 
   beat(): void {
@@ -54,7 +63,7 @@ export class Lookout {
     const start = Date.now();
     this.nextSearch = Infinity;
     if (!this.start.snapshot) return;
-    const { paths } = await touchedSince(this.start.snapshot);
+    const paths = (await this.touched?.()) ?? (await touchedSince(this.start.snapshot)).paths;
     for (const path of paths)
       if (!this.files.has(path) && this.files.size < MAX_FILES) this.follow(path);
     this.searchedAt = start;

@@ -1,8 +1,9 @@
 // A recording marks where one attempt's span of the timeline starts, and holds the files as they were
 // then. It is on disk before the attempt begins, so another process can conclude it after a kill.
 import { randomUUID } from 'node:crypto';
-import { existsSync, renameSync, utimesSync } from 'node:fs';
+import { existsSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { namesIn, statOf } from '../../base/file-stats';
 import { hasEnded, processTag } from '../../base/process-tag';
 import { unlessThrown } from '../../base/unless-thrown';
@@ -20,18 +21,26 @@ export const BEAT_MS = 25;
 /** Its start is in one of these. It is `left` by an owner that could not conclude it, perhaps with `gaps` in the timeline. */
 const START = { open: 'start.json', left: 'left.json', gaps: 'left-with-gaps.json' };
 
+const ASKED = 'conclude';
+const MAX_CONCLUDING_MS = 30_000;
+
 export interface Start {
   hookKey: string;
   secrets: Secrets;
   startedAt: number;
   /** Set if only `files` are followed: those of the event. */
   isRoutine?: boolean;
+  /** Set if the attempt is calls of an agent, and the run their turn. */
+  isTurn?: boolean;
+  /** They count in place of the snapshot's. */
   files: [path: string, sighting: Sighting][];
   /** Without any, the run writes only through our file tools, which name each file first. */
   hasPrograms: boolean;
   /** Whether the person's saves are reported. */
   hasEditor: boolean;
   snapshot?: Snapshot;
+  /** Where the snapshot is stored, if several recordings share it. */
+  snapshotFile?: string;
   /** Only in what version 0.2 left: why it had no snapshot, and what it saw. */
   problem?: string;
   entries?: Entry[];
@@ -77,6 +86,14 @@ export class Recording {
     return existsSync(this.at(START.open));
   }
 
+  get snapshotFile(): string | undefined {
+    return (unlessThrown(() => readJson(this.startFile)) as Start | undefined)?.snapshotFile;
+  }
+
+  get isAskedToConclude(): boolean {
+    return existsSync(this.at(ASKED));
+  }
+
   get hasGaps(): boolean {
     return this.startFile === this.at(START.gaps);
   }
@@ -91,15 +108,27 @@ export class Recording {
   }
 
   begin(start: Start): void {
-    writePrivate(this.at(START.open), JSON.stringify(start));
+    writePrivate(
+      this.at(START.open),
+      JSON.stringify({ ...start, ...(start.snapshotFile && { snapshot: undefined }) }),
+    );
   }
 
   /** Undefined until the attempt may begin. */
   readStart(): Start | undefined {
     const start = readJson(this.startFile) as Start | undefined;
+    if (start?.snapshotFile)
+      return { ...start, snapshot: readJson(start.snapshotFile) as Snapshot | undefined };
     if (!start || this.openedAt > 0) return start;
     const migrated = migrateRecording(this.store, this, start as unknown as OldStart);
     return { ...start, ...migrated.start, entries: migrated.entries };
+  }
+
+  /** For a turn's, whose owner then goes on with another. Resolves when that is done, or takes too long. */
+  async askToConclude(): Promise<void> {
+    unlessThrown(() => writeFileSync(this.at(ASKED), ''));
+    const until = Date.now() + MAX_CONCLUDING_MS;
+    while (this.isOpen && !this.isOrphan && Date.now() < until) await delay(5);
   }
 
   showLife(at: number): void {

@@ -36,7 +36,13 @@ export class Span {
 
   /** Whether a change to this real path would be looked into. */
   follows(path: string): boolean {
-    return !this.start.isRoutine || this.earlier.has(path);
+    return !this.isOnlyInFiles || this.earlier.has(path);
+  }
+
+  /** Whether only the files of its start are followed. */
+  get isOnlyInFiles(): boolean {
+    const { isRoutine, isTurn, snapshot } = this.start;
+    return isRoutine === true || (isTurn === true && !snapshot);
   }
 
   /** Whether the file was there before the run. Known only while it is being settled. */

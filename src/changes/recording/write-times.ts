@@ -15,8 +15,9 @@ export class WriteTimes {
   };
 
   constructor(
-    readonly hook: string,
+    readonly hook: string | undefined,
     public files: string[] = [],
+    public isOnlyInFiles = false,
   ) {}
 
   /** Whether the system has told anything of its processes. */
@@ -27,9 +28,9 @@ export class WriteTimes {
   /** By run. A quiet phase that never ended is vouched for only up to `lastSeenAt`. */
   static allOf(phases: Phase[], lastSeenAt: number): Map<string, WriteTimes> {
     const all = new Map<string, WriteTimes>();
-    for (const { run, hook, files, state, isOn, at } of phases) {
+    for (const { run, hook, files, isOnlyInFiles = false, state, isOn, at } of phases) {
       const times = all.get(run) ?? new WriteTimes(hook);
-      times.files = files ?? times.files;
+      if (files) Object.assign(times, { files, isOnlyInFiles });
       all.set(run, times);
       const periods = times.periods[state];
       const last = periods.at(-1);

@@ -13,6 +13,8 @@ import { copyIndex } from './index-copy';
 import { LEAVE_OUT, Survey, type Repository, type SurveyPlan } from './survey';
 import { listUncovered, type Uncovered } from './uncovered';
 
+export const SNAPSHOT_MS = 60_000;
+
 /** A folder before a run. A file that is in no list here, and in no index, did not exist. */
 export interface Snapshot {
   root: string;
@@ -71,7 +73,7 @@ export async function takeSnapshot(store: Store, plan: SnapshotPlan): Promise<Sn
 /** The files that may differ from the snapshot, and why there may be more. */
 export async function touchedSince(
   snapshot: Snapshot,
-): Promise<{ paths: string[]; problem?: string }> {
+): Promise<{ paths: string[]; leftOut: string[]; problem?: string }> {
   const { root, repositories, leftOut } = snapshot;
   const repositoryAt: SurveyPlan['repositoryAt'] = (folder) => {
     const index = repositories.find((each) => each.folder === folder);
@@ -79,7 +81,11 @@ export async function touchedSince(
   };
   // git reads a missing index as an empty one, and every file would then seem new.
   if (!repositories.every(({ indexFile }) => existsSync(indexFile)))
-    return { paths: [], problem: "Our copy of git's index was removed from the state folder." };
+    return {
+      paths: [],
+      leftOut,
+      problem: "Our copy of git's index was removed from the state folder.",
+    };
   const survey = new Survey({ repositoryAt, leftOut, mayWalkInstead: false });
   let problem: string | undefined;
   const found = await survey.run(root).catch((error: unknown) => {
@@ -98,7 +104,16 @@ export async function touchedSince(
     else paths.delete(path);
     await pace();
   }
-  return { paths: [...paths], problem };
+  return { paths: [...paths], leftOut: [...survey.leftOut], problem };
+}
+
+/** The cause and the remedy, for what `takeSnapshot` or the store has thrown. */
+export function whyNotKept(error: unknown): string {
+  if (error instanceof Error && error.name === 'TimeoutError')
+    return `That took over ${SNAPSHOT_MS / 1000} s. Try again to go on from there, or open a smaller folder.`;
+  return error instanceof Error && 'errno' in error
+    ? `${error.message}. Free some space, or set XDG_STATE_HOME to a writable folder.`
+    : messageOf(error);
 }
 
 /** Throws before anything is copied, and names where most of it lies. */

@@ -28,7 +28,17 @@ export const isScratch = (name: string): boolean => SCRATCH.has(name);
 export const isDependencies = (name: string): boolean => DEPENDENCIES.has(name);
 
 /** Nobody writes by hand in these, and they can be huge. */
-const isNeverKept = (name: string): boolean => isScratch(name) || isDependencies(name);
+export const isNeverKept = (name: string): boolean => isScratch(name) || isDependencies(name);
+
+/** Only git can tell whether it is. */
+export function mayBeLeftOut(folder: string): boolean {
+  const name = basename(folder);
+  return (
+    isNeverKept(name) ||
+    BUILD_OUTPUT.has(name) ||
+    [...MARKS].some((mark) => statOf(join(folder, mark)))
+  );
+}
 
 /** A repository as a survey uses it. `files` and `submodules` are those that git would not report. */
 export interface Repository extends IndexCopy {

@@ -1,7 +1,7 @@
 // No copy is kept of build output and dependencies. But a run may move a file out of there by
 // copying it, and the new file is then the only one. So we note the names, to see if any goes.
 import { basename, join } from 'node:path';
-import { entriesOf, namesIn } from '../../base/file-stats';
+import { changedAt, entriesOf, namesIn } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import { isDependencies, isScratch } from './survey';
 
@@ -31,10 +31,11 @@ export async function listUncovered(tops: string[]): Promise<Uncovered> {
   return listed;
 }
 
-/** The first of those paths that is no longer there. */
-export async function goneFrom(uncovered: Uncovered): Promise<string | undefined> {
+/** The first of those paths that is no longer there, and may have gone `since` that time. */
+export async function goneFrom(uncovered: Uncovered, since: number): Promise<string | undefined> {
   const pace = pacer();
   for (const [folder, names] of uncovered) {
+    if (changedAt(folder) < since) continue;
     const now = new Set(namesIn(folder));
     const gone = names.find((name) => !now.has(name));
     if (gone !== undefined) return join(folder, gone);

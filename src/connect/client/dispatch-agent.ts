@@ -62,7 +62,13 @@ export async function dispatchAgent(invocation: AgentInvocation, caller: Caller)
   const { workspace, stateRoot, scope } = share.target;
   const gates = caller.gatesOf(share.target);
   try {
-    const calls = events.map((fields) => ({ fields, env, holdsContext, holdsMessage }));
+    const calls = events.map((fields) => ({
+      fields,
+      env,
+      pid: Number.parseInt(caller.id),
+      holdsContext,
+      holdsMessage,
+    }));
     let answers: HookAnswer[] = [];
     if (await mayHaveHooks(workspace, stateRoot, scope)) {
       if (fault)

@@ -1,4 +1,5 @@
 import { RunReview } from '../../changes/run-review';
+import { findTurn, listTurns } from '../../changes/turns/read-turns';
 import type { ChangesApi, HistoryApi } from '../../model/contracts/engine-questions';
 import type { Re2 } from '../../redaction/re2';
 import type { Engine } from '../engine';
@@ -18,6 +19,9 @@ export function changesApi(engine: () => Engine, re2: Re2): ChangesApi {
   const review = (folder: string, id: string): RunReview =>
     new RunReview(engine().folders.storeOf(folder), folder, id);
   return {
+    turns: (folder, filter) =>
+      listTurns(engine().folders.storeOf(folder), folder, filter, { isQuick: true }),
+    turn: (folder, id) => findTurn(engine().folders.storeOf(folder), folder, id, { isQuick: true }),
     changes: (folder, id) => review(folder, id).changes(),
     fileVersions: (folder, id, path) =>
       review(folder, id).versions(path, engine().config.secrets, re2),

@@ -18,8 +18,10 @@ import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { RunRequest } from '../../model/contracts/host-engine';
 import { HELD } from '../../model/hooks/held';
 import type { Hook } from '../../model/hooks/hook';
+import type { GateReport } from '../../model/runs/gate-report';
 import { gateOf, isGitGateTrigger } from '../../model/triggers';
 import type { Outbox } from '../history/outbox';
+import type { Turns } from '../turns/turns';
 import { completeEvent, noteOfIdleGate, repositoryIn } from './complete-event';
 import type { Asking, GateChains } from './gate-chains';
 import { HeldNotices } from './held-notices';
@@ -29,6 +31,7 @@ import type { UnstagedWork } from './unstaged-work';
 export interface CallPorts {
   config(): EngineConfig;
   chains: GateChains;
+  turns: Turns;
   unstagedWork: UnstagedWork;
   outbox: Outbox;
   watchesPulls: WatchesPulls;
@@ -94,6 +97,9 @@ export class CallHandler {
     const session = this.sessions.get(key) ?? newSession();
     const event = beginEvent(session, { ...whole, uuid });
     this.keep(key, session);
+    const goesOn = Object.keys(session.stopBlocks).length > 0;
+    const afterGates =
+      only === undefined ? await ports.turns.hear(event, call, { goesOn }) : undefined;
     const request = { event, env, only, scope: call.scope };
     const post = (): string[] => {
       const ids = ports.post(request);
@@ -109,8 +115,14 @@ export class CallHandler {
     let answer: HookAnswer = {};
     try {
       const isOfIndex = gateOf(trigger)?.judgesIndex && !call.fields.files;
-      result = await ports.chains.ask(request, { ...asking, isOfIndex, pid: call.pid });
-      answer = finishEvent(session, event, result.answer, {
+      const gates: GateReport[] = [];
+      const onGate = (gate: GateReport): void => {
+        if (gate.state !== 'running') gates.push(gate);
+        asking.onGate?.(gate);
+      };
+      result = await ports.chains.ask(request, { ...asking, onGate, isOfIndex, pid: call.pid });
+      const given = (await afterGates?.(result.answer, gates)) ?? result.answer;
+      answer = finishEvent(session, event, given, {
         holdsContext: call.holdsContext ?? false,
         onLimit: () => ports.warn({ code: 'STOP_LIMIT', reason: STOP_LIMIT }),
       });

@@ -1,4 +1,3 @@
-import { messageOf } from '../../base/codes';
 import { readContent } from '../../base/file-content';
 import { pacer } from '../../base/pace';
 import { realPath } from '../../base/paths';
@@ -7,13 +6,12 @@ import { sightingOf, statOfFile } from '../../changes/content';
 import { KEPT } from '../../changes/limits';
 import { Recording, type Start } from '../../changes/recording/recording';
 import { trimTimeline } from '../../changes/retention';
-import { takeSnapshot } from '../../changes/snapshot/snapshot';
+import { SNAPSHOT_MS, takeSnapshot, whyNotKept } from '../../changes/snapshot/snapshot';
 import type { Store } from '../../changes/store';
 import { writtenPatterns, type EngineConfig } from '../../model/contracts/engine-config';
 import type { AttemptPlan } from '../../model/contracts/engine-worker';
 import { startsPrograms } from './coverage';
 
-const SNAPSHOT_MS = 60_000;
 const MAX_EVENT_BYTES = 2 * KEPT.textBytes;
 
 export interface Beginning {
@@ -48,11 +46,7 @@ export async function beginOnFolder(beginning: Beginning): Promise<[Recording, S
   } catch (error) {
     recording.discard();
     trimTimeline(store);
-    const why = limit.aborted
-      ? `That took over ${SNAPSHOT_MS / 1000} s. Run it again to go on from there, or open a smaller folder.`
-      : error instanceof Error && 'errno' in error
-        ? `${error.message}. Free some space, or set XDG_STATE_HOME to a writable folder.`
-        : messageOf(error);
+    const why = whyNotKept(limit.aborted ? limit.reason : error);
     throw new Error(
       `It did not start, since the files that it may edit could not be kept first. ${why}`,
     );

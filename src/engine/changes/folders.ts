@@ -2,11 +2,13 @@ import { isInside, spelledAsIn } from '../../base/paths';
 import { Recording } from '../../changes/recording/recording';
 import { Store } from '../../changes/store';
 import type { EngineConfig } from '../../model/contracts/engine-config';
+import { Beats } from './beats';
 import type { RecordedAttempt } from './recorded-attempt';
 
 /** The open folders' stores, and the attempts that this engine is recording in them. */
 export class Folders {
   readonly attempts = new Set<RecordedAttempt>();
+  readonly beats = new Beats();
   private readonly stores = new Map<string, Store>();
 
   constructor(private readonly currentConfig: () => EngineConfig) {}

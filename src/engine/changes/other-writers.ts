@@ -10,7 +10,6 @@ import { hasShelf } from '../../git/aside/shelf';
 import { storesAround } from '../../git/aside/store';
 import type { RunRequest } from '../../model/contracts/host-engine';
 import type { CatchUp, OpenDocument } from '../../model/runs/changes';
-import type { LiveRun } from '../../model/runs/live-run';
 import type { Folders } from './folders';
 import { OpenDocuments, type Rewriter } from './open-documents';
 import { OtherHosts, type OtherHostPorts } from './other-hosts';
@@ -116,9 +115,8 @@ export class OtherWriters {
   }
 
   /** A run's files now hold what they should. */
-  settled(stories: Story[], { hook, event }: LiveRun, files: string[]): void {
-    const { workspaceFolder: folder } = event.context;
-    const news = { rewrites: rewritesIn(stories), by: { hookKey: hook.key }, files };
+  settled(stories: Story[], folder: string, who: Omit<News, 'rewrites'>): void {
+    const news = { ...who, rewrites: rewritesIn(stories) };
     if (news.rewrites.length === 0) return;
     tellEditors(this.folders.storeOf(folder), news);
     if (this.folders.config.hasEditor)

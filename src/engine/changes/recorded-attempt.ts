@@ -5,7 +5,7 @@ import { stampOf } from '../../changes/content';
 import { fileTracesOf } from '../../changes/file-traces';
 import { RunFolder } from '../../changes/kept-run';
 import { observe, statAt } from '../../changes/observe';
-import { conclude } from '../../changes/recording/conclude';
+import { conclude, type Concluding } from '../../changes/recording/conclude';
 import { Lookout } from '../../changes/recording/lookout';
 import { isWriting } from '../../changes/recording/process-counts';
 import type { Recording, Start } from '../../changes/recording/recording';
@@ -26,9 +26,11 @@ export interface AttemptPorts {
   earlier(): RecordedAttempt[];
   /** These files now hold what they should. */
   settled(stories: Story[]): void;
+  /** As the lookout's `touched`. */
+  search?: () => Promise<string[] | undefined>;
 }
 
-/** Follows the files of one attempt while it runs, and keeps what it changes. Nothing here throws. */
+/** Follows the files of one attempt while it runs, and keeps what it changes. Only `conclude` throws. */
 export class RecordedAttempt {
   program: Program | undefined;
   readonly span: Span;
@@ -44,10 +46,14 @@ export class RecordedAttempt {
     private readonly ports: AttemptPorts,
   ) {
     this.span = new Span(recording, start, (path) => this.deferToEarlier(path));
-    this.lookout = new Lookout(start, (path, unchangedAt) => {
-      recording.store.timeline.add([{ ...this.observe(path), unchangedAt }]);
-      this.heardOf(path, REST_MS);
-    });
+    this.lookout = new Lookout(
+      start,
+      (path, unchangedAt) => {
+        recording.store.timeline.add([{ ...this.observe(path), unchangedAt }]);
+        this.heardOf(path, REST_MS);
+      },
+      ports.search,
+    );
   }
 
   /** The file has changed, and its writer has finished if nothing more happens for this long. */
@@ -82,20 +88,30 @@ export class RecordedAttempt {
   }
 
   /** `announced` are the files that the run said it had changed. */
-  end(workspace: string, announced: string[] | undefined): Promise<FileTraces> {
+  async end(workspace: string, announced: string[] | undefined): Promise<FileTraces> {
+    const { store, run } = this.span.recording;
+    try {
+      await this.conclude();
+      return fileTracesOf(new RunFolder(store, run).read(), workspace, announced);
+    } catch (error) {
+      const cannotUndo = `Its changes could not be stored yet: ${messageOf(error)}. Free some space, or make the state folder writable, and they can be undone.`;
+      return { changedFiles: announced, cannotUndo };
+    }
+  }
+
+  /** If it fails, the recording is left for another try. */
+  conclude(concluding?: Omit<Concluding, 'settled'>): Promise<void> {
     const { recording } = this.span;
     recording.showLife(Date.now());
-    return this.inTurn(async () => {
+    return this.inTurn(() => {
       this.hasEnded = true;
-      try {
-        await conclude(this.span, (stories) => this.ports.settled(stories));
-        const kept = new RunFolder(recording.store, recording.run).read();
-        return fileTracesOf(kept, workspace, announced);
-      } catch (error) {
-        recording.leave();
-        const cannotUndo = `Its changes could not be stored yet: ${messageOf(error)}. Free some space, or make the state folder writable, and they can be undone.`;
-        return { changedFiles: announced, cannotUndo };
-      }
+      return conclude(this.span, {
+        ...concluding,
+        settled: (stories) => this.ports.settled(stories),
+      });
+    }).catch((error: unknown) => {
+      recording.leave();
+      throw error;
     });
   }
 
@@ -145,7 +161,7 @@ export class RecordedAttempt {
 
   private inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = this.work.then(work);
-    this.work = result;
+    this.work = result.catch(() => undefined);
     return result;
   }
 }

@@ -3,7 +3,7 @@ import { realPath } from '../../base/paths';
 import { noteOnTimeline } from '../../changes/observe';
 import { Activity } from '../../changes/recording/activity';
 import { concludeOrphans } from '../../changes/recording/conclude';
-import { BEAT_MS, Recording, type Start } from '../../changes/recording/recording';
+import { Recording, type Start } from '../../changes/recording/recording';
 import { tellEditors } from '../../changes/rewrites';
 import type { Store } from '../../changes/store';
 import { wereRestored } from '../../changes/undo/restored';
@@ -25,14 +25,14 @@ type Perform = (signal: AbortSignal, witness?: Witness) => Promise<Outcome>;
 
 /** Records each attempt that may write, and tells the timeline of every other that could be taken for it. */
 export class Recorder {
-  private readonly beating = new Set<{ beat(): void }>();
-  private timer: NodeJS.Timeout | undefined;
   private readonly underWay = new Map<AbortController, Promise<Outcome>>();
   private hasUndoableHooks = false;
 
   constructor(
     private readonly folders: Folders,
     private readonly writers: OtherWriters,
+    /** Hears of each run that has changed files, unless it was started by hand. */
+    private readonly ranAfter: (workspace: string, run: string) => void,
   ) {}
 
   configure(config: EngineConfig): void {
@@ -44,7 +44,9 @@ export class Recorder {
     const coverage = coverageOf(plan);
     if (coverage === 'none') {
       // Other gates are there to judge, and must stay quick.
-      const isRival = (this.hasUndoableHooks || this.underWay.size > 0) && !run.isGate;
+      const isRival =
+        (this.hasUndoableHooks || this.underWay.size + this.folders.attempts.size > 0) &&
+        !run.isGate;
       return isRival
         ? this.witnessed(run, eventFilesOf(plan), (witness) => perform(signal, witness))
         : perform(signal);
@@ -112,16 +114,21 @@ export class Recorder {
     const attempt: RecordedAttempt = new RecordedAttempt(open(), {
       isBeingSaved: (path) => this.writers.saves.has(path),
       earlier: () => this.folders.before(attempt),
-      settled: (stories) => this.writers.settled(stories, run, plan.files),
+      settled: (stories) =>
+        this.writers.settled(stories, workspace, {
+          by: { hookKey: run.hook.key },
+          files: plan.files,
+        }),
     });
     this.folders.attempts.add(attempt);
     tellEditors(store, { rewrites: [] });
-    const outcome = await this.withBeat(attempt, () => performed);
+    const outcome = await this.folders.beats.during(attempt, () => performed);
     await this.writers.saves.over((path) => attempt.span.follows(path));
-    for (const rival of this.beating) rival.beat();
+    this.folders.beats.now();
     const traces = await attempt.end(workspace, outcome.changedFiles);
     this.folders.attempts.delete(attempt);
     tellEditors(store, { rewrites: [] });
+    if (traces.changedFiles && plan.hook.trigger !== 'Manual') this.ranAfter(workspace, run.id);
     if (traces.cannotUndo !== undefined) this.storeLater(store);
     return { ...outcome, ...traces };
   }
@@ -148,10 +155,12 @@ export class Recorder {
         if (stage === 'changed') own?.().heardOf(realPath(file));
       },
     };
-    return this.withBeat(activity, () => work(witness)).finally(() => {
-      witness.running(undefined);
-      activity.end();
-    });
+    return this.folders.beats
+      .during(activity, () => work(witness))
+      .finally(() => {
+        witness.running(undefined);
+        activity.end();
+      });
   }
 
   /** Only this process knows what was seen while the disk was full, so it is best placed to finish. */
@@ -164,19 +173,5 @@ export class Recorder {
       );
     };
     setTimeout(retry, afterMs).unref();
-  }
-
-  private async withBeat<T>(part: { beat(): void }, work: () => Promise<T>): Promise<T> {
-    this.beating.add(part);
-    this.timer ??= setInterval(() => this.beating.forEach((each) => each.beat()), BEAT_MS);
-    try {
-      return await work();
-    } finally {
-      this.beating.delete(part);
-      if (this.beating.size === 0) {
-        clearInterval(this.timer);
-        this.timer = undefined;
-      }
-    }
   }
 }

@@ -10,6 +10,14 @@ import { gistOfCall, refusalRecord } from '../../model/runs/refusal';
 import type { Auditor } from './auditor';
 import type { Outbox } from './outbox';
 
+const RUN_AGAIN = 'Run it again to get its change.';
+/** Each with what to do after a clash with it. */
+const OTHER_WRITERS = {
+  undo: ['an undo or a redo', 'Make that change by hand.'],
+  fixer: ["a commit's fixer", RUN_AGAIN],
+  agent: ['an agent', 'Ask it to make its change again.'],
+} as const;
+
 /** The log shows only the two ends of a long output, so that it never stalls the editor. */
 const EXCERPT = { lines: 200, characters: 16_000 };
 
@@ -66,15 +74,15 @@ export class Reporter {
   }
 
   /** A hook that runs again on the person's text has lost nothing, so that is no warning. */
-  clashed(file: string, by: Hook | 'undo' | 'fixer' | undefined): void {
+  clashed(file: string, by: Hook | keyof typeof OTHER_WRITERS | undefined): void {
     const hook = typeof by === 'string' ? undefined : by;
-    const others = { undo: 'an undo or a redo', fixer: "a commit's fixer" };
-    const who = typeof by === 'string' ? others[by] : hook ? `the hook "${hook.id}"` : 'a hook';
-    const then = runsOnSaves(hook)
-      ? 'It runs again on your text.'
-      : by === 'undo'
-        ? 'Make that change by hand.'
-        : 'Run it again to get its change.';
+    const [who, then] =
+      typeof by === 'string'
+        ? OTHER_WRITERS[by]
+        : [
+            hook ? `the hook "${hook.id}"` : 'a hook',
+            runsOnSaves(hook) ? 'It runs again on your text.' : RUN_AGAIN,
+          ];
     const message = `Your text in ${file} won over ${who}, as the two changes could not be merged. ${then}`;
     this.log(runsOnSaves(hook) ? 'info' : 'warning', message, {
       hook: hook?.id,

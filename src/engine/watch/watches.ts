@@ -1,5 +1,5 @@
 import { messageOf, type Cause } from '../../base/codes';
-import { Notifications } from '../../base/notifications';
+import type { Notifications } from '../../base/notifications';
 import { watchCommits } from '../../git/commit-watch';
 import type { Watch } from '../../model/contracts/host-engine';
 import type { EventSource } from '../../model/events/base';
@@ -21,9 +21,11 @@ export class Watches {
   private readonly disks = new Map<string, { watcher: DiskWatcher; triggers: Set<Trigger> }>();
   /** When each watch of pulls began, by its key. */
   private readonly pulls = new Map<string, { root: string; since: number }>();
-  private readonly notifications = new Notifications();
 
-  constructor(private readonly ports: WatchPorts) {}
+  constructor(
+    private readonly notifications: Notifications,
+    private readonly ports: WatchPorts,
+  ) {}
 
   async start(watch: Watch): Promise<void> {
     this.stop(watch.key);

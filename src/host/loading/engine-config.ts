@@ -53,6 +53,7 @@ export function engineConfig(
     switchedOff,
     ...state,
     isPaused: options.isPaused ?? false,
+    foldersWithoutTurns: [],
     hasEditor: options.editor !== undefined,
     missingGates,
     secrets: {

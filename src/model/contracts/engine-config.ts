@@ -17,6 +17,8 @@ export interface EngineConfig {
   heldNotices?: Map<string, string>;
   missingGates: MissingGates[];
   isPaused: boolean;
+  /** Those for which a hook file has `"keepTurns": false`. */
+  foldersWithoutTurns: string[];
   /** Whether the host has documents, and tells of their saves. */
   hasEditor: boolean;
   secrets: Secrets;

@@ -21,6 +21,7 @@ import type { RunRecord, RunSummary } from '../runs/record';
 import type { Activity } from '../stats/timeline';
 import type { Trigger } from '../triggers';
 import type { EngineConfig } from './engine-config';
+import type { Turn, TurnDetails, TurnFilter } from '../runs/turn';
 
 export type QuestionApi = PatternApi & SetupApi & TrialApi & HistoryApi & ChangesApi;
 
@@ -81,8 +82,11 @@ export interface HistoryApi {
   liveOutput(id: string): Promise<string>;
 }
 
-/** What a run did to files. */
+/** What a run or a turn did to files. */
 export interface ChangesApi {
+  /** The agents' turns in a folder, oldest first. A call that is under way is not yet counted in. */
+  turns(folder: string, filter?: TurnFilter): Promise<Turn[]>;
+  turn(folder: string, id: string): Promise<TurnDetails | undefined>;
   changes(folder: string, id: string): Promise<RunChanges>;
   fileVersions(folder: string, id: string, path: string): Promise<FileVersions>;
   /** A file with unsaved edits in this host's editor counts as a clash. */

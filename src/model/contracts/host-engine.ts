@@ -72,6 +72,8 @@ export type Update =
   | { type: 'cursor'; watch: string; cursor: string[] }
   /** The folders in which a hook of another host may be writing. */
   | { type: 'recordedElsewhere'; folders: string[] }
+  /** There is news of this turn. An agent `isWriting` in the folder while a call that may write is under way. */
+  | { type: 'turn'; folder: string; id: string; isWriting: boolean }
   /** A suspect ran alone and the engine lived. */
   | { type: 'cleared'; hook: string };
 

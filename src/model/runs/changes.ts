@@ -34,6 +34,8 @@ export interface UndoRequest {
   paths?: string[];
   /** The person has agreed to undo changes that may not be the run's. */
   withDoubtful?: boolean;
+  /** For an agent's turn: the later turns of its session too. */
+  andLater?: boolean;
 }
 
 export interface FileNote {

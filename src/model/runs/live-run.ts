@@ -66,7 +66,7 @@ export type Progress = Traces & {
 } & ({ state: 'waiting'; notBefore: number } | { state: 'running' });
 
 /** Who caused an event and with what arguments. It is redacted and small, so a host may hold it. */
-export type Audit = Pick<RunRecord, 'source' | 'session' | 'toolInput'>;
+export type Audit = Pick<RunRecord, 'source' | 'session' | 'turn' | 'call' | 'toolInput'>;
 
 /** All that another engine needs to carry a run on. */
 export interface LiveRun {

@@ -55,6 +55,10 @@ export interface RunRecord {
   source?: EventSource;
   /** The event's `sessionID`. For the source `runner`, the id of the run whose model made the call. */
   session?: string;
+  /** The id of the agent's turn in which the event came. */
+  turn?: string;
+  /** The `tool_use_id` of that turn's call. */
+  call?: string;
   /** The tool's arguments, as this hook got them. Long values are cut, and then end in `…`. */
   toolInput?: Record<string, unknown>;
   workspaceFolder: string;

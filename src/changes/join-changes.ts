@@ -1,0 +1,70 @@
+import { isSame } from './content';
+import type { KeptFile, KeptRun, RunFolder } from './kept-run';
+
+/** Only a recent one can still be there to be concluded twice. */
+const MAX_RECORDINGS = 100;
+
+/** A retry goes on from what the attempt before it left, and an agent's call from the calls before it. */
+export function withEarlier(earlier: KeptRun | undefined, later: KeptRun): KeptRun {
+  if (!earlier) return later;
+  const all = new Map<string, KeptFile>(earlier.files.map((file) => [file.path, file]));
+  for (const file of structuredClone(later.files)) {
+    const { edits = [], notKept = file.notKept } = all.get(file.path) ?? {};
+    const [last, next] = [edits.at(-1), file.edits[0]];
+    const follows =
+      last &&
+      next &&
+      !last.isUndone &&
+      last.doubt === next.doubt &&
+      last.after?.hash === next.before?.hash;
+    if (follows) file.edits[0] = { ...next, before: last.before };
+    all.set(file.path, {
+      ...file,
+      notKept,
+      edits: [...edits.slice(0, follows ? -1 : undefined), ...file.edits],
+    });
+  }
+  return {
+    ...later,
+    recordings: [...earlier.recordings, ...later.recordings].slice(-MAX_RECORDINGS),
+    files: [...all.values()].flatMap(withoutIdleEdits).sort((a, b) => (a.path < b.path ? -1 : 1)),
+    folders: {
+      made: [...earlier.folders.made, ...later.folders.made],
+      removed: [...earlier.folders.removed, ...later.folders.removed],
+    },
+    problem: earlier.problem ?? later.problem,
+  };
+}
+
+/** Where a run has gone on from a turn's last version of a file, its change becomes a part of the turn's. */
+export function addFollowUps(turn: RunFolder, run: KeptRun): void {
+  const kept = turn.read();
+  const lasts = new Map(kept?.files.map(({ path, edits }) => [path, edits.at(-1)]));
+  let hasGrown = false;
+  for (const { path, edits, notKept } of run.files) {
+    const [last, next] = [lasts.get(path), edits[0]];
+    if (!last || !next || (notKept ?? last.doubt ?? next.doubt) !== undefined) continue;
+    if (last.isUndone || last.applied || !isSame(last.after, next.before)) continue;
+    last.after = next.after;
+    hasGrown = true;
+  }
+  if (kept && hasGrown) turn.write({ ...kept, files: kept.files.flatMap(withoutIdleEdits) });
+}
+
+/** The files of these runs, oldest first, as though one had changed them all. */
+export function filesOfAll(runs: KeptRun[]): KeptFile[] {
+  const all = new Map<string, KeptFile>();
+  for (const file of runs.flatMap(({ files }) => files)) {
+    const { edits = [], notKept = file.notKept } = all.get(file.path) ?? {};
+    all.set(file.path, { ...file, notKept, edits: [...edits, ...file.edits] });
+  }
+  return [...all.values()];
+}
+
+/** A later change may have taken an earlier one back. */
+function withoutIdleEdits(file: KeptFile): KeptFile[] {
+  const edits = file.edits.filter(
+    ({ before, after }) => file.notKept !== undefined || !isSame(before, after),
+  );
+  return edits.length > 0 ? [{ ...file, edits }] : [];
+}

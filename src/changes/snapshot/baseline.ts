@@ -1,0 +1,165 @@
+// A snapshot takes too long to be made before each of an agent's calls. So one is made now and then, and
+// is kept up with a copy of each file that has changed since.
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { COARSEST_CLOCK_MS, namesIn } from '../../base/file-stats';
+import type { Notifications } from '../../base/notifications';
+import { pacer } from '../../base/pace';
+import { hasEnded, processTag } from '../../base/process-tag';
+import { stampOf } from '../content';
+import { GB, KEPT, MB } from '../limits';
+import { observationOf, statAt } from '../observe';
+import { makeFolder, remove, writePrivate } from '../private-files';
+import { Recording } from '../recording/recording';
+import type { Store } from '../store';
+import { CLOCK_LAG_MS, type Observation } from '../timeline';
+import { SNAPSHOT_MS, takeSnapshot, touchedSince, type Snapshot } from './snapshot';
+import { TouchWatch } from './touch-watch';
+
+const PREFIX = 'baseline_';
+/** Until a run names them, versions are safe from pruning for ten minutes. */
+const MAX_AGE_MS = 8 * 60_000;
+const MAX_CHANGES = 2000;
+/** A file is not copied yet again once it has been copied both this often and for this much. */
+const RESTLESS = { copies: 3, bytes: 256 * MB };
+export const KEEPS_CHANGING = 'It is large and keeps changing, so it was not copied once more.';
+const TOO_MUCH = `More was written than the ${KEPT.bytes / GB} GB that are kept.`;
+
+/** The folder at one moment: as in the snapshot, but for the `changes`. */
+export interface FolderState {
+  snapshot: Snapshot;
+  /** Where another process finds the snapshot. */
+  snapshotFile: string;
+  changes: Map<string, Observation>;
+}
+
+interface Current extends FolderState {
+  takenAt: number;
+  copied: Map<string, { copies: number; bytes: number }>;
+}
+
+/** Holds a copy of all that git could not give back in one folder. */
+export class Baseline {
+  private readonly watch: TouchWatch;
+  private current: Current | undefined;
+  private work: Promise<unknown> = Promise.resolve();
+
+  /** `root` and `leftOut` are real paths. */
+  constructor(
+    private readonly store: Store,
+    private readonly root: string,
+    private readonly leftOut: string[],
+    notifications: Notifications,
+  ) {
+    this.watch = new TouchWatch(root, notifications);
+  }
+
+  /** Keeps all that is there now, or throws. It takes a new snapshot if this one would be too old within `aheadMs`. */
+  keepAll(aheadMs = 0): Promise<FolderState> {
+    return this.inTurn(async () => {
+      const { current } = this;
+      const isFresh =
+        current &&
+        Date.now() + aheadMs - current.takenAt < MAX_AGE_MS &&
+        current.changes.size < MAX_CHANGES;
+      const touched = isFresh ? await this.watch.take() : undefined;
+      // A new snapshot takes little longer than a search, and copies nothing that a checkout has brought.
+      const state = current && touched ? await this.keep(current, touched) : await this.renew();
+      return { ...state, changes: new Map(state.changes) };
+    });
+  }
+
+  /** Keeps and gives each file that may differ from an earlier state. Undefined if that is no longer followed. */
+  changesSince(earlier: FolderState): Promise<Observation[] | undefined> {
+    return this.inTurn(async () => {
+      const { current } = this;
+      if (current?.snapshot !== earlier.snapshot) return undefined;
+      const touched = (await this.watch.take()) ?? (await this.search(current));
+      await this.keep(current, touched);
+      const changed = [...current.changes.values()].filter(
+        (seen) => earlier.changes.get(seen.path) !== seen,
+      );
+      return changed.map((seen) => ({ ...seen, at: Date.now() }));
+    });
+  }
+
+  /** For when git may no longer hold what the snapshot leaves to it. */
+  expire(): void {
+    if (this.current) this.current.takenAt = 0;
+  }
+
+  dispose(): void {
+    this.watch.dispose();
+    this.current = undefined;
+    this.sweep();
+  }
+
+  private async renew(): Promise<Current> {
+    this.current = undefined;
+    this.sweep();
+    const { store, root, leftOut } = this;
+    const folder = join(
+      store.snapshots,
+      `${PREFIX}${processTag(process.pid) ?? process.pid}_${randomUUID()}`,
+    );
+    const [takenAt, signal] = [Date.now(), AbortSignal.timeout(SNAPSHOT_MS)];
+    makeFolder(folder);
+    const snapshot = await this.watch.around(() =>
+      takeSnapshot(store, { root, files: [], leftOut, folder, signal }),
+    );
+    const snapshotFile = join(folder, 'snapshot.json');
+    writePrivate(snapshotFile, JSON.stringify(snapshot));
+    this.current = { snapshot, snapshotFile, takenAt, changes: new Map(), copied: new Map() };
+    return this.current;
+  }
+
+  private async search({ snapshot, changes }: Current): Promise<string[]> {
+    const { paths, problem } = await this.watch.around(() => touchedSince(snapshot));
+    if (problem !== undefined) throw new Error(problem);
+    return [...new Set([...paths, ...changes.keys()])];
+  }
+
+  private async keep(current: Current, paths: string[]): Promise<Current> {
+    const { changes, copied } = current;
+    const pace = pacer();
+    let room: number = KEPT.bytes;
+    for (const path of paths) {
+      const [stats, known] = [statAt(path), changes.get(path)];
+      if (known?.stamp === stampOf(path, stats) && !mayHideChange(known)) continue;
+      const { copies = 0, bytes = 0 } = copied.get(path) ?? {};
+      const size = stats?.size ?? 0;
+      const isRestless = size > MB && copies >= RESTLESS.copies && bytes >= RESTLESS.bytes;
+      const refusal = isRestless ? KEEPS_CHANGING : (room -= size) < 0 ? TOO_MUCH : undefined;
+      const found = stats ? (refusal ?? (await this.store.keepFile(path, stats))) : null;
+      changes.set(path, observationOf(path, stats, found));
+      copied.set(path, { copies: copies + 1, bytes: bytes + size });
+      await pace();
+    }
+    return current;
+  }
+
+  /** Removes the snapshots that no engine follows and no recording needs. */
+  private sweep(): void {
+    const needed = Recording.allIn(this.store).map((recording) => recording.snapshotFile ?? '');
+    for (const name of namesIn(this.store.snapshots).filter((each) => each.startsWith(PREFIX))) {
+      const [, owner = ''] = name.split('_');
+      const isLeft = Number.parseInt(owner) === process.pid || hasEnded(owner);
+      if (isLeft && !needed.some((file) => file.includes(name)))
+        remove(join(this.store.snapshots, name));
+    }
+  }
+
+  /** After a failure, what was touched may not have been kept. */
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.work.then(work);
+    this.work = result.catch(() => (this.current = undefined));
+    return result;
+  }
+}
+
+/** A second write within a tick of the disk's clock leaves the same times. */
+function mayHideChange({ found, at, changedAt }: Observation): boolean {
+  return (
+    found !== null && at - changedAt < (changedAt % 1000 === 0 ? COARSEST_CLOCK_MS : CLOCK_LAG_MS)
+  );
+}

@@ -1,0 +1,153 @@
+import { dirname } from 'node:path';
+import type { Disposable } from '../../base/emitter';
+import { mainCounterpartOf } from '../../base/main-checkout';
+import { innermostFolder, isInside } from '../../base/paths';
+import { statOfFile, type Sighting } from '../../changes/content';
+import type { KeptRun } from '../../changes/kept-run';
+import { observationOf, observe } from '../../changes/observe';
+import { Activity } from '../../changes/recording/activity';
+import { Recording, type Start } from '../../changes/recording/recording';
+import type { Story } from '../../changes/recording/story';
+import type { Baseline, FolderState } from '../../changes/snapshot/baseline';
+import type { Store } from '../../changes/store';
+import type { Observation } from '../../changes/timeline';
+import { locate } from '../../git/work-tree/location';
+import type { Secrets } from '../../model/hooks/hook';
+import type { Folders } from '../changes/folders';
+import type { OtherWriters } from '../changes/other-writers';
+import { RecordedAttempt } from '../changes/recorded-attempt';
+
+export interface BracketPorts {
+  folders: Folders;
+  writers: OtherWriters;
+  settled(stories: Story[]): void;
+  /** Comes on each beat. */
+  beat(bracket: Bracket): void;
+}
+
+export interface BracketPlan {
+  store: Store;
+  turn: string;
+  secrets: Secrets;
+  /** The real paths that the calls name. */
+  files: string[];
+  /** For calls that may write any other too. */
+  folder?: { baseline: Baseline; state: FolderState };
+  /** The real folders in which the calls run. */
+  cwds: string[];
+  /** False if the calls may have ended without a word, so that each change is in doubt. */
+  isWriting: boolean;
+  pid: number | undefined;
+}
+
+/** Records the time from before an agent's calls to after them, as a span of its turn. */
+export class Bracket {
+  readonly recording: Recording;
+  private readonly attempt: RecordedAttempt;
+  private readonly activity: Activity;
+  private readonly beating: Disposable;
+
+  private constructor(
+    private readonly plan: BracketPlan,
+    named: [string, Sighting][],
+    private readonly ports: BracketPorts,
+  ) {
+    const { store, turn, folder, files } = plan;
+    const { folders, writers } = ports;
+    const start: Start = {
+      hookKey: '',
+      isTurn: true,
+      secrets: plan.secrets,
+      startedAt: Date.now(),
+      files: [...named, ...(folder?.state.changes ?? [])],
+      hasPrograms: true,
+      hasEditor: folders.config.hasEditor,
+      snapshot: folder?.state.snapshot,
+      snapshotFile: folder?.state.snapshotFile,
+    };
+    this.recording = Recording.of(store, turn);
+    try {
+      this.recording.open();
+      this.recording.begin(start);
+    } catch (error) {
+      this.recording.discard();
+      throw error;
+    }
+    this.attempt = new RecordedAttempt([this.recording, start], {
+      isBeingSaved: (path) => writers.saves.has(path),
+      earlier: () => folders.before(this.attempt),
+      settled: (stories) => ports.settled(stories),
+      search: async () => (await this.changesInFolder())?.map(({ path }) => path),
+    });
+    folders.attempts.add(this.attempt);
+    this.activity = new Activity(store, { run: turn, isOnlyInFiles: !folder }, files, true);
+    this.activity.mayWrite(plan.isWriting, start.startedAt);
+    this.activity.running(plan.pid);
+    this.beating = folders.beats.add({
+      beat: () => {
+        this.activity.beat();
+        this.attempt.beat();
+        ports.beat(this);
+      },
+    });
+  }
+
+  /** Throws if the files cannot be kept first. */
+  static async open(plan: BracketPlan, ports: BracketPorts): Promise<Bracket> {
+    const { store, folder, files } = plan;
+    await ports.writers.saves.over((path) => files.includes(path));
+    const named: [string, Sighting][] = [];
+    for (const path of folder ? [] : files) {
+      const stats = statOfFile(path);
+      named.push([
+        path,
+        observationOf(path, stats, stats ? await store.keepFile(path, stats) : null),
+      ]);
+    }
+    return new Bracket(plan, named, ports);
+  }
+
+  get isAnywhere(): boolean {
+    return this.plan.folder !== undefined;
+  }
+
+  /** Copies the files as they are now. If that `isDone`, the agent may go on before `conclude` has ended. */
+  async close(): Promise<{
+    isDone: boolean;
+    conclude(kept: (changes: KeptRun) => void): Promise<void>;
+  }> {
+    const { attempt, plan, ports } = this;
+    const { folders, writers } = ports;
+    this.activity.end();
+    this.beating.dispose();
+    await writers.saves.over((path) => attempt.span.follows(path));
+    folders.beats.now();
+    const seen = plan.folder ? await this.changesInFolder() : this.namedFiles();
+    return {
+      isDone: seen !== undefined,
+      conclude: (kept) =>
+        attempt.conclude({ seen, kept }).finally(() => folders.attempts.delete(attempt)),
+    };
+  }
+
+  private namedFiles(): Observation[] | undefined {
+    const seen = this.plan.files.map((path) => observe(this.plan.store, path));
+    // One that is large or cannot be read is left to the conclusion.
+    return seen.some(({ found }) => typeof found === 'string') ? undefined : seen;
+  }
+
+  private async changesInFolder(): Promise<Observation[] | undefined> {
+    const { folder, files, cwds } = this.plan;
+    if (!folder) return undefined;
+    const seen = await folder.baseline.changesSince(folder.state).catch(() => undefined);
+    const { root } = folder.state.snapshot;
+    // A worktree that lies inside the folder is another agent's, unless this one works there.
+    const parents = new Set(seen?.map(({ path }) => dirname(path)));
+    const tops = new Set([...parents].flatMap((parent) => locate(parent)?.top ?? []));
+    const others = [...tops].filter(
+      (top) =>
+        !isInside(top, root) && mainCounterpartOf(top) && !cwds.some((cwd) => isInside(top, cwd)),
+    );
+    return seen?.filter(({ path }) => files.includes(path) || !innermostFolder(others, path));
+  }
+}

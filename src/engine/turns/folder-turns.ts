@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import { homedir } from 'node:os';
+import { setBounded } from '../../base/bounded-map';
+import type { Notifications } from '../../base/notifications';
+import { isInside, realPath, relativePosix, spelledAsIn } from '../../base/paths';
+import { unlessThrown } from '../../base/unless-thrown';
+import { concludeOrphans } from '../../changes/recording/conclude';
+import { Baseline } from '../../changes/snapshot/baseline';
+import type { Store } from '../../changes/store';
+import { Refs } from '../../changes/turns/refs';
+import { TurnLog, type TurnLine } from '../../changes/turns/turn-log';
+import type { Folders } from '../changes/folders';
+import type { OtherWriters } from '../changes/other-writers';
+import { AgentProcess } from './agent-process';
+import { LiveTurn } from './live-turn';
+
+const MAX_SESSIONS = 200;
+/** The folder is no longer watched after this long without a call that may write. */
+const IDLE_MS = 15 * 60_000;
+/** A snapshot that would be too old this soon is renewed while the model thinks. */
+const AHEAD_MS = 4 * 60_000;
+
+export interface FolderTurnPorts {
+  folders: Folders;
+  writers: OtherWriters;
+  notifications: Notifications;
+  redact(text: string): string;
+  changed(turn: LiveTurn): void;
+  /** The person's text has won over an agent's change to this file. */
+  clashed(name: string): void;
+}
+
+export interface Session {
+  turn: LiveTurn;
+  /** The files of which the agent is yet to hear that its change was left out. */
+  clashes: string[];
+  /** What the person has been told in this session, and need not be told again. */
+  told: Set<string>;
+  /** The call that the person was asked about, as its files could not be kept. True once they have agreed. */
+  agreed?: string | true;
+}
+
+/** The turns of the agents that work in one folder. */
+export class FolderTurns {
+  readonly sessions = new Map<string, Session>();
+  /** Copying all of a home folder, or of one above it, is more than anybody expects. */
+  readonly isTooWide: boolean;
+  private readonly store: Store;
+  private readonly refs: Refs;
+  private kept: { baseline: Baseline; idle: NodeJS.Timeout } | undefined;
+
+  constructor(
+    private readonly workspace: string,
+    private readonly ports: FolderTurnPorts,
+  ) {
+    this.store = ports.folders.storeOf(workspace);
+    this.refs = new Refs(workspace);
+    this.isTooWide = isInside(realPath(workspace), realPath(homedir()));
+    void concludeOrphans(this.store).catch(() => undefined);
+  }
+
+  /** With its latest turn, which an earlier engine may have begun. */
+  find(key: string): Session | undefined {
+    const log = this.sessions.has(key)
+      ? undefined
+      : TurnLog.allIn(this.store).findLast(({ sessionKey }) => sessionKey === key);
+    if (log) {
+      const states = log.read().filter((line) => line.type === 'state');
+      this.add(log).turn.state = states.at(-1)?.state ?? 'open';
+    }
+    return this.sessions.get(key);
+  }
+
+  begin(key: string, first: TurnLine): Session {
+    const earlier = this.sessions.get(key)?.turn.log.startedAt ?? 0;
+    const session = this.add(
+      new TurnLog(this.store, randomUUID(), key, Math.max(Date.now(), earlier + 1)),
+    );
+    session.turn.note(first);
+    setImmediate(() => unlessThrown(() => TurnLog.trim(this.store)));
+    return session;
+  }
+
+  /** Makes the copies ahead of the first call that may write. That call reports a failure. */
+  prepare(): void {
+    if (!this.isTooWide)
+      this.baseline()
+        .keepAll(AHEAD_MS)
+        .catch(() => undefined);
+  }
+
+  async windDown(): Promise<void> {
+    await Promise.all([...this.sessions.values()].map(({ turn }) => turn.settled()));
+    this.stopWatching();
+  }
+
+  private add(log: TurnLog): Session {
+    const { workspace, ports, refs } = this;
+    const { folders, writers } = ports;
+    const earlier = this.sessions.get(log.sessionKey);
+    const clashes = earlier?.clashes ?? [];
+    const turn: LiveTurn = new LiveTurn(log, earlier?.turn.agent ?? new AgentProcess(), {
+      folders,
+      writers,
+      workspace,
+      refs,
+      baseline: () => this.baseline(),
+      secrets: () => folders.config.secrets,
+      redact: (text) => ports.redact(text),
+      settled: (stories) => writers.settled(stories, workspace, { by: 'agent' }),
+      changed: () => ports.changed(turn),
+      clashed(paths) {
+        const names = paths.map((path) => relativePosix(workspace, spelledAsIn(workspace, path)));
+        for (const name of names) ports.clashed(name);
+        clashes.push(...names);
+      },
+    });
+    const session = { told: new Set<string>(), ...earlier, clashes, turn };
+    setBounded(this.sessions, log.sessionKey, session, MAX_SESSIONS);
+    return session;
+  }
+
+  private baseline(): Baseline {
+    const { folders, notifications } = this.ports;
+    this.kept ??= {
+      baseline: new Baseline(
+        this.store,
+        realPath(this.workspace),
+        [realPath(folders.config.stateRoot)],
+        notifications,
+      ),
+      idle: setTimeout(() => this.stopWatching(), IDLE_MS).unref(),
+    };
+    this.kept.idle.refresh();
+    return this.kept.baseline;
+  }
+
+  private stopWatching(): void {
+    clearTimeout(this.kept?.idle);
+    unlessThrown(() => this.kept?.baseline.dispose());
+    this.kept = undefined;
+  }
+}

@@ -1,0 +1,276 @@
+import { messageOf } from '../../base/codes';
+import { realPath, relativePosix } from '../../base/paths';
+import { unlessThrown } from '../../base/unless-thrown';
+import { RunFolder, type KeptFile } from '../../changes/kept-run';
+import { KEEPS_CHANGING, type FolderState } from '../../changes/snapshot/baseline';
+import { whyNotKept } from '../../changes/snapshot/snapshot';
+import { sessionKeyFor, type TurnLine } from '../../changes/turns/turn-log';
+import { takeUndone } from '../../changes/turns/undone';
+import { DIALECTS, isDialectName, type DialectName } from '../../model/agents';
+import { applyAnswer, type HookAnswer } from '../../model/answers/answer';
+import { joinContext } from '../../model/answers/join-context';
+import { mergeAnswers } from '../../model/answers/merge-answers';
+import type { Call } from '../../model/contracts/gate-calls';
+import type { Update } from '../../model/contracts/host-engine';
+import type { HookEvent } from '../../model/events/event';
+import { depthOf } from '../../model/runs/chain';
+import type { GateReport } from '../../model/runs/gate-report';
+import type { Audit } from '../../model/runs/live-run';
+import { mainArgumentOf } from '../../model/runs/main-argument';
+import type { Redactor } from '../../redaction/redactor';
+import type { CallReading } from '../../shell/reading';
+import { FolderTurns, type FolderTurnPorts, type Session } from './folder-turns';
+import { reachOf } from './reach';
+
+const PROMPT_LENGTH = 200;
+const REASON_LENGTH = 500;
+/** The host hears of a turn this often at most. */
+const NEWS_MS = 100;
+const MAX_NAMED = 10;
+const TOO_WIDE =
+  "Agent Hooks keeps no copy of your home folder, so it can undo only this agent's file edits here, and not its commands. Start the agent in a project's folder to get both.";
+
+type ToolEvent = Extract<HookEvent, { tool_use_id: string }>;
+
+export interface TurnsPorts extends Omit<FolderTurnPorts, 'changed'> {
+  redactor(): Redactor;
+  auditOf(event: HookEvent): Audit;
+  readingOf(event: HookEvent): CallReading | undefined;
+  update(update: Update): void;
+}
+
+/** Takes the gates' answer to an event, and gives the one that the agent is to get. */
+export type AfterGates = (answer: HookAnswer, gates: GateReport[]) => Promise<HookAnswer>;
+
+/** Follows the connected agents through their turns, by the events that they report. */
+export class Turns {
+  private readonly byFolder = new Map<string, FolderTurns>();
+  /** By folder: what the host was last told, and the turns of which it is yet to hear. */
+  private readonly news = new Map<string, { isWriting: boolean; ids: Set<string> }>();
+
+  constructor(private readonly ports: TurnsPorts) {}
+
+  /**
+   * Comes before any hook runs on the event. Undefined if the event is no part of a turn. With `goesOn`, a
+   * prompt is only the reason for which a gate has turned the agent's stop down.
+   */
+  async hear(
+    event: HookEvent,
+    call: Call,
+    { goesOn }: { goesOn: boolean },
+  ): Promise<AfterGates | undefined> {
+    const { source: agent, workspaceFolder: workspace } = event.context;
+    // What an agent does for a hook is that run's. And a global entry has brought this event already.
+    const isOwn = depthOf(call.env ?? {}) === 0 && call.scope !== 'workspace';
+    if (
+      !isDialectName(agent) ||
+      !isOwn ||
+      this.ports.folders.config.foldersWithoutTurns.includes(workspace)
+    )
+      return undefined;
+    const turns = this.turnsIn(workspace);
+    const key = sessionKeyFor(agent, event.sessionID);
+    const name = event.hook_event_name;
+    const known = turns.find(key);
+    const begin = (prompt: string): Session => {
+      const session = turns.begin(key, this.firstLine(event, agent, prompt));
+      if (!known) session.turn.agent.calledThrough(call.pid);
+      return session;
+    };
+    known?.turn.agent.calledThrough(call.pid);
+    if (name === 'Stop') await known?.turn.become('stopped');
+    if (name === 'SessionEnd') await known?.turn.become('interrupted');
+    if (name === 'UserPromptSubmit' && !(goesOn && known)) {
+      await known?.turn.become('interrupted');
+      return (answer) => {
+        if (answer.decision === 'block' || answer.continue === false)
+          return Promise.resolve(answer);
+        const { turn } = begin(event.prompt);
+        turns.prepare();
+        const undone = unlessThrown(() => takeUndone(turn.log, workspace));
+        return Promise.resolve(this.withNotes(answer, { additionalContext: undone }));
+      };
+    }
+    if (name !== 'PreToolUse' && name !== 'PostToolUse') return undefined;
+    const session = known ?? begin('');
+    await session.turn.become('open');
+    if (name === 'PostToolUse') await session.turn.end(event.tool_use_id);
+    if (name === 'PostToolUse' && session.agreed === event.tool_use_id) session.agreed = true;
+    return async (given, gates) => {
+      const isBefore = name === 'PreToolUse';
+      const answer = isBefore ? await this.beforeCall(turns, session, event, given) : given;
+      if (isBefore || gates.length > 0) session.turn.note(this.callLine(event, answer, gates));
+      return this.withNotes(answer, { additionalContext: noteOfClashes(session) });
+    };
+  }
+
+  /** For the records of the hooks that run on this event. */
+  placeOf(event: HookEvent): Pick<Audit, 'turn' | 'call'> {
+    const turn = this.sessionOf(event)?.turn;
+    const name = event.hook_event_name;
+    if (!turn || name === 'UserPromptSubmit' || (turn.state !== 'open' && name !== 'Stop'))
+      return {};
+    return { turn: turn.log.id, call: 'tool_use_id' in event ? this.nameOfCall(event) : undefined };
+  }
+
+  /** What the call of a PostToolUse has changed, or the turn of a Stop. Undefined if that was not recorded. */
+  async changedBy(event: HookEvent): Promise<KeptFile[] | undefined> {
+    const turn = this.sessionOf(event)?.turn;
+    if (event.hook_event_name === 'Stop') return turn?.changes();
+    return event.hook_event_name === 'PostToolUse' ? turn?.changes(event.tool_use_id) : undefined;
+  }
+
+  /** A run that nobody started by hand has changed files. */
+  ranAfter(workspace: string, id: string): void {
+    const sessions = [...(this.byFolder.get(workspace)?.sessions.values() ?? [])];
+    const store = this.ports.folders.storeOf(workspace);
+    const kept =
+      sessions.length > 0 ? unlessThrown(() => new RunFolder(store, id).read()) : undefined;
+    if (kept) for (const { turn } of sessions) turn.followedBy(kept);
+  }
+
+  async windDown(): Promise<void> {
+    await Promise.all([...this.byFolder.values()].map((turns) => turns.windDown()));
+  }
+
+  private async beforeCall(
+    turns: FolderTurns,
+    session: Session,
+    asked: ToolEvent,
+    answer: HookAnswer,
+  ): Promise<HookAnswer> {
+    const { turn } = session;
+    const id = asked.tool_use_id;
+    if (answer.decision === 'block' || answer.result !== undefined || answer.continue === false) {
+      await turn.end(id);
+      return answer;
+    }
+    const event = applyAnswer(asked, answer) as ToolEvent;
+    const reach = reachOf(event, () => this.ports.readingOf(event));
+    if (!reach) return answer;
+    const once = (text: string | undefined): HookAnswer =>
+      text === undefined || session.told.has(text)
+        ? answer
+        : (session.told.add(text), this.withNotes(answer, { systemMessage: text }));
+    if (reach.isAnywhere && turns.isTooWide) {
+      turn.noteProblem(TOO_WIDE);
+      return once(TOO_WIDE);
+    }
+    try {
+      const { run_in_background, is_background, isBackground, detach } = event.tool_input;
+      const state = await turn.begin(id, {
+        ...reach,
+        cwd: realPath(event.cwd),
+        caller: event.agent_id,
+        isBackground: [run_in_background, is_background, isBackground, detach].includes(true),
+      });
+      return once(state && noteOfRestless(state));
+    } catch (error) {
+      const why = whyNotKept(error);
+      turn.noteProblem(why);
+      const reason = `Agent Hooks could not keep a copy of your files, so it cannot undo this call. ${why} To do without undo, set "keepTurns": false in the hook file.`;
+      const { source } = event.context;
+      const asks = session.agreed !== true && isDialectName(source) && DIALECTS[source].canAsk;
+      if (!asks) return this.withNotes(answer, { systemMessage: reason });
+      session.agreed = id;
+      return mergeAnswers(answer, { decision: 'ask', reason: this.ports.redact(reason) });
+    }
+  }
+
+  private withNotes(
+    answer: HookAnswer,
+    { additionalContext, systemMessage }: HookAnswer,
+  ): HookAnswer {
+    if (additionalContext === undefined && systemMessage === undefined) return answer;
+    const joined = (given?: string, own?: string): string | undefined =>
+      joinContext(given, own && this.ports.redact(own));
+    return {
+      ...answer,
+      additionalContext: joined(answer.additionalContext, additionalContext),
+      systemMessage: joined(answer.systemMessage, systemMessage),
+    };
+  }
+
+  private firstLine(event: HookEvent, agent: DialectName, prompt: string): TurnLine {
+    const { session = '' } = this.ports.auditOf(event);
+    return {
+      type: 'begin',
+      agent,
+      session,
+      prompt: this.ports.redactor().redactStart(String(prompt), PROMPT_LENGTH),
+    };
+  }
+
+  private callLine(
+    event: ToolEvent,
+    { decision, reason }: HookAnswer,
+    reports: GateReport[],
+  ): TurnLine {
+    const gates = reports.map(({ run, hook, state }) => ({ run, hook, state }));
+    const line = { type: 'call', id: this.nameOfCall(event), gates } as const;
+    if (event.hook_event_name === 'PostToolUse') return line;
+    const redactor = this.ports.redactor();
+    const objects = decision === 'block' || decision === 'ask';
+    return {
+      ...line,
+      at: Date.now(),
+      tool: redactor.redactStart(String(event.tool_name), PROMPT_LENGTH),
+      toolInput: mainArgumentOf(this.ports.auditOf(event).toolInput ?? {}),
+      ...(objects && { decision, reason: reason && redactor.redactStart(reason, REASON_LENGTH) }),
+    };
+  }
+
+  private nameOfCall({ tool_use_id }: ToolEvent): string {
+    return String(tool_use_id).slice(0, PROMPT_LENGTH);
+  }
+
+  private sessionOf({ context, sessionID }: HookEvent): Session | undefined {
+    return this.byFolder
+      .get(context.workspaceFolder)
+      ?.sessions.get(sessionKeyFor(context.source, sessionID));
+  }
+
+  private turnsIn(folder: string): FolderTurns {
+    const turns: FolderTurns =
+      this.byFolder.get(folder) ??
+      new FolderTurns(folder, {
+        ...this.ports,
+        changed: ({ log }) => this.changed(folder, turns, log.id),
+      });
+    this.byFolder.set(folder, turns);
+    return turns;
+  }
+
+  private changed(folder: string, { sessions }: FolderTurns, id: string): void {
+    const news = this.news.get(folder) ?? { isWriting: false, ids: new Set<string>() };
+    this.news.set(folder, news);
+    const isWriting = (): boolean => [...sessions.values()].some(({ turn }) => turn.isWriting);
+    const tell = (): void => {
+      news.isWriting = isWriting();
+      for (const each of news.ids)
+        this.ports.update({ type: 'turn', folder, id: each, isWriting: news.isWriting });
+      news.ids.clear();
+    };
+    if (news.ids.size === 0) setTimeout(tell, NEWS_MS).unref();
+    news.ids.add(id);
+    // The editor must know of a write before it comes.
+    if (!news.isWriting && isWriting()) tell();
+  }
+}
+
+function noteOfClashes({ clashes }: Session): string | undefined {
+  const names = [...new Set(clashes.splice(0))]
+    .slice(0, MAX_NAMED)
+    .map((name) => JSON.stringify(name));
+  return names.length > 0
+    ? `The user changed ${names.join(', ')} at the same time as you, so your change was left out. Read the file again.`
+    : undefined;
+}
+
+function noteOfRestless({ snapshot, changes }: FolderState): string | undefined {
+  const path = [...changes.values()].find(({ found }) => found === KEEPS_CHANGING)?.path;
+  return (
+    path &&
+    `Agent Hooks cannot undo a change to ${relativePosix(snapshot.root, path)}. ${KEEPS_CHANGING}`
+  );
+}
