@@ -53,7 +53,8 @@ export function attribute(
   function authorOf(observation: Observation, at: number, isEditing = open.own): Author {
     const since = observations[at - 1]?.at ?? known.startedAt;
     const { writer, stage, changedAt } = observation;
-    const mayHaveWrittenFirst = isEditing || known.own?.mayHaveWritten([since, changedAt], false);
+    const mayHaveWrittenFirst =
+      isEditing || known.own?.mayHaveWritten(observation.path, [since, changedAt], false);
     const doubtIfSo = (doubt: string): Partial<Author> => (mayHaveWrittenFirst ? { doubt } : {});
     const shared = (who: string): Partial<Author> =>
       doubtIfSo(`${who} changed it while the run could write too.`);
@@ -93,11 +94,11 @@ export function attribute(
 function byTheTime(observation: Observation, since: number, known: Circumstances): Author {
   const { own, rivals, hasEditor } = known;
   const { period, wroteBytes } = timeOfChange(observation, since);
+  const { path } = observation;
   // A hook that this change set off is not its cause, however soon after it began.
-  const isAbout = (times?: WriteTimes): boolean => times?.files.includes(observation.path) ?? false;
-  const busy = rivals
-    .filter((times) => !times.isOnlyInFiles || isAbout(times))
-    .filter((times) => times.mayHaveWritten(period, wroteBytes, observation.at));
+  const busy = rivals.filter((times) =>
+    times.mayHaveWritten(path, period, wroteBytes, observation.at),
+  );
   const traits = {
     mayBeSave: !hasEditor,
     endsStep: own?.endedAfter(observation.changedAt),
@@ -105,14 +106,14 @@ function byTheTime(observation: Observation, since: number, known: Circumstances
   };
   // Of one hook's runs on several files, as after a Save All, each is taken to work on its own. And
   // between an agent and anyone else, a file is the one's who names it.
+  const isAbout = (times?: WriteTimes): boolean => times?.isAbout(path, period) ?? false;
+  const isTurn = (times?: WriteTimes): boolean => times !== undefined && times.hook === undefined;
   const isApart = (other: WriteTimes): boolean =>
-    [other.hook === own?.hook, other.hook === undefined, own && own.hook === undefined].includes(
-      true,
-    ) && isAbout(other) !== isAbout(own);
+    (other.hook === own?.hook || isTurn(other) || isTurn(own)) && isAbout(other) !== isAbout(own);
   if (busy.some((other) => isApart(other) && isAbout(other))) return { by: 'program' };
   // A file may have gone at any time up to its folder's last change. That must not be someone else's.
   const couldWrite =
-    own?.mayHaveWritten(period, wroteBytes) && !own.was('asleep', [period[1], period[1]]);
+    own?.mayHaveWritten(path, period, wroteBytes) && !own.was('asleep', [period[1], period[1]]);
   const rival = busy.find((other) => !isApart(other));
   if (rival) {
     const doubt = `${nameOf(rival)} was running when it changed.`;

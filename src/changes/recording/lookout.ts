@@ -32,7 +32,7 @@ export class Lookout {
     /** The file was still as before at `unchangedAt`. */
     private readonly changed: (path: string, unchangedAt: number) => void,
     /** Gives the files that may have changed, if it knows a quicker way than git. */
-    private readonly touched?: () => Promise<string[] | undefined>,
+    private readonly touched?: () => string[] | undefined,
   ) {
     const lists = [
       start.files.slice(-FROM_THE_START),
@@ -63,7 +63,7 @@ export class Lookout {
     const start = Date.now();
     this.nextSearch = Infinity;
     if (!this.start.snapshot) return;
-    const paths = (await this.touched?.()) ?? (await touchedSince(this.start.snapshot)).paths;
+    const paths = this.touched?.() ?? (await touchedSince(this.start.snapshot)).paths;
     for (const path of paths)
       if (!this.files.has(path) && this.files.size < MAX_FILES) this.follow(path);
     this.searchedAt = start;

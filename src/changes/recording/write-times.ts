@@ -14,11 +14,10 @@ export class WriteTimes {
     asleep: [],
   };
 
-  constructor(
-    readonly hook: string | undefined,
-    public files: string[] = [],
-    public isOnlyInFiles = false,
-  ) {}
+  /** What each time in which it was `unannounced` was about. A turn has one for each of its calls. */
+  private readonly subjects = new Map<Period, Pick<Phase, 'files' | 'isOnlyInFiles'>>();
+
+  constructor(readonly hook: string | undefined) {}
 
   /** Whether the system has told anything of its processes. */
   get isCounted(): boolean {
@@ -28,13 +27,14 @@ export class WriteTimes {
   /** By run. A quiet phase that never ended is vouched for only up to `lastSeenAt`. */
   static allOf(phases: Phase[], lastSeenAt: number): Map<string, WriteTimes> {
     const all = new Map<string, WriteTimes>();
-    for (const { run, hook, files, isOnlyInFiles = false, state, isOn, at } of phases) {
+    for (const { run, hook, state, isOn, at, ...subject } of phases) {
       const times = all.get(run) ?? new WriteTimes(hook);
-      if (files) Object.assign(times, { files, isOnlyInFiles });
       all.set(run, times);
       const periods = times.periods[state];
       const last = periods.at(-1);
-      if (isOn && last?.[1] !== Infinity) periods.push([at, Infinity]);
+      const period: Period = [at, Infinity];
+      if (isOn && last?.[1] !== Infinity) periods.push(period);
+      if (subject.files) times.subjects.set(period, subject);
       if (!isOn && last?.[1] === Infinity) last[1] = at;
     }
     for (const { periods } of all.values())
@@ -44,12 +44,18 @@ export class WriteTimes {
   }
 
   /** `wroteBytes` says that the change took a call that writes, as a removal or a rename does not. */
-  mayHaveWritten([from, to]: Period, wroteBytes: boolean, seenAt = Infinity): boolean {
-    if (this.was('asleep', [from, to]) || (wroteBytes && this.was('quiet', [from, to])))
-      return false;
-    return this.periods.unannounced.some(
-      ([start, end]) => start <= to + CLOCK_LAG_MS && start < seenAt && from <= end + 1,
-    );
+  mayHaveWritten(path: string, period: Period, wroteBytes: boolean, seenAt = Infinity): boolean {
+    if (this.was('asleep', period) || (wroteBytes && this.was('quiet', period))) return false;
+    return this.during(period).some((each) => {
+      const { files, isOnlyInFiles } = this.subjects.get(each) ?? {};
+      return each[0] < seenAt && (!isOnlyInFiles || files?.includes(path));
+    });
+  }
+
+  /** Whether its event, or its call at that time, names the file. */
+  isAbout(path: string, period: Period): boolean {
+    const times = this.hook === undefined ? this.during(period) : this.periods.unannounced;
+    return times.some((each) => this.subjects.get(each)?.files?.includes(path));
   }
 
   /** Whether a step of the run ended right after this time. */
@@ -60,5 +66,11 @@ export class WriteTimes {
   /** Whether it was in this state all through a period of file times. */
   was(state: Phase['state'], [from, to]: Period): boolean {
     return this.periods[state].some(([start, end]) => start < from && to + CLOCK_LAG_MS < end);
+  }
+
+  private during([from, to]: Period): Period[] {
+    return this.periods.unannounced.filter(
+      ([start, end]) => start <= to + CLOCK_LAG_MS && from <= end + 1,
+    );
   }
 }

@@ -20,7 +20,7 @@ const PREFIX = 'baseline_';
 /** Until a run names them, versions are safe from pruning for ten minutes. */
 const MAX_AGE_MS = 8 * 60_000;
 const MAX_CHANGES = 2000;
-/** A file is not copied yet again once it has been copied both this often and for this much. */
+/** A file that changes between calls is not copied yet again once it has been copied both this often and for this much. */
 const RESTLESS = { copies: 3, bytes: 256 * MB };
 export const KEEPS_CHANGING = 'It is large and keeps changing, so it was not copied once more.';
 const TOO_MUCH = `More was written than the ${KEPT.bytes / GB} GB that are kept.`;
@@ -64,23 +64,30 @@ export class Baseline {
         current.changes.size < MAX_CHANGES;
       const touched = isFresh ? await this.watch.take() : undefined;
       // A new snapshot takes little longer than a search, and copies nothing that a checkout has brought.
-      const state = current && touched ? await this.keep(current, touched) : await this.renew();
+      const state =
+        current && touched
+          ? await this.keep(current, touched, { isByOthers: true })
+          : await this.renew();
       return { ...state, changes: new Map(state.changes) };
     });
   }
 
-  /** Keeps and gives each file that may differ from an earlier state. Undefined if that is no longer followed. */
-  changesSince(earlier: FolderState): Promise<Observation[] | undefined> {
+  /** Keeps all that has changed since an earlier state. Undefined if that is no longer followed. */
+  goOnFrom(earlier: FolderState): Promise<FolderState | undefined> {
     return this.inTurn(async () => {
       const { current } = this;
       if (current?.snapshot !== earlier.snapshot) return undefined;
       const touched = (await this.watch.take()) ?? (await this.search(current));
-      await this.keep(current, touched);
-      const changed = [...current.changes.values()].filter(
-        (seen) => earlier.changes.get(seen.path) !== seen,
-      );
-      return changed.map((seen) => ({ ...seen, at: Date.now() }));
+      await this.keep(current, touched, { isByOthers: false });
+      return { ...current, changes: new Map(current.changes) };
     });
+  }
+
+  /** The files that may differ from an earlier state, if that is known at once. */
+  touchedSince(earlier: FolderState): string[] | undefined {
+    const { current, watch } = this;
+    const touched = current?.snapshot === earlier.snapshot ? watch.peek() : undefined;
+    return current && touched?.concat(changedBetween(earlier, current).map(({ path }) => path));
   }
 
   /** For when git may no longer hold what the snapshot leaves to it. */
@@ -119,7 +126,11 @@ export class Baseline {
     return [...new Set([...paths, ...changes.keys()])];
   }
 
-  private async keep(current: Current, paths: string[]): Promise<Current> {
+  private async keep(
+    current: Current,
+    paths: string[],
+    { isByOthers }: { isByOthers: boolean },
+  ): Promise<Current> {
     const { changes, copied } = current;
     const pace = pacer();
     let room: number = KEPT.bytes;
@@ -128,7 +139,9 @@ export class Baseline {
       if (known?.stamp === stampOf(path, stats) && !mayHideChange(known)) continue;
       const { copies = 0, bytes = 0 } = copied.get(path) ?? {};
       const size = stats?.size ?? 0;
-      const isRestless = size > MB && copies >= RESTLESS.copies && bytes >= RESTLESS.bytes;
+      const isMuch = size > MB && copies >= RESTLESS.copies && bytes >= RESTLESS.bytes;
+      // What a call overwrites can be given back only if its result is kept too.
+      const isRestless = isMuch && (isByOthers || known?.found === KEEPS_CHANGING);
       const refusal = isRestless ? KEEPS_CHANGING : (room -= size) < 0 ? TOO_MUCH : undefined;
       const found = stats ? (refusal ?? (await this.store.keepFile(path, stats))) : null;
       changes.set(path, observationOf(path, stats, found));
@@ -155,6 +168,11 @@ export class Baseline {
     this.work = result.catch(() => (this.current = undefined));
     return result;
   }
+}
+
+/** For two states with one snapshot. */
+export function changedBetween(earlier: FolderState, later: FolderState): Observation[] {
+  return [...later.changes.values()].filter((seen) => earlier.changes.get(seen.path) !== seen);
 }
 
 /** A second write within a tick of the disk's clock leaves the same times. */

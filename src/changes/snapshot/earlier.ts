@@ -11,6 +11,10 @@ import { trackedVersions } from './tracked-content';
 /** A file before the run. `isFromGit` says that only the execute bit of its mode is known. */
 export type Earlier = Sighting & { isFromGit?: boolean };
 
+export function covers({ root, leftOut }: Snapshot, path: string): boolean {
+  return isInside(root, path) && !innermostFolder(leftOut, path);
+}
+
 /** What the snapshot has for each of these paths that it covers. */
 export async function earlierVersions(
   store: Store,
@@ -20,8 +24,7 @@ export async function earlierVersions(
   const copied = new Map(snapshot.files);
   const earlier = new Map<string, Earlier>();
   for (const path of paths) {
-    const isCovered = isInside(snapshot.root, path) && !innermostFolder(snapshot.leftOut, path);
-    const sighting = copied.get(path) ?? (isCovered && { found: null, stamp: '' });
+    const sighting = copied.get(path) ?? (covers(snapshot, path) && { found: null, stamp: '' });
     if (sighting) earlier.set(path, sighting);
   }
   const folders = snapshot.repositories.map(({ folder }) => folder);

@@ -74,6 +74,11 @@ export class TouchWatch {
     return [...touched];
   }
 
+  /** As `take`, but it neither waits nor forgets them. */
+  peek(): string[] | undefined {
+    return this.hasFailed ? undefined : this.touched && [...this.touched];
+  }
+
   dispose(): void {
     this.hasFailed = true;
     this.losses.dispose();

@@ -27,7 +27,7 @@ export interface AttemptPorts {
   /** These files now hold what they should. */
   settled(stories: Story[]): void;
   /** As the lookout's `touched`. */
-  search?: () => Promise<string[] | undefined>;
+  search?: () => string[] | undefined;
 }
 
 /** Follows the files of one attempt while it runs, and keeps what it changes. Only `conclude` throws. */

@@ -8,7 +8,8 @@ import { observationOf, observe } from '../../changes/observe';
 import { Activity } from '../../changes/recording/activity';
 import { Recording, type Start } from '../../changes/recording/recording';
 import type { Story } from '../../changes/recording/story';
-import type { Baseline, FolderState } from '../../changes/snapshot/baseline';
+import { covers } from '../../changes/snapshot/earlier';
+import { changedBetween, type Baseline, type FolderState } from '../../changes/snapshot/baseline';
 import type { Store } from '../../changes/store';
 import type { Observation } from '../../changes/timeline';
 import { locate } from '../../git/work-tree/location';
@@ -31,6 +32,10 @@ export interface BracketPlan {
   secrets: Secrets;
   /** The real paths that the calls name. */
   files: string[];
+  /** Those of them that a file tool is to write. */
+  toolFiles: string[];
+  /** When the bracket before it ended, if this one goes on from that. */
+  since?: number;
   /** For calls that may write any other too. */
   folder?: { baseline: Baseline; state: FolderState };
   /** The real folders in which the calls run. */
@@ -38,6 +43,15 @@ export interface BracketPlan {
   /** False if the calls may have ended without a word, so that each change is in doubt. */
   isWriting: boolean;
   pid: number | undefined;
+}
+
+export interface Closed {
+  at: number;
+  /** The folder as it then was, if it could be kept at once. */
+  state?: FolderState;
+  /** Whether the files have been copied, so that the agent may go on before `conclude` has ended. */
+  isDone: boolean;
+  conclude(kept: (changes: KeptRun) => void): Promise<void>;
 }
 
 /** Records the time from before an agent's calls to after them, as a span of its turn. */
@@ -49,7 +63,7 @@ export class Bracket {
 
   private constructor(
     private readonly plan: BracketPlan,
-    named: [string, Sighting][],
+    private readonly named: [string, Sighting][],
     private readonly ports: BracketPorts,
   ) {
     const { store, turn, folder, files } = plan;
@@ -58,7 +72,7 @@ export class Bracket {
       hookKey: '',
       isTurn: true,
       secrets: plan.secrets,
-      startedAt: Date.now(),
+      startedAt: plan.since ?? Date.now(),
       files: [...named, ...(folder?.state.changes ?? [])],
       hasPrograms: true,
       hasEditor: folders.config.hasEditor,
@@ -77,7 +91,7 @@ export class Bracket {
       isBeingSaved: (path) => writers.saves.has(path),
       earlier: () => folders.before(this.attempt),
       settled: (stories) => ports.settled(stories),
-      search: async () => (await this.changesInFolder())?.map(({ path }) => path),
+      search: () => folder?.baseline.touchedSince(folder.state),
     });
     folders.attempts.add(this.attempt);
     this.activity = new Activity(store, { run: turn, isOnlyInFiles: !folder }, files, true);
@@ -94,10 +108,11 @@ export class Bracket {
 
   /** Throws if the files cannot be kept first. */
   static async open(plan: BracketPlan, ports: BracketPorts): Promise<Bracket> {
-    const { store, folder, files } = plan;
+    const { store, folder, toolFiles } = plan;
+    const files = toolFiles.filter((path) => !folder || !covers(folder.state.snapshot, path));
     await ports.writers.saves.over((path) => files.includes(path));
     const named: [string, Sighting][] = [];
-    for (const path of folder ? [] : files) {
+    for (const path of files) {
       const stats = statOfFile(path);
       named.push([
         path,
@@ -111,43 +126,42 @@ export class Bracket {
     return this.plan.folder !== undefined;
   }
 
-  /** Copies the files as they are now. If that `isDone`, the agent may go on before `conclude` has ended. */
-  async close(): Promise<{
-    isDone: boolean;
-    conclude(kept: (changes: KeptRun) => void): Promise<void>;
-  }> {
+  async close(): Promise<Closed> {
     const { attempt, plan, ports } = this;
     const { folders, writers } = ports;
     this.activity.end();
     this.beating.dispose();
     await writers.saves.over((path) => attempt.span.follows(path));
     folders.beats.now();
-    const seen = plan.folder ? await this.changesInFolder() : this.namedFiles();
+    const at = Date.now();
+    const state = await plan.folder?.baseline.goOnFrom(plan.folder.state).catch(() => undefined);
+    const named = this.named.map(([path]) => observe(plan.store, path));
+    // One that is large or cannot be read is left to the conclusion.
+    const isDone =
+      (!plan.folder || state !== undefined) &&
+      named.every(({ found }) => typeof found !== 'string');
+    const seen = isDone ? [...named, ...this.changesUpTo(state)] : undefined;
     return {
-      isDone: seen !== undefined,
+      at,
+      state,
+      isDone,
       conclude: (kept) =>
         attempt.conclude({ seen, kept }).finally(() => folders.attempts.delete(attempt)),
     };
   }
 
-  private namedFiles(): Observation[] | undefined {
-    const seen = this.plan.files.map((path) => observe(this.plan.store, path));
-    // One that is large or cannot be read is left to the conclusion.
-    return seen.some(({ found }) => typeof found === 'string') ? undefined : seen;
-  }
-
-  private async changesInFolder(): Promise<Observation[] | undefined> {
+  private changesUpTo(state: FolderState | undefined): Observation[] {
     const { folder, files, cwds } = this.plan;
-    if (!folder) return undefined;
-    const seen = await folder.baseline.changesSince(folder.state).catch(() => undefined);
-    const { root } = folder.state.snapshot;
+    if (!folder || !state) return [];
+    const seen = changedBetween(folder.state, state).map((each) => ({ ...each, at: Date.now() }));
+    const { root } = state.snapshot;
     // A worktree that lies inside the folder is another agent's, unless this one works there.
-    const parents = new Set(seen?.map(({ path }) => dirname(path)));
+    const parents = new Set(seen.map(({ path }) => dirname(path)));
     const tops = new Set([...parents].flatMap((parent) => locate(parent)?.top ?? []));
     const others = [...tops].filter(
       (top) =>
         !isInside(top, root) && mainCounterpartOf(top) && !cwds.some((cwd) => isInside(top, cwd)),
     );
-    return seen?.filter(({ path }) => files.includes(path) || !innermostFolder(others, path));
+    return seen.filter(({ path }) => files.includes(path) || !innermostFolder(others, path));
   }
 }

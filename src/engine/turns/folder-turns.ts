@@ -45,6 +45,8 @@ export class FolderTurns {
   readonly sessions = new Map<string, Session>();
   /** Copying all of a home folder, or of one above it, is more than anybody expects. */
   readonly isTooWide: boolean;
+  /** Resolves once what a killed engine was recording is kept, so that no later call is taken for a part of it. */
+  readonly recovered: Promise<void>;
   private readonly store: Store;
   private readonly refs: Refs;
   private kept: { baseline: Baseline; idle: NodeJS.Timeout } | undefined;
@@ -56,7 +58,7 @@ export class FolderTurns {
     this.store = ports.folders.storeOf(workspace);
     this.refs = new Refs(workspace);
     this.isTooWide = isInside(realPath(workspace), realPath(homedir()));
-    void concludeOrphans(this.store).catch(() => undefined);
+    this.recovered = concludeOrphans(this.store).catch(() => undefined);
   }
 
   /** With its latest turn, which an earlier engine may have begun. */

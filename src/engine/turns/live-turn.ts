@@ -16,7 +16,7 @@ import type { TurnLine, TurnLog } from '../../changes/turns/turn-log';
 import type { Secrets } from '../../model/hooks/hook';
 import type { Turn } from '../../model/runs/turn';
 import type { AgentProcess } from './agent-process';
-import { Bracket, type BracketPorts } from './bracket';
+import { Bracket, type BracketPorts, type Closed } from './bracket';
 import type { Reach } from './reach';
 
 /** An agent starts calls that run side by side within this time of each other. */
@@ -55,7 +55,7 @@ export class LiveTurn {
   private failure: Error | undefined;
   /** A call `isStale` if it may have ended without a word, as one does that the person refuses. */
   private readonly calls = new Map<string, OpenCall & { at: number; isStale?: boolean }>();
-  private open: { bracket: Bracket; refs?: RefValues } | undefined;
+  private open: { bracket: Bracket; refs?: Promise<RefValues | undefined> } | undefined;
   private readonly results = new Map<string, Promise<KeptFile[]>>();
   /** Opening and closing brackets, for which the agent waits. */
   private work: Promise<unknown> = Promise.resolve();
@@ -84,7 +84,7 @@ export class LiveTurn {
   /** Keeps what the call may overwrite. If that throws, nothing is recorded of it. */
   begin(id: string, call: OpenCall): Promise<FolderState | undefined> {
     return this.inTurn(async () => {
-      await this.close();
+      const closed = await this.close();
       const now = Date.now();
       for (const other of this.calls.values())
         other.isStale ||= other.caller === call.caller && now - other.at > TOGETHER_MS;
@@ -92,10 +92,10 @@ export class LiveTurn {
       const files = [...(this.calls.get(id)?.files ?? []), ...call.files];
       setBounded(this.calls, id, { ...call, files, at: now }, MAX_OPEN_CALLS);
       try {
-        return await this.reopen();
+        return await this.reopen(closed);
       } catch (error) {
         this.calls.delete(id);
-        await this.reopen().catch(() => undefined);
+        await this.reopen(closed).catch(() => undefined);
         throw error;
       }
     });
@@ -144,30 +144,36 @@ export class LiveTurn {
   private cut(id?: string, between?: () => void): Promise<void> {
     return this.inTurn(async () => {
       if (id === undefined ? !this.isWriting : !this.calls.has(id)) return;
-      await this.close(id);
+      const closed = await this.close(id);
       between?.();
-      await this.reopen().catch((error: unknown) => this.noteProblem(error));
+      await this.reopen(closed).catch((error: unknown) => this.noteProblem(error));
       this.ports.changed();
     });
   }
 
-  private async reopen(): Promise<FolderState | undefined> {
+  /** A call that is under way goes on writing, so the next bracket starts where the last was `closed`. */
+  private async reopen(closed?: Closed): Promise<FolderState | undefined> {
     const calls = [...this.calls.values()];
     if (calls.length === 0) return undefined;
     const { ports, log } = this;
     const isAnywhere = calls.some((call) => call.isAnywhere);
     if (isAnywhere && this.failure) throw this.failure;
     const baseline = isAnywhere ? ports.baseline() : undefined;
-    const keepAll = baseline?.keepAll().catch((error: unknown) => {
-      throw (this.failure = error instanceof Error ? error : new Error(messageOf(error)));
-    });
-    const [state, refs] = await Promise.all([keepAll, baseline && ports.refs.now()]);
+    const refs = baseline && ports.refs.now();
+    const state =
+      baseline &&
+      (closed?.state ??
+        (await baseline.keepAll().catch((error: unknown) => {
+          throw (this.failure = error instanceof Error ? error : new Error(messageOf(error)));
+        })));
     const bracket = await Bracket.open(
       {
         store: log.store,
         turn: log.id,
         secrets: ports.secrets(),
         files: [...new Set(calls.flatMap(({ files }) => files))],
+        toolFiles: [...new Set(calls.flatMap((call) => (call.isAnywhere ? [] : call.files)))],
+        since: state && closed?.state && closed.at,
         folder: baseline && state && { baseline, state },
         cwds: calls.map(({ cwd }) => cwd),
         isWriting: calls.some(({ isStale }) => !isStale),
@@ -179,17 +185,18 @@ export class LiveTurn {
     // Whoever finds the recording after a kill must find its turn too.
     this.flush();
     ports.changed();
+    await refs;
     return state;
   }
 
-  private async close(id = [...this.calls.keys()].at(-1)): Promise<void> {
+  private async close(id = [...this.calls.keys()].at(-1)): Promise<Closed | undefined> {
     const { open, ports } = this;
-    if (!open || id === undefined) return;
+    if (!open || id === undefined) return undefined;
     this.open = undefined;
     const refs = open.bracket.isAnywhere ? ports.refs.now() : undefined;
     const closed = await open.bracket.close();
     const result = this.keep(async () => {
-      this.noteRefs(changesBetween(open.refs, await refs));
+      this.noteRefs(changesBetween(await open.refs, await refs));
       let own: KeptFile[] = [];
       await closed.conclude(({ files, clashes = [] }) => {
         if (clashes.length > 0) ports.clashed(clashes);
@@ -208,6 +215,7 @@ export class LiveTurn {
     );
     setBounded(this.results, id, all, MAX_OPEN_CALLS);
     if (!closed.isDone) await result;
+    return closed;
   }
 
   private noteRefs(changes: RefChange[]): void {

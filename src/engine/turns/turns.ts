@@ -69,6 +69,7 @@ export class Turns {
     )
       return undefined;
     const turns = this.turnsIn(workspace);
+    await turns.recovered;
     const key = sessionKeyFor(agent, event.sessionID);
     const name = event.hook_event_name;
     const known = turns.find(key);
