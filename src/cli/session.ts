@@ -5,6 +5,7 @@ import { stateRoot } from '../base/state-folder';
 import { suggest } from '../base/suggest';
 import { findWorkspace } from '../config/find-workspace';
 import { hookFileIn } from '../config/locations';
+import { hasAgent } from '../connect/install/has-entries';
 import { refreshLauncher } from '../connect/install/launcher';
 import { HookHost } from '../host/hook-host';
 import type { HostOptions } from '../host/options';
@@ -118,6 +119,12 @@ export function tellOfWorkAside(host: HookHost): void {
   host.onDidLog(({ code, message }) => {
     if (code === 'WORK_PUT_BACK' || code === 'ASIDE_FAILED') console.error(printable(message));
   });
+}
+
+/** A connected agent's turns are kept with no hook file. */
+export async function requireHooksOrAgent(session: Session): Promise<void> {
+  const hasFile = session.host.diagnostics.size > 0;
+  if (hasFile || !(await hasAgent(session.workspace))) requireValidHooks(session);
 }
 
 export function requireValidHooks({ host, workspace, flags: { runner } }: Session): void {

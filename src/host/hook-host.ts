@@ -56,7 +56,6 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
   private readonly set: HookSet;
   private options: HostOptions & HostIdentity;
   private recordedElsewhere: string[] = [];
-  private readonly agentsWriting = new Set<string>();
   private enqueueMs: number | undefined;
 
   constructor(options: HostOptions) {
@@ -66,7 +65,8 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
     const engine = (this.engine = new Supervisor({
       config,
       startEngine: () => options.startEngine?.(this.set.expected) ?? forkEngine(),
-      hasCallers: () => this.owners.hasCallers,
+      // A headless host is started by a caller, which may not have reached it yet.
+      hasCallers: () => options.role === 'headless' || this.owners.hasCallers,
       editor: options.editor,
       log,
       ended: (finished) => this.finishedRuns.fire(finished),
@@ -75,10 +75,7 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
         if (update.type === 'called') this.served.fire(update.version);
         if (update.type === 'enqueued') this.enqueueMs = update.ms;
         if (update.type === 'recordedElsewhere') this.recordedElsewhere = update.folders;
-        if (update.type === 'turn') {
-          this.agentsWriting[update.isWriting ? 'add' : 'delete'](update.folder);
-          this.turnChanges.fire(update);
-        }
+        if (update.type === 'turn') this.turnChanges.fire(update);
         if (update.type === 'gate') this.gates.fire(update.gate);
       },
       isApproved: (path, hash) => this.holds.isApproved(path, hash),
@@ -127,6 +124,10 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
   /** Whether a run, or a caller, waits for the engine. */
   get isBusy(): boolean {
     return this.engine.isBusy;
+  }
+
+  get agentsWriting(): Supervisor['agentsWriting'] {
+    return this.engine.agentsWriting;
   }
 
   get sources(): HookSource[] {
@@ -195,8 +196,8 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
   }
 
   mayBeWriting(path: string): boolean {
-    if ([...this.recordedElsewhere, ...this.agentsWriting].some((folder) => isInside(folder, path)))
-      return true;
+    const folders = [...this.recordedElsewhere, ...this.agentsWriting.map(({ folder }) => folder)];
+    if (folders.some((folder) => isInside(folder, path))) return true;
     return this.runs.some(({ event, isOutline, hook }) => {
       if (isOutline ?? event.files.includes(path)) return true;
       const known = this.hookAt(hook.key);

@@ -44,13 +44,8 @@ test('identical calls that arrive together share one new host, and each gets its
   expect(statSync(dirname(addressOf(place))).mode & 0o777).toBe(0o700);
 });
 
-test('a stale socket is replaced, an idle host exits, and without hook files none starts', async () => {
-  const place = dispatchPlace();
-  expect([await place.dispatch('claude', 'PreToolUse'), headlessHosts(place)]).toEqual([
-    undefined,
-    [],
-  ]);
-  place.work.writeHooks([blocks('No')]);
+test('a stale socket is replaced, and an idle host exits', async () => {
+  const place = dispatchPlace([blocks('No')]);
   await place.dispatch('claude', 'PreToolUse');
   await killHost(place);
   expect(

@@ -25,7 +25,12 @@ export function defineServe(program: Command): void {
       role: 'headless',
       listenerFactories: {},
     });
-    const idleMs = Number(process.env.AGENT_HOOKS_IDLE_MS) || IDLE_MS;
+    const chosenMs = Number(process.env.AGENT_HOOKS_IDLE_MS);
+    const idleMs = chosenMs || IDLE_MS;
+    // The rest of a long command would be missing from its turn. A call whose agent may be dead counts as
+    // under way for an hour, which must not overrule a time that the user has chosen.
+    const awaitsAgent = (): boolean =>
+      host.agentsWriting.some(({ knowsWriter }) => knowsWriter || !chosenMs);
     const life = { usedAt: Date.now(), isInterrupted: false };
     const interrupt = onInterrupt(() => (life.isInterrupted = true));
     // The next call then starts a host of the caller's version.
@@ -38,7 +43,7 @@ export function defineServe(program: Command): void {
     const isReachable = (): boolean =>
       existsSync(workspace) && (process.platform === 'win32' || existsSync(address ?? ''));
     while (!life.isInterrupted && host.owners.owns(workspace) && isReachable()) {
-      if (life.usedAt > 0 && host.isBusy) life.usedAt = Date.now();
+      if (life.usedAt > 0 && (host.isBusy || awaitsAgent())) life.usedAt = Date.now();
       if (Date.now() - life.usedAt > idleMs) break;
       await setTimeout(CHECK_MS);
     }

@@ -4,7 +4,7 @@ import { refreshLauncher } from '../../connect/install/launcher';
 import { HEADLESS_LISTENER_FACTORIES } from '../../host/listening/listener-factories';
 import { formatLogEntry, logEntry } from '../../model/runs/log';
 import { withEngineFlags } from '../flags';
-import { requireValidHooks, withSession, type Session } from '../session';
+import { requireHooksOrAgent, withSession, type Session } from '../session';
 import { onInterrupt } from '../signals';
 
 export function defineWatch(program: Command): void {
@@ -28,7 +28,7 @@ async function watch(session: Session): Promise<void> {
   const interrupted = new Promise<void>((resolve) => onInterrupt(resolve));
 
   await host.load();
-  requireValidHooks(session);
+  await requireHooksOrAgent(session);
   const failure = await refreshLauncher(stateRoot(), [workspace]);
   if (failure) console.log(formatLogEntry(failure));
   await host.warnIfUnconnected();

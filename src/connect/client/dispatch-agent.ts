@@ -12,7 +12,7 @@ import { settingsFile } from '../install/settings-file';
 import type { Caller } from './caller';
 import { noteOfIdleGates, placeOf, type AgentInvocation } from './entry-place';
 import { watchFailedCommands } from './failed-output';
-import { fileHolds, mayHaveHooks, takeLostGates } from './hook-files';
+import { fileHolds, takeLostGates } from './hook-files';
 import { withRunGuards } from './run-guards';
 import { shareOf, wholeShare } from './share-call';
 
@@ -69,12 +69,9 @@ export async function dispatchAgent(invocation: AgentInvocation, caller: Caller)
       holdsContext,
       holdsMessage,
     }));
-    let answers: HookAnswer[] = [];
-    if (await mayHaveHooks(workspace, stateRoot, scope)) {
-      if (fault)
-        answers.push(await gates.unavailable(trigger, fault, gistOf(agent, payload.tool_name)));
-      else answers.push(...(await gates.answers(trigger, calls)));
-    }
+    let answers = fault
+      ? [await gates.unavailable(trigger, fault, gistOf(agent, payload.tool_name))]
+      : await gates.answers(trigger, calls);
     if (script) watchFailedCommands(script, share.target);
     if (runGuards !== undefined)
       answers = await withRunGuards(runGuards, 'installed entry', call, answers);

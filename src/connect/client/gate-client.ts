@@ -19,6 +19,8 @@ const REASONS_TO_STORE: Partial<Record<Cause['code'], string>> = {
     'The entry that called is not one of the folder where the agent works. Run "agent-hooks install" there.',
 };
 
+const NOT_KEPT = 'Agent Hooks has kept nothing of this call, so it cannot undo it.';
+
 /** The client's end of the gate path. It always has an answer, if need be without a host. */
 export class GateClient implements Gates {
   constructor(
@@ -43,6 +45,10 @@ export class GateClient implements Gates {
       const stored = { code: cause.code, reason: REASONS_TO_STORE[cause.code] ?? cause.reason };
       const call = { trigger, ...gist, workspaceFolder: workspace };
       await storeRefusal(stateRoot, refusalRecord(call, stored));
+    } else if (trigger === 'PreToolUse' && scope !== 'workspace') {
+      // With that scope, a global entry has brought the same call, and speaks for its turn.
+      const systemMessage = `${answer.systemMessage ?? cause.reason} ${NOT_KEPT}`;
+      return { systemMessage };
     } else if (answer.systemMessage === undefined) {
       console.error(`Agent Hooks could not pass ${trigger} on. ${cause.reason}`);
     }

@@ -26,17 +26,6 @@ import { namesInvalidFiles, triggerPattern } from '../git-hooks/trigger-pattern'
 
 type Scope = HookSource['scope'];
 
-/** False only if no host could have a hook for this folder. */
-export async function mayHaveHooks(
-  workspace: string,
-  stateRoot: string,
-  scope?: Scope,
-): Promise<boolean> {
-  if (versionPathsIn(workspace, stateRoot, scope).length > 0) return true;
-  if (keptGatesOf(workspace, stateRoot, scope).length > 0) return true;
-  return scope !== 'global' && isLeftOut(workspace);
-}
-
 /** Whether the folder's hook file is tracked, and a sparse checkout keeps it off the disk. */
 export async function isLeftOut(folder: string): Promise<boolean> {
   return (await leftOutContent(folder, hookFileIn(folder))) !== undefined;

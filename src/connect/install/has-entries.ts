@@ -9,14 +9,17 @@ import { reachIn, settingsFile } from './settings-file';
 
 /** Whether git or an agent would call the launcher from one of these folders. */
 export async function hasEntries(folders: readonly string[]): Promise<boolean> {
-  const settings = folders.flatMap((folder) =>
-    DIALECT_NAMES.flatMap((agent) => REACHES.map((reach) => settingsFile(agent, reach, folder))),
-  );
-  const found = await Promise.all([
-    ...folders.map(hasGitList),
-    ...[...new Set(settings)].map(async (file) => reachIn(await textIn(file)) !== undefined),
-  ]);
+  const found = await Promise.all([...folders.map(hasGitList), ...folders.map(hasAgent)]);
   return found.includes(true);
+}
+
+/** Whether an agent that works in this folder would. */
+export async function hasAgent(folder: string): Promise<boolean> {
+  const settings = DIALECT_NAMES.flatMap((agent) =>
+    REACHES.map((reach) => settingsFile(agent, reach, folder)),
+  );
+  const texts = await Promise.all([...new Set(settings)].map(textIn));
+  return texts.some((text) => reachIn(text) !== undefined);
 }
 
 /** In a linked worktree or a submodule, `.git` is a file that names the git folder. */

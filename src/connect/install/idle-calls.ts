@@ -1,9 +1,8 @@
-// Shell for the launcher, which ends it early when a call has nothing to do. It decides only the usual
-// cases, and any doubt goes to the client.
+// Shell for the launcher, which ends it early when a call of git has nothing to do. It decides only the
+// usual cases, and any doubt goes to the client. An agent's call always goes on, as its turn is to be kept.
 import { posixPath } from '../../base/paths';
 import { KEPT_ENDINGS, keptHookFiles } from '../../base/state-folder';
 import { hookFileIn, sourcesIn } from '../../config/locations';
-import { DIALECTS } from '../../model/agents';
 import { GIT_HOOK_NAMES, GIT_HOOKS } from '../git-hooks';
 import { namesInvalidFiles, triggerPattern } from '../git-hooks/trigger-pattern';
 import { shellWord } from './shell-word';
@@ -15,18 +14,13 @@ const HOME = process.platform === 'win32' ? '$USERPROFILE' : '$HOME';
 
 export function idleCalls(stateRoot: string): string {
   return `${helpers(stateRoot)}
-case "$1 $2" in
-  'dispatch git') ${gitHookIsIdle()} ;;
-${agentEventIsIdle()}
-esac`;
+[ "$1 $2" = 'dispatch git' ] && ${gitHookIsIdle()}`;
 }
 
 /**
  * `is_absent` fails for a file that may be there, as one in a folder that cannot be searched is.
  * `find_kept` sets `$hooks_kept` to where the state folder mirrors a folder, as `lastValidCopy` does.
  * `is_whole` fails in a checkout that may be sparse, whose hook file may be only in git's index.
- * `drain` reads the payload to its end, as an agent whose write fails reports an error. The shell's own
- * `read` takes one byte at a time, so the launcher becomes `cat` if it can.
  */
 function helpers(stateRoot: string): string {
   const kept = shellWord(keptHookFiles(stateRoot));
@@ -46,9 +40,6 @@ find_kept() {
     *) return 1 ;;
   esac
 }
-has_no_file() { ${HOOK_FILES.map((file) => `is_absent "$1/${file}"`).join(' && ')} && can_search "$1"; }
-is_unused() { has_no_file "$1" && find_kept "$1" && ${[KEPT_ENDINGS.valid, KEPT_ENDINGS.lost, KEPT_ENDINGS.gates].map(lacks).join(' && ')}; }
-has_no_file_above() { has_no_file "$1" && { [ "$1" -ef "$1/.." ] || has_no_file_above "$1/.."; }; }
 is_whole() {
   [ ! -f "$1/.git" ] && [ ! -e "$1/.git/info/sparse-checkout" ] &&
     { [ -e "$1/.git" ] || [ "$1" -ef "$1/.." ] || is_whole "$1/.."; }
@@ -58,11 +49,6 @@ is_known_valid() {
     hooks_mark=$hooks_kept/$hooks_file${KEPT_ENDINGS.loaded}
     [ ! -f "$1/$hooks_file" ] || { [ -e "$hooks_mark" ] && [ ! "$1/$hooks_file" -nt "$hooks_mark" ]; } || return
   done
-}
-drain() {
-  [ ! -x /bin/cat ] || exec /bin/cat >/dev/null
-  while read -r hooks_line; do :; done
-  exit 0
 }
 never_mentions() {
   hooks_pattern=$1 hooks_folder=$2
@@ -91,22 +77,4 @@ function gitHookIsIdle(): string {
   return `[ "$4" = --workspace ] && [ "$5" -ef . ] 2>/dev/null && case $3 in
 ${cases.join('\n')}
   esac`;
-}
-
-/**
- * For an entry that no hook file applies to, and whose person need not be told of one that has gone.
- * A global entry may run the hooks of the project that the agent works in, and at the start of a
- * session it says which hooks it leaves out.
- */
-function agentEventIsIdle(): string {
-  const cases = Object.entries(DIALECTS).map(([agent, { events, projectVariable }]) => {
-    const names = Object.keys(events);
-    const quiet = names.filter((name) => events[name] !== 'SessionStart');
-    const project = projectVariable === undefined ? '.' : `"\${${projectVariable}:-.}"`;
-    return `  'dispatch ${agent}') case "$# $4" in
-    '5 --workspace') case $3 in ${names.join('|')}) is_unused "$5" && is_whole "$5" && is_unused "${HOME}" && drain ;; esac ;;
-    '4 --global') case $3 in ${quiet.join('|')}) is_unused "${HOME}" && has_no_file_above ${project} && drain ;; esac ;;
-  esac ;;`;
-  });
-  return cases.join('\n');
 }

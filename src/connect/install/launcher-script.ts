@@ -30,9 +30,7 @@ export function launcherScript(client: string, stateRoot: string, pipe?: Pipe): 
   return `#!/bin/sh
 # Agent Hooks ${version} wrote this for ${JSON.stringify(process.execPath)}
 # It starts ${JSON.stringify(client)}
-[ -n "\${${GUARDS_VARIABLE}-}" ] || {
 ${idleCalls(stateRoot)}
-}
 hooks_event=$3
 refuse() {
   echo "Agent Hooks could not run its hooks: $1" >&2

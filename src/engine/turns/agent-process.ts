@@ -1,7 +1,8 @@
 import { textOfFile } from '../../base/file-stats';
 import { hasEnded, processTag } from '../../base/process-tag';
 
-const SHELL = /^(?:(?:ba|da|z|k|a)?sh|env)$/;
+/** Linux names the shell of a script, such as our launcher, after that script. */
+const SHELL = /^(?:(?:ba|da|z|k|a)?sh|env|agent-hooks)$/;
 
 /** The process of the agent whose calls these are. Only Linux tells. */
 export class AgentProcess {

@@ -248,8 +248,17 @@ export class Turns {
     const isWriting = (): boolean => [...sessions.values()].some(({ turn }) => turn.isWriting);
     const tell = (): void => {
       news.isWriting = isWriting();
+      const knowsWriter = [...sessions.values()].some(
+        ({ turn }) => turn.isWriting && turn.agent.pid !== undefined,
+      );
       for (const each of news.ids)
-        this.ports.update({ type: 'turn', folder, id: each, isWriting: news.isWriting });
+        this.ports.update({
+          type: 'turn',
+          folder,
+          id: each,
+          isWriting: news.isWriting,
+          knowsWriter,
+        });
       news.ids.clear();
     };
     if (news.ids.size === 0) setTimeout(tell, NEWS_MS).unref();

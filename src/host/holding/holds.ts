@@ -31,8 +31,6 @@ export interface HoldPorts {
   options(): HostOptions;
   ask(inquiry: OriginInquiry): Promise<string[]>;
   askWriter(inquiry: WriterInquiry): Promise<Writer | undefined>;
-  /** Has an engine check the file's patterns. */
-  verify(file: LoadedFile): Promise<void>;
   /** Loads the hook files, which ends in a `review`. */
   load(): Promise<void>;
   log(entry: LogEntry): void;
@@ -192,10 +190,6 @@ export class Holds {
     const { onArrival, defaultRunner } = this.ports.options();
     const files = loaded.filter(({ source }) => source.scope !== 'global' && source.base === base);
     const record = await this.recordOf(base, disk);
-    // A file with patterns and no hooks is checked only once something needs them.
-    if (record.kept?.length)
-      for (const file of files)
-        if (file.isUnchecked && file.expected?.hooks.length === 0) await this.ports.verify(file);
     const inForce = loaded.flatMap((file) => file.inForce ?? []);
     const global = inForce.find(({ source }) => source.scope === 'global');
     const runners = { files: inForce, defaultRunner: defaultRunner ?? global?.defaultRunner };

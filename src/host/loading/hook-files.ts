@@ -116,23 +116,13 @@ export class HookFiles {
     return changed;
   }
 
-  /** Whether a file that some hook depends on still awaits an engine's check. */
+  /** Whether a file still awaits an engine's check. */
   get isUnchecked(): boolean {
-    const { all } = this;
-    if (all.some((file) => file.isUnchecked && file.expected?.hooks.length)) return true;
-    return this.hasHooks && all.some((file) => file.uncheckedSecrets.length > 0);
+    return this.all.some((file) => file.isUnchecked || file.uncheckedSecrets.length > 0);
   }
 
-  private get hasHooks(): boolean {
-    return this.all.some((file) => file.expected?.hooks.length);
-  }
-
-  /**
-   * Puts the versions that were last read into force, or rejects them. With no hooks anywhere, patterns
-   * can wait: a listening host starts no engine for them.
-   */
+  /** Puts the versions that were last read into force, or rejects them. Even with no hook, turns need the secret patterns. */
   async verify(check: (patterns: Patterns) => Promise<Problem[]>): Promise<void> {
-    const { hasHooks } = this;
     let failure: Promise<Problem[]> | undefined;
     // Each later file has to learn that it was not checked, but no engine is tried again for it.
     const checkOnce = (patterns: Patterns): Promise<Problem[]> => {
@@ -141,14 +131,8 @@ export class HookFiles {
       checked.catch(() => void (failure = checked));
       return checked;
     };
-    for (const file of this.all) {
-      const hasPatterns = Boolean(file.expected?.secretPatterns.length);
-      if (!hasHooks && hasPatterns && !file.inForce && this.onChange) continue;
-      await file.verify(hasHooks || hasPatterns ? checkOnce : () => Promise.resolve([]));
-    }
-    // A file that was rejected just now may have brought back hooks, from its last valid version.
-    if (this.hasHooks || !this.onChange)
-      for (const file of this.all) await file.verifySecrets(checkOnce);
+    for (const file of this.all) await file.verify(checkOnce);
+    for (const file of this.all) await file.verifySecrets(checkOnce);
     await failure;
   }
 

@@ -71,7 +71,6 @@ export class HookSet {
       options: () => ports.options(),
       ask: (inquiry) => engine.ask('broughtByGit', inquiry),
       askWriter: (inquiry) => engine.ask('lastWriter', inquiry),
-      verify: (file) => file.verify((patterns) => engine.ask('check', patterns)),
       load: () => this.load(),
       log,
     });
@@ -167,12 +166,11 @@ export class HookSet {
         sources.filter(({ scope }) => isEnabled && (loadsOwn || scope === 'global')),
       );
       const contents = await files.fetch(disk, ports.options().readLeftOut ?? this.askForLeftOut);
-      const hasFiles = [...contents.values()].some((content) => content !== undefined);
       // A caller is waiting already, so the engine starts while the files are parsed.
-      if (isFirst && role === 'headless' && hasFiles) engine.start();
+      if (isFirst && role === 'headless') engine.start();
       const options = ports.options();
-      const serves = options.isEnabled && (role === 'headless' || hasFiles);
-      const claimed = ports.owners.sync(serves ? options.folders : [], options);
+      // A folder with no hook file is claimed too, for its agents' turns. Their first call starts the engine.
+      const claimed = ports.owners.sync(options.isEnabled ? options.folders : [], options);
       for (const { source } of await files.accept(contents)) {
         this.coverage.forgetFailures();
         for (const [key, { file }] of this.killers)

@@ -34,6 +34,16 @@ export interface FinishedRun {
   problems?: EditorProblem[];
 }
 
+type TurnNews = Extract<Update, { type: 'turn' }>;
+
+interface CurrentEngine {
+  engine: WatchedEngine;
+  config?: EngineConfig;
+  born: number;
+  /** By folder, where an agent's call that may write is under way. */
+  writing: Map<string, TurnNews>;
+}
+
 export interface SupervisorPorts {
   /** The same object for as long as nothing changes. */
   config(): EngineConfig;
@@ -51,7 +61,7 @@ export interface SupervisorPorts {
   killer(hook: LiveRun['hook']): void;
 }
 
-/** Keeps an engine going while there are hooks, and loses no event or run when one dies. */
+/** Keeps an engine going while there are hooks or callers, and loses no event or run when one dies. */
 export class Supervisor {
   private readonly mirror = new RunMirror();
   private readonly backlog = new Backlog();
@@ -61,7 +71,7 @@ export class Supervisor {
   /** The records of the runs that ended while no engine could start. */
   private readonly unstored: RunRecord[] = [];
   private readonly whenIdle: (() => void)[] = [];
-  private current: { engine: WatchedEngine; config?: EngineConfig; born: number } | undefined;
+  private current: CurrentEngine | undefined;
   /** A message for each file of a Save All would stall the editor. */
   private readonly posts = new Burst(() => this.sync());
   private holds = 0;
@@ -81,6 +91,11 @@ export class Supervisor {
 
   get isBusy(): boolean {
     return this.mirror.size > 0 || this.backlog.hasCalls;
+  }
+
+  /** One for each folder in which an agent's call that may write is under way. */
+  get agentsWriting(): TurnNews[] {
+    return [...(this.current?.writing.values() ?? [])];
   }
 
   get runs(): LiveRun[] {
@@ -174,7 +189,7 @@ export class Supervisor {
   /** Another host's run may need to know too, but a message for each file of a Save All has its cost. */
   personWrote(paths: string[], save?: AwaitedSave): void {
     const { config, engine } = this.current ?? {};
-    const isOfUse = this.mirror.size > 0 || save !== undefined;
+    const isOfUse = this.mirror.size > 0 || save !== undefined || this.agentsWriting.length > 0;
     if (config && (isOfUse || config.files.some(({ hooks }) => hooks.some(isUndoable))))
       engine?.link.tell('personWrote', paths, save);
   }
@@ -208,7 +223,7 @@ export class Supervisor {
     if (this.isStopped) this.backlog.abandon(stopped());
     if (this.holds > 0 || this.isStopped) return;
     const config = this.ports.config();
-    const isIdle = !this.isBusy && !this.ports.hasCallers();
+    const isIdle = !this.isBusy && !this.ports.hasCallers() && this.agentsWriting.length === 0;
     if (isIdle && config.files.every((file) => file.hooks.length === 0)) {
       this.current?.engine.end();
       this.current = undefined;
@@ -236,7 +251,7 @@ export class Supervisor {
     this.backlog.sendTo(current.engine);
   }
 
-  private launch(): NonNullable<Supervisor['current']> {
+  private launch(): CurrentEngine {
     if (this.isStopped) throw stopped();
     if (this.current) return this.current;
     const gone = new AbortController();
@@ -255,7 +270,7 @@ export class Supervisor {
       this.engines.delete(engine);
       if (this.current?.engine === engine) this.recover(how, this.current);
     });
-    return (this.current = { engine, born: Date.now() });
+    return (this.current = { engine, born: Date.now(), writing: new Map() });
   }
 
   private apply(updates: Update[]): void {
@@ -266,6 +281,10 @@ export class Supervisor {
       this.backlog.apply(update);
       if (update.type === 'log') this.ports.log(update.entry);
       if (update.type === 'ended') this.ports.ended({ ...update, run });
+      if (update.type === 'turn') {
+        if (update.isWriting) this.current?.writing.set(update.folder, update);
+        else this.current?.writing.delete(update.folder);
+      }
       this.ports.heard(update);
       if (update.type === 'session') keepSession(this.sessions, update.key, update.state);
       if (update.type === 'cleared') this.blame.suspects.delete(update.hook);

@@ -73,7 +73,14 @@ export type Update =
   /** The folders in which a hook of another host may be writing. */
   | { type: 'recordedElsewhere'; folders: string[] }
   /** There is news of this turn. An agent `isWriting` in the folder while a call that may write is under way. */
-  | { type: 'turn'; folder: string; id: string; isWriting: boolean }
+  | {
+      type: 'turn';
+      folder: string;
+      id: string;
+      isWriting: boolean;
+      /** The writing agent's process is known, so its death would end the call. */
+      knowsWriter: boolean;
+    }
   /** A suspect ran alone and the engine lived. */
   | { type: 'cleared'; hook: string };
 

@@ -36,65 +36,39 @@ function launcherPlace() {
   return {
     ...place,
     goesOn,
-    local: ['claude', 'PreToolUse', '--workspace', work.path],
-    global: ['claude', 'PreToolUse', '--global'],
     keepCopy: (folder, text?) =>
       keep(lastValidCopy(state.path, folder.at('.kiro/hooks.json')), text),
     markLost: (folder) => keep(lostGatesMark(state.path, folder.at('.kition/hooks.json'))),
   };
 }
 
-describe('an agent’s call', () => {
-  test.each(Object.entries(DIALECTS))('of %s ends at once with no hook file', (agent, dialect) => {
-    const { goesOn, work } = launcherPlace();
-    for (const [event, trigger] of Object.entries(dialect.events)) {
-      expect(goesOn([agent, event, '--workspace', work.path])).toBe(false);
-      expect(goesOn([agent, event, '--global'])).toBe(trigger === 'SessionStart');
-    }
-  });
+test.each(Object.entries(DIALECTS))('a call of %s goes on with no hook file', (agent, dialect) => {
+  const { goesOn, work } = launcherPlace();
+  const [event] = Object.entries(dialect.events).find(([, trigger]) => trigger === 'PreToolUse');
+  expect(goesOn([agent, event, '--workspace', work.path])).toBe(true);
+  expect(goesOn([agent, event, '--global'])).toBe(true);
+});
 
-  test('has all of its payload read', () => {
-    const { goesOn, local } = launcherPlace();
-    expect(goesOn(local, { input: 'x'.repeat(2_000_000) })).toBe(false);
-  });
+describe('one of git’s hooks', () => {
+  const callIn = ({ work }) => ['git', 'post-merge', '--workspace', work.path];
 
   test.each([
-    ['the project has a file', ({ work }) => work.writeHooks([]), [true, true]],
-    ['it has Kition’s', ({ work }) => work.write('.kition/hooks.json'), [true, true]],
-    ['the home folder has one', ({ home }) => home.writeHooks([]), [true, true]],
-    ['a folder above the agent has one', ({ root }) => root.writeHooks([]), [false, true]],
-    ['there is only a folder .kiro', ({ work }) => work.child('.kiro'), [false, false]],
-    ['.kiro leads nowhere', ({ work }) => symlinkSync('.kiro', work.at('.kiro')), [true, true]],
-    ['the project’s file went unseen', (it) => it.keepCopy(it.work), [true, false]],
-    ['its going is yet to be told', (it) => it.markLost(it.work), [true, false]],
-    ['that of the global file is', (it) => it.markLost(it.home), [true, true]],
-    ['only another project’s is', (it) => it.markLost(it.root.child('other')), [false, false]],
+    ['there is only a folder .kiro', ({ work }) => work.child('.kiro'), false],
+    ['.kiro leads nowhere', ({ work }) => symlinkSync('.kiro', work.at('.kiro')), true],
+    ['a file’s going is yet to be told', (it) => it.markLost(it.work), true],
+    ['that of the global file is', (it) => it.markLost(it.home), true],
+    ['only another project’s is', (it) => it.markLost(it.root.child('other')), false],
   ])('where %s', (_name, setUp, expected) => {
     const place = launcherPlace();
     setUp(place);
-    expect([place.goesOn(place.local), place.goesOn(place.global)]).toEqual(expected);
+    expect(place.goesOn(callIn(place))).toBe(expected);
   });
 
-  test('goes on in any doubt', () => {
-    const { goesOn, local, global, root, work } = launcherPlace();
-    const project = root.child('project');
-    project.writeHooks([]);
-    expect([
-      goesOn(['claude', 'PreToolUse', '--workspace', root.at('gone')]),
-      goesOn(['claude', 'PreToolUse', '--workspace', '.']),
-      goesOn(['claude', 'NoSuchEvent', '--workspace', work.path]),
-      goesOn(['claude', 'PreToolUse', 'shared', '.']),
-      goesOn([...local, '--global']),
-      goesOn(local, { env: { HOME: '' } }),
-      goesOn(global, { env: { CLAUDE_PROJECT_DIR: project.path } }),
-    ]).not.toContain(false);
-  });
-
-  test.each(['.', '.kiro'])('goes on if %j cannot be searched', (name) => {
-    const { goesOn, local, root, work } = launcherPlace();
-    const folder = work.child(name).path;
-    chmodSync(root.path, 0o755);
-    const call = () => goesOn(local, { cwd: root.path, ...AS_A_USER });
+  test('goes on if .kiro cannot be searched', () => {
+    const place = launcherPlace();
+    const folder = place.work.child('.kiro').path;
+    chmodSync(place.root.path, 0o755);
+    const call = () => place.goesOn(callIn(place), AS_A_USER);
     expect(call()).toBe(false);
     chmodSync(folder, 0);
     const hasGoneOn = call();
