@@ -6,14 +6,16 @@ import type { BenchOptions } from '../options';
 import type { Measure } from '../report';
 import { inScratch, type Scratch } from '../scratch';
 import { timed } from '../timing';
+import { measureTurns } from './turns';
 
 const FILES = 50_000;
 const UNCOMMITTED = 20;
 /** git reads a file again for as long as it is no older than the index. */
 const AGE_MS = 2100;
 
-/** The same command with and without `access`, from the event to the record. */
-export function measureSnapshot({ workers }: BenchOptions): Promise<Measure[]> {
+/** The same command with and without `access`, from the event to the record. Turns are measured in the same repository. */
+export function measureSnapshot(options: BenchOptions): Promise<Measure[]> {
+  const { workers } = options;
   return inScratch(async (scratch) => {
     for (let n = 0; n < FILES; n++) scratch.write(nameOf(n), `export const n = ${n};\n`);
     await setTimeout(AGE_MS);
@@ -22,6 +24,7 @@ export function measureSnapshot({ workers }: BenchOptions): Promise<Measure[]> {
     scratch.run('git', [...quietly.flatMap((setting) => ['-c', setting]), 'commit', '-qm', 'All']);
     for (let n = 0; n < UNCOMMITTED; n++) scratch.write(nameOf(n), 'not committed\n');
     const inGit = await timeAdded(scratch, workers, 15);
+    const turns = await measureTurns(scratch, options, nameOf);
     rmSync(join(scratch.folder, '.git'), { recursive: true });
     const without = await timeAdded(scratch, workers, 4);
     const measure = (what: string, samples: number[]): Measure => ({
@@ -33,6 +36,7 @@ export function measureSnapshot({ workers }: BenchOptions): Promise<Measure[]> {
       { ...measure('in git', inGit), target: { atMost: 300 } },
       measure('and no git, first run', without.slice(0, 1)),
       measure('and no git, later runs', without.slice(1)),
+      ...turns,
     ];
   });
 }
