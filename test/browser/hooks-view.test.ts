@@ -126,12 +126,13 @@ test('an approval says what it removes, and which pull a hook has missed', LONG,
     await row('Hooks', 'not connected · safe').waitFor();
 
     // The offer outlasts an install from a terminal.
-    expect((await cli(place, ['install', 'claude'])).code).toBe(0);
     await workbench.command('Notifications: Show Notifications');
-    await page
+    const connect = page
       .locator('.notifications-center')
-      .getByRole('button', { name: 'Connect', exact: true })
-      .click();
+      .getByRole('button', { name: 'Connect', exact: true });
+    await connect.waitFor();
+    expect((await cli(place, ['install', 'claude'])).code).toBe(0);
+    await connect.click();
     await page.getByText('Your hooks are connected already.').first().waitFor();
     await workbench.command('Notifications: Clear All Notifications');
 
