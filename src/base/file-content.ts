@@ -17,6 +17,10 @@ export function isLink({ mode }: { mode: number }): boolean {
   return (mode & S_IFMT) === S_IFLNK;
 }
 
+export function isExecutable({ mode }: { mode: number }): boolean {
+  return (mode & 0o100) !== 0;
+}
+
 export function readContent(path: string, { mode }: Stats): Content {
   const file = nativePath(path);
   return { mode, bytes: isLink({ mode }) ? readlinkSync(file, 'buffer') : readFileSync(file) };

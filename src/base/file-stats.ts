@@ -14,6 +14,9 @@ import { unlessThrown } from './unless-thrown';
 /** Some disks keep times in pairs of seconds, so a file can change again this long after and keep its times. */
 export const COARSEST_CLOCK_MS = 2000;
 
+/** A file's times come from a clock that may lag this much. */
+export const CLOCK_LAG_MS = 12;
+
 /** Of the link itself, if it is one. Undefined for whatever cannot be looked at. */
 export function statOf(path: string): Stats | undefined {
   return unlessThrown(() => lstatSync(nativePath(path), { throwIfNoEntry: false }));

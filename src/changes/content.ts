@@ -27,10 +27,6 @@ export function stampOf(path: string, stats: Stats | undefined): string {
     : '';
 }
 
-export function isExecutable({ mode }: { mode: number }): boolean {
-  return (mode & 0o100) !== 0;
-}
-
 /** Of a file or a link, and undefined for anything else. */
 export function statOfFile(path: string): Stats | undefined {
   const stats = statOf(path);

@@ -7,9 +7,6 @@ import { parseJson } from '../base/json';
 import type { Sighting } from './content';
 import { makeFolder } from './private-files';
 
-/** File times come from a coarser clock than ours, which lags it. */
-export const CLOCK_LAG_MS = 12;
-
 const PART = 'log-';
 /** Each part covers this long, so that a short recording reads little. */
 const PART_MS = 5000;

@@ -1,8 +1,7 @@
 import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
-import { isLink, type Content } from '../base/file-content';
+import { isExecutable, isLink, type Content } from '../base/file-content';
 import { encodeNames } from '../base/file-names';
 import { decodeLoosely } from '../base/text';
-import { isExecutable } from './content';
 
 const COMPARE_MS = 2000;
 

@@ -1,7 +1,8 @@
 // Decides whose each change to a file was. No system tells an ordinary program who wrote a file, so
 // this goes by what writers reported, and failing that by who could write at the time.
+import { CLOCK_LAG_MS } from '../../base/file-stats';
 import type { Write } from '../merging/reconcile';
-import { CLOCK_LAG_MS, type Observation } from '../timeline';
+import type { Observation } from '../timeline';
 import type { Period, WriteTimes } from './write-times';
 
 export type Author = Omit<Write, 'found' | 'isPartial'>;

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { CLOCK_LAG_MS } from '../../base/file-stats';
 import { waitForLock } from '../../base/lock';
 import { isSame, stampOf, statOfFile, type Sighting } from '../content';
 import { RunFolder, type KeptFile, type KeptRun } from '../kept-run';
@@ -9,7 +10,7 @@ import { earlierSpellings } from '../snapshot/earlier';
 import { touchedSince } from '../snapshot/snapshot';
 import { misspelledPart, twinsAmong } from '../spelling';
 import type { Store } from '../store';
-import { CLOCK_LAG_MS, type Observation } from '../timeline';
+import type { Observation } from '../timeline';
 import { doubtArrivals } from './arrivals';
 import { foldersOf } from './folders';
 import { BEAT_MS, Recording } from './recording';

@@ -1,8 +1,7 @@
 import { dirname } from 'node:path';
-import { birthOf, statOf } from '../../base/file-stats';
+import { birthOf, CLOCK_LAG_MS, statOf } from '../../base/file-stats';
 import type { KeptFile, KeptRun } from '../kept-run';
 import { misspelledPart, twinsAmong } from '../spelling';
-import { CLOCK_LAG_MS } from '../timeline';
 
 /** The folders that came and went with these files. */
 export function foldersOf(files: KeptFile[], startedAt: number): KeptRun['folders'] {

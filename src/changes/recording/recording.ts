@@ -27,6 +27,8 @@ export interface Start {
   /** Set if only `files` are followed: those of the event. */
   isRoutine?: boolean;
   files: [path: string, sighting: Sighting][];
+  /** By path, in base64, the small ones among `files`. They go into the store only once they change. */
+  texts?: Record<string, string>;
   /** Without any, the run writes only through our file tools, which name each file first. */
   hasPrograms: boolean;
   /** Whether the person's saves are reported. */

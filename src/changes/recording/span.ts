@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { birthOf, changedAt, statOf } from '../../base/file-stats';
+import { birthOf, changedAt, CLOCK_LAG_MS, statOf } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import { writtenByGit } from '../../git/work-tree/authorship';
 import { locate } from '../../git/work-tree/location';
@@ -8,7 +8,7 @@ import { noteOnTimeline, observe, statAt } from '../observe';
 import { remove } from '../private-files';
 import { draftFor, putInPlace, writeDraft } from '../replace';
 import { earlierVersions, type Earlier } from '../snapshot/earlier';
-import { CLOCK_LAG_MS, type Entry, type Observation } from '../timeline';
+import type { Entry, Observation } from '../timeline';
 import type { Circumstances } from './attribute';
 import { BEAT_MS, type Recording, type Start } from './recording';
 import { storyOf, type Story } from './story';
@@ -87,7 +87,13 @@ export class Span {
   }
 
   private async findEarlier(paths: string[]): Promise<void> {
-    const { snapshot } = this.start;
+    const { snapshot, texts } = this.start;
+    for (const path of paths) {
+      const [text, before] = [texts?.[path], this.earlier.get(path)];
+      if (text === undefined || !before?.found || typeof before.found === 'string') continue;
+      const content = { bytes: Buffer.from(text, 'base64'), mode: before.found.mode };
+      this.earlier.set(path, { ...before, found: this.recording.store.hold(content) });
+    }
     const fresh = paths.filter((path) => !this.earlier.has(path));
     if (!snapshot || fresh.length === 0) return;
     const found = await earlierVersions(this.recording.store, snapshot, fresh);

@@ -1,6 +1,6 @@
 // Reads one file's observations as a series of writes, and tells what of them is the run's.
-import { isLink } from '../../base/file-content';
-import { isExecutable, isSame, type Found, type Sighting, type Version } from '../content';
+import { isExecutable, isLink } from '../../base/file-content';
+import { isSame, type Found, type Sighting, type Version } from '../content';
 import type { Edit, KeptFile } from '../kept-run';
 import { reconcile, type Reconciled } from '../merging/reconcile';
 import type { Earlier } from '../snapshot/earlier';

@@ -1,4 +1,5 @@
-import { CLOCK_LAG_MS, type Phase } from '../timeline';
+import { CLOCK_LAG_MS } from '../../base/file-stats';
+import type { Phase } from '../timeline';
 
 export type Period = [from: number, to: number];
 

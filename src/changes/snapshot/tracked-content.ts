@@ -1,8 +1,8 @@
-import { isLink } from '../../base/file-content';
+import { isExecutable, isLink } from '../../base/file-content';
 import { encodeNames } from '../../base/file-names';
 import { readBlobs } from '../../git/answers';
 import { gitBytes, gitNames } from '../../git/git';
-import { isExecutable, type Sighting } from '../content';
+import type { Sighting } from '../content';
 import { GB, MB } from '../limits';
 import type { Store } from '../store';
 import { MAX_LISTING, type IndexCopy } from './index-copy';

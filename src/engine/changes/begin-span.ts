@@ -1,19 +1,21 @@
 import { messageOf } from '../../base/codes';
-import { readContent } from '../../base/file-content';
+import { readContent, type Content } from '../../base/file-content';
 import { pacer } from '../../base/pace';
 import { realPath } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
-import { sightingOf, statOfFile } from '../../changes/content';
+import { sightingOf, statOfFile, type Found } from '../../changes/content';
 import { KEPT } from '../../changes/limits';
 import { Recording, type Start } from '../../changes/recording/recording';
 import { trimTimeline } from '../../changes/retention';
 import { takeSnapshot } from '../../changes/snapshot/snapshot';
-import type { Store } from '../../changes/store';
+import { hashOf, type Store } from '../../changes/store';
 import { writtenPatterns, type EngineConfig } from '../../model/contracts/engine-config';
 import type { AttemptPlan } from '../../model/contracts/engine-worker';
 import { startsPrograms } from './coverage';
 
 const SNAPSHOT_MS = 60_000;
+/** To write each of a commit's files to the store would take longer than most fixers do. */
+const MAX_INLINE_BYTES = 32 * 1024;
 const MAX_EVENT_BYTES = 2 * KEPT.textBytes;
 
 export interface Beginning {
@@ -68,7 +70,13 @@ export async function beginOnEvent(
 ): Promise<(() => [Recording, Start]) | undefined> {
   const { store } = beginning;
   const recording = Recording.of(store, beginning.run);
-  const start = { ...startOf(beginning), isRoutine: true };
+  const texts: Record<string, string> = {};
+  const start = { ...startOf(beginning), isRoutine: true, texts };
+  const hold = (path: string, content: Content): Found => {
+    if (content.bytes.length > MAX_INLINE_BYTES) return store.hold(content);
+    texts[path] = content.bytes.toString('base64');
+    return { hash: hashOf(content.bytes), mode: content.mode };
+  };
   const pace = pacer();
   const keeps: (() => Start['files'][number])[] = [];
   let room = MAX_EVENT_BYTES;
@@ -76,7 +84,7 @@ export async function beginOnEvent(
     const stats = statOfFile(path);
     if (!stats || stats.size > Math.min(room, KEPT.textBytes)) continue;
     const content = unlessThrown(() => readContent(path, stats));
-    if (content) keeps.push(() => [path, sightingOf(path, stats, store.hold(content))]);
+    if (content) keeps.push(() => [path, sightingOf(path, stats, hold(path, content))]);
     room -= stats.size;
     await pace();
   }
