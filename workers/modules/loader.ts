@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { bundlePath } from '../../src/base/bundle-path';
-import { statOfTarget, versionOf } from '../../src/base/file-stats';
+import { CLOCK_LAG_MS, statOfTarget, versionOf } from '../../src/base/file-stats';
 import type { Span } from '../../src/redaction/re2';
 import { StepFailure } from '../step';
 import type { ImportModule } from './import-module';
@@ -28,6 +28,7 @@ export class ModuleLoader {
   async load(path: string): Promise<HookFunction> {
     const known = this.functions.get(path);
     if (known) return known;
+    const startedAt = Date.now() - CLOCK_LAG_MS;
     this.remember(path);
     if (this.stamps.get(path) === '') {
       throw new StepFailure(`The module ${path} does not exist. Check "module".`);
@@ -35,7 +36,7 @@ export class ModuleLoader {
     const { default: main } = (await importModule(pathToFileURL(path).href)) as {
       default?: unknown;
     };
-    for (const file of await loadedFiles(path)) this.remember(file);
+    for (const file of await loadedFiles(path)) this.remember(file, startedAt);
     // Compilers put a CommonJS module's default export one level down.
     const run = typeof main === 'function' ? main : (Object(main) as { default?: unknown }).default;
     if (typeof run !== 'function') {
@@ -45,8 +46,12 @@ export class ModuleLoader {
     return run as HookFunction;
   }
 
-  private remember(path: string): void {
-    if (!this.stamps.has(path)) this.stamps.set(path, stampOf(path));
+  /** An import is known only once it is loaded. If it has changed since `startedAt`, that may be another version. */
+  private remember(path: string, startedAt = Infinity): void {
+    if (this.stamps.has(path)) return;
+    const stats = statOfTarget(path);
+    const isInDoubt = stats && stats.ctimeMs >= startedAt && stats.ctimeMs <= Date.now() + 1;
+    this.stamps.set(path, isInDoubt ? 'unknown' : versionOf(stats));
   }
 }
 
