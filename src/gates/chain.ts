@@ -9,8 +9,11 @@ export interface ChainPorts {
   matches(gate: Hook, event: HookEvent): boolean;
   run(gate: Hook, event: HookEvent): Promise<HookAnswer>;
   /** Comes around the gates that have their turn together, and may `run` them more than once. */
-  takeTurn?(gates: Hook[], run: () => Promise<HookAnswer>): Promise<HookAnswer>;
+  takeTurn?(gates: Hook[], run: RunTurn): Promise<HookAnswer>;
 }
+
+/** Runs a turn's gates once, on the event or on another in its place. */
+export type RunTurn = (instead?: HookEvent) => Promise<HookAnswer>;
 
 /**
  * Runs gates in order, each on the event as those before it left it, until one blocks. Neighbours
@@ -27,8 +30,7 @@ export async function runChain(
   for (const turn of turnsOf(gates)) {
     const matching = turn.filter((gate) => ports.matches(gate, event));
     if (matching.length === 0) continue;
-    const seen = event;
-    const run = async (): Promise<HookAnswer> => {
+    const run: RunTurn = async (seen = event) => {
       // Half a chain has decided nothing.
       signal.throwIfAborted();
       const answers = await Promise.all(matching.map((gate) => ports.run(gate, seen)));

@@ -31,7 +31,7 @@ const UNMERGED = /^u (?:\S+ ){9}(.+)$/s;
 const PARTIAL_INDEX = /^next-index-\d+\.lock$/;
 const STATUS_BYTES = 256 * 1024 * 1024;
 
-/** The index that a commit is made from. Each method starts one git, however many files there are. */
+/** The index that a commit is made from. No method starts more gits for more files. */
 export class StagingArea {
   /** The caller's `env` has the PATH and the settings that the repository's filters need. */
   constructor(
@@ -73,6 +73,13 @@ export class StagingArea {
   async copyTo(folder: string, names: string[]): Promise<void> {
     const args = ['checkout-index', `--prefix=${folder}/`, '-z', '--stdin'];
     if (names.length > 0) await git(this.root, args, { ...this.options, input: listOf(names) });
+  }
+
+  /** Whether git stores this file the same with either kind of line end. */
+  async evensLineEnds(name: string): Promise<boolean> {
+    const hashOf = (input: string): Promise<string> =>
+      git(this.root, ['hash-object', '--stdin', `--path=${name}`], { ...this.options, input });
+    return (await hashOf('line\n')) === (await hashOf('line\r\n'));
   }
 
   stage(names: string[]): Promise<void> {

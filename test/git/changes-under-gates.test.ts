@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
   appendFileSync,
+  chmodSync,
   closeSync,
   existsSync,
   linkSync,
@@ -123,6 +124,54 @@ describe.each([true, false])('with a host: %s', (hasHost) => {
       lines('neat', 'one').trim(),
       mine ? lines('neat', 'bad', 'x') : lines('neat', 'bad'),
       [],
+    ]);
+  });
+
+  test.each([
+    ['the layout', lines('ugly', '  x = 1')],
+    ['a number', lines('ugly', 'x = 2')],
+    ['the line ends', lines('ugly', 'x = 1').replaceAll('\n', '\r\n')],
+  ])('nor is a save that changes only %s', async (_name, saved) => {
+    const tidy = `${PAUSE}; sed -i -E 's/(ugly|[0-9])(\\r?)$/\\1;\\2/' \${files}`;
+    const { work, stage, during } = await placeWith([fixer(tidy)]);
+    stage('a', lines('ugly', 'x = 1'));
+    expect((await during(() => work.write('a', saved))).code).toBe(0);
+    // The save and the fix are on the same line, so the working file may be left without the fix.
+    expect([work.git('show', 'HEAD:a'), work.read('a').replaceAll(';', '')]).toEqual([
+      lines('ugly;', 'x = 1;').trim(),
+      saved,
+    ]);
+  });
+
+  test("nor is a save in the fixer's second run", async () => {
+    const second = `[ -e ../once ] && { ${PAUSE}; }; touch ../once; ${FIX}`;
+    const { work, stage, during } = await placeWith([fixer(second)]);
+    stage('a', lines('ugly', 'one'));
+    expect((await during(() => work.write('a', lines('ugly', '  one')))).code).toBe(0);
+    expect([work.git('show', 'HEAD:a'), work.read('a')]).toEqual([
+      lines('neat', 'one').trim(),
+      lines('neat', '  one'),
+    ]);
+  });
+
+  test('nor is a save just as the fix is being staged', async () => {
+    const { root, work, env, stage, during, commit } = await placeWith([fixer()]);
+    const git = `#!/bin/sh\ncase $* in *update-index*) ${PAUSE};; esac\nPATH=\${PATH#*slow-git:}; exec git "$@"`;
+    chmodSync(root.write('slow-git/git', git), 0o755);
+    const hook = work.read('.git/hooks/pre-commit');
+    work.write(
+      '.git/hooks/pre-commit',
+      hook.replace('\n', `\nPATH=${root.at('slow-git')}:${env.PATH}\n`),
+    );
+    stage('a', lines('ugly', 'one'));
+    expect(await during(() => work.write('a', lines('neat', 'mine')))).toEqual({
+      code: 1,
+      output: expect.stringContaining('a changed at that very moment'),
+    });
+    expect((await commit()).code).toBe(0);
+    expect([work.git('show', 'HEAD:a'), work.read('a')]).toEqual([
+      lines('neat', 'one').trim(),
+      lines('neat', 'mine'),
     ]);
   });
 
@@ -297,7 +346,8 @@ describe("a gate's own changes", () => {
   const counted = (command) => `echo >> ../runs; ${command}`;
 
   test.each([
-    ['changes only the layout', fixer(counted("sed -i 's/$/;/' a")), 'ugly 1;', 1],
+    ['changes only the layout', fixer(counted("sed -i 's/$/;/' a")), 'ugly 1;', 2],
+    ['writes the same text anew', fixer(counted('sed -i s/none// a')), 'ugly 1', 1],
     ['changes words', fixer(counted(FIX)), 'neat 1', 2],
     ['writes the time', fixer(counted('sed -i "s/1/$(date +%s%N)/" a')), /^ugly \d{19}$/, 2],
     [
@@ -313,6 +363,44 @@ describe("a gate's own changes", () => {
     expect(work.git('show', 'HEAD:a')).toMatch(text);
     expect([work.git('status', '--short'), root.read('runs').length]).toEqual(['', runs]);
     expect(work.has('.git/agent-hooks-aside')).toBe(false);
+  });
+
+  test('a second run gets only the files that changed, and the first run has the answer', async () => {
+    const list = 'for f in ${files}; do basename "$f"; done | xargs >> ../runs';
+    const { root, work, stage, commit } = await commitPlace([
+      fixer(`${list}; ${IN_PLACE}; ${JUDGE}`),
+    ]);
+    stage('a', 'ugly');
+    stage('b', 'bad');
+    expect((await commit()).code).toBe(1);
+    expect([root.lines('runs'), work.git('show', ':a')]).toEqual([['a b', 'a'], 'ugly']);
+  });
+
+  test('the layout of a hook file is fixed along with other files', async () => {
+    const { work, stage, commit } = await commitPlace([fixer("sed -i '1s/^/ /' ${files}")]);
+    work.git('add', '--force', '.kiro/hooks.json');
+    stage('a', 'ugly\n');
+    expect(await commit()).toEqual({ code: 0, output: expect.not.stringContaining('No fix') });
+    expect([work.read('a'), work.git('status', '--short')]).toEqual([' ugly\n', '']);
+  });
+
+  test.each([
+    [['check'], /^passed/gm],
+    [['check', '--json'], /"hook": ?"fix"/g],
+  ])('%j shows a fixer that runs twice once', async (args, shown) => {
+    const place = await commitPlace([fixer(counted(FIX))]);
+    place.stage('a', 'ugly');
+    const { stdout } = await cli(place, args);
+    expect([stdout.match(shown)?.length, place.root.read('runs').length]).toEqual([1, 2]);
+  });
+
+  test('so does the log, and the history has both runs', async () => {
+    const place = await commitPlace([fixer(`echo said it; ${FIX}`)]);
+    const { log, settled } = await startHost(undefined, place.hostOptions, place);
+    place.stage('a', 'ugly');
+    expect((await place.commit()).code).toBe(0);
+    await expect.poll(settled).toHaveLength(2);
+    expect(log().match(/said it/g)).toHaveLength(1);
   });
 
   test.each([FIX, IN_PLACE])('two fixers change the same line: %s', async (command) => {

@@ -65,6 +65,22 @@ describe.each(['main', 'linked'])("git's variables in the %s worktree", (where) 
   });
 });
 
+test("a gate's git in another repository that reaches the commit's index blocks the commit", async () => {
+  // As on Windows, where the whole gate has the variable.
+  const stray = `export GIT_INDEX_FILE="../$(basename "$(dirname "$(git rev-parse --git-common-dir)")")/.git/worktrees/linked/index.lock"
+    git init -q ../beside; cd ../beside; echo one > junk; git add junk`;
+  const place = await commitPlace([commitGate('tests', { command: stray })]);
+  place.base({ a: 'one\n' });
+  const tree = place.root.child('linked');
+  place.work.git('worktree', 'add', '-q', tree.path);
+  tree.write('a', 'two');
+  expect(await place.startGit(['commit', '-am', 'Change'], tree).done).toEqual({
+    code: 1,
+    output: expect.stringMatching(/"tests" ran git in .*beside on this commit's index/),
+  });
+  expect([tree.git('ls-files'), tree.read('a')]).toEqual(['a', 'two']);
+});
+
 test('a merge commit runs the gates on what it brings, deletions included', async () => {
   const { root, work, base, startGit } = await commitPlace([
     commitGate('lint', { command: LIST }),

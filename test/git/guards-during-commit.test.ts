@@ -87,3 +87,83 @@ test('a guard that is part of the commit goes aside, and only the calls that nee
   place.root.write('go');
   expect([(await git.done).code, await waiting]).toMatchObject([0, { decision: 'block' }]);
 });
+
+describe('a call that is under way when its guard goes aside', () => {
+  const HOLD = `touch ../began; ${until('../read')}`;
+  const WAIT = `import { execSync } from 'node:child_process';
+    const wait = (line) => execSync(line, { cwd: new URL('.', import.meta.url) });`;
+  const DONE = `touch ../has-read; ${until('../end')}`;
+
+  test.each([
+    [
+      'a script',
+      { command: `${HOLD}; (. ./rules.sh); s=$?; ${DONE}; exit $s` },
+      'rules.sh',
+      SCRIPT,
+    ],
+    [
+      'a file that the environment names',
+      { command: `${HOLD}; sh "$RULES"; s=$?; ${DONE}; exit $s` },
+      'rules.sh',
+      SCRIPT,
+    ],
+    ["a module's import", { module: 'guard.mjs' }, 'rules.cjs', MODULE],
+  ])('does not go by the staged version of %s', async (_name, keys, file, texts) => {
+    const place = await commitPlace([pause, gate('guard', keys)]);
+    const { root, work } = place;
+    work.write(
+      'guard.mjs',
+      `${WAIT}
+      wait(${JSON.stringify(HOLD)});
+      const rules = await import('./rules.cjs');
+      wait(${JSON.stringify(DONE)});
+      export default rules.default;`,
+    );
+    place.stage(file, ...texts);
+    const { host } = await startHost(undefined, place.hostOptions, place);
+    const call = host.fire(
+      { fields: bash('ls'), env: { ...place.env, RULES: work.at(file) } },
+      work.path,
+    );
+    await expect.poll(() => root.has('began')).toBe(true);
+    const git = await midCommit(place);
+    root.write('read');
+    await expect.poll(() => root.has('has-read')).toBe(true);
+    root.write('go');
+    // Nothing of the commit is left by the time that the guard answers.
+    expect((await git.done).code).toBe(0);
+    root.write('end');
+    expect(await call).toMatchObject({
+      answer: { decision: 'block', reason: expect.stringContaining('mine') },
+    });
+  });
+
+  test('waits for it, if an earlier gate has had the call until then', async () => {
+    const place = await commitPlace([
+      pause,
+      gate('first', { command: `${HOLD}; touch ../has-read` }),
+      gate('guard', { command: 'echo >> ../runs; sh rules.sh' }),
+    ]);
+    const { root } = place;
+    place.stage('rules.sh', ...SCRIPT);
+    const { emit } = await startHost(undefined, place.hostOptions, place);
+    const call = emit(bash('ls'));
+    await expect.poll(() => root.has('began')).toBe(true);
+    await midCommit(place);
+    root.write('read');
+    await expect.poll(() => root.has('has-read')).toBe(true);
+    root.write('go');
+    expect([await call, root.read('runs')]).toMatchObject([{ decision: 'block' }, '\n']);
+  });
+
+  test('is not run again for a commit that it makes itself', async () => {
+    const place = await commitPlace([
+      commitGate('pass', { command: 'true' }),
+      gate('commit', { command: 'echo >> ../runs; sh own.sh' }),
+    ]);
+    place.stage('own.sh', 'true', 'git commit -qm Own');
+    const { host } = await startHost(undefined, place.hostOptions, place);
+    await host.fire({ fields: bash('ls'), env: place.env }, place.work.path);
+    expect([place.work.git('log', '--format=%s'), place.root.read('runs')]).toEqual(['Own', '\n']);
+  });
+});

@@ -16,6 +16,7 @@ test.each([
 test.each([
   ['another time stamp', 'at 10:59\nx = 1\n', 'at 11:00\nx = 1\n', true],
   ['a number that only one run saw changed', 'at 11:00\nx = 2\n', 'at 11:00\nx = 1\n', false],
+  ['a number in a line that both have tidied', 'at 09:00\nx = 2;\n', 'at 09:00\nx = 1;\n', false],
   ['other words', 'at noon\nx = 1\n', 'at dusk\nx = 1\n', false],
 ])('two runs that differ by %s', (_name, first, second, expected) => {
   expect(isSameChange(bytes('at 09:00\nx = 1\n'), bytes(first), bytes(second))).toBe(expected);

@@ -3,8 +3,7 @@ import { statOf } from '../../base/file-stats';
 import { relativePosix } from '../../base/paths';
 import { GateDisplay } from '../../connect/client/gate-display';
 import { CALLER_LEFT } from '../../gates/decide';
-import type { HookAnswer } from '../../model/answers/answer';
-import type { Call } from '../../model/contracts/gate-calls';
+import type { Call, CallResult } from '../../model/contracts/gate-calls';
 import { printable } from '../../model/runs/log';
 import type { RunRecord } from '../../model/runs/record';
 import { callsFor, commitGatesOf, type FileChoice } from '../check-calls';
@@ -37,12 +36,14 @@ async function check(session: Session, choice: FileChoice): Promise<void> {
   const display = new GateDisplay();
   host.onDidFinishRun((record) => records.push(record));
   host.onDidReportGate((gate) => display.show(gate));
-  const answers = await askGates(session, calls).finally(() => display.stop());
-  if (!answers) {
+  const results = await askGates(session, calls).finally(() => display.stop());
+  if (!results) {
     process.exitCode = EXIT.interrupted;
     return;
   }
 
+  const answers = results.map(({ answer }) => answer);
+  const counted = new Set(results.flatMap(({ runIds }) => runIds));
   const blocks = answers.filter(({ decision }) => decision === 'block' || decision === 'ask');
   for (const { systemMessage, additionalContext } of answers)
     for (const text of [systemMessage, additionalContext]) if (text) warn(text);
@@ -54,7 +55,7 @@ async function check(session: Session, choice: FileChoice): Promise<void> {
     warn(`The gates wrote to ${changed.length} file(s), and nothing was staged: ${names}`);
   }
   if (records.length === 0) warn(`No gate ran. ${whyNone(gates.length, choice)}`);
-  if (flags.json) printJson(records);
+  if (flags.json) printJson(records.filter(({ id }) => counted.has(id)));
   else if (records.length > 0) console.log(display.summary());
   if (blocks.length > 0) process.exitCode = EXIT.failed;
 }
@@ -63,19 +64,19 @@ async function check(session: Session, choice: FileChoice): Promise<void> {
 async function askGates(
   { host, workspace }: Session,
   calls: Call[],
-): Promise<HookAnswer[] | undefined> {
+): Promise<CallResult[] | undefined> {
   const controller = new AbortController();
   const interrupt = onInterrupt(() => controller.abort(CALLER_LEFT));
-  const answers: HookAnswer[] = [];
+  const results: CallResult[] = [];
   try {
     for (const call of calls)
-      answers.push((await host.fire(call, workspace, undefined, controller.signal)).answer);
+      results.push(await host.fire(call, workspace, undefined, controller.signal));
   } catch (error) {
     if (!controller.signal.aborted) throw error;
   } finally {
     interrupt.dispose();
   }
-  return controller.signal.aborted ? undefined : answers;
+  return controller.signal.aborted ? undefined : results;
 }
 
 /** A formatter passes by mending a file, which in CI would go unseen. */

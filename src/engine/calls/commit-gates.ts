@@ -1,4 +1,5 @@
 import { messageOf } from '../../base/codes';
+import { pacer } from '../../base/pace';
 import { noteOn } from '../../git/aside/notes';
 import type { StagedView } from '../../git/aside/staged-view';
 import type { HookAnswer } from '../../model/answers/answer';
@@ -11,6 +12,26 @@ export interface GateResult {
   hasFinished: boolean;
 }
 
+/** Runs a turn's gates once. A fixer may be spared the files that are not among `names`. */
+type Run = (part?: { fixer: Hook; names: string[] }) => Promise<HookAnswer>;
+
+interface FirstRun {
+  answer: HookAnswer;
+  fixer: Hook;
+  /** The files that changed in it. */
+  names: string[];
+}
+
+/** What is known of the files that changed in a run. */
+interface Changes {
+  /** These may be saves, so that the gate may not have seen the staged text. */
+  doubtful: string[];
+  /** A second run could show nothing of these. */
+  plain: Set<string>;
+  /** Whether all that changed in the run before has changed in the same way. */
+  isAsBefore: boolean;
+}
+
 /** How often gates run before a commit that keeps changing under them is blocked. */
 export const MAX_RUNS = 3;
 
@@ -19,6 +40,10 @@ export class CommitGates {
   /** Set once someone other than a gate has staged something. All gates must then start over. */
   isOutdated = false;
   private unfinished = 0;
+  /** Set once a gate has written another repository's files into the index. No new start can mend that. */
+  private stranger: string | undefined;
+  /** While a fixer is run again to see what it changes: the run before, whose answer stands if it does the same. */
+  private repeating: FirstRun | undefined;
   /** The files that the editor says it has saved during this run of a gate. */
   private readonly saved = new Set<string>();
 
@@ -37,25 +62,32 @@ export class CommitGates {
   }
 
   /** For each run of a gate. */
-  async follow(start: () => Promise<GateResult>): Promise<HookAnswer> {
+  async follow(start: (isRepeat: boolean) => Promise<GateResult>): Promise<HookAnswer> {
     this.unfinished++;
-    const { answer, hasFinished } = await start();
+    const { answer, hasFinished } = await start(this.repeating !== undefined);
     if (hasFinished) this.unfinished--;
     return answer;
   }
 
-  /** For one gate, or several that run side by side. `run` runs them all once. */
-  async takeTurn(gates: Hook[], run: () => Promise<HookAnswer>): Promise<HookAnswer> {
+  /** For one gate, or several that run side by side. */
+  async takeTurn(gates: Hook[], run: Run): Promise<HookAnswer> {
     const { view } = this;
     const fixer = gates.find(({ stageFixes }) => stageFixes);
     await view.showAgain(await view.changed(), { isEdit: true });
-    for (let runs = 1; ; runs++) {
+    this.repeating = undefined;
+    /** The files whose fix needs no second run. */
+    const settled = new Set<string>();
+    for (let runs = 0, isFirst = true; ; isFirst = false) {
       if (await this.isRestaged()) return { decision: 'block' };
       if (fixer) await view.beforeFixer();
       await view.index.forgetGates();
       this.saved.clear();
       const { unfinished } = this;
-      const answer = await run();
+      const repeating: FirstRun | undefined = this.repeating;
+      const answer = await run(repeating);
+      if (!repeating) runs++;
+      this.stranger = await view.index.strangerInIndex();
+      if (this.stranger !== undefined) return spoiled(this.stranger, gates);
       if (await this.isRestaged({ hasGateRun: true })) return { decision: 'block' };
       // It may have been stopped in the middle of a file.
       if (this.unfinished > unfinished || !this.mayStage()) {
@@ -65,18 +97,32 @@ export class CommitGates {
         });
       }
       const changed = await view.changed();
-      const doubtful = await this.doubtfulAmong(changed, fixer);
-      if (doubtful.length === 0 && fixer) return this.withFixes(fixer, changed, answer);
-      if (doubtful.length === 0)
+      const { doubtful, plain, isAsBefore } = await this.sort(changed, fixer);
+      const fixes = [...new Set([...settled, ...changed])].filter((it) => !view.exposed.has(it));
+      if (repeating) {
+        const agrees = objects(repeating.answer) || !objects(answer);
+        if (doubtful.length === 0 && isAsBefore && agrees)
+          return this.withFixes(repeating.fixer, fixes, repeating.answer);
+      } else if (doubtful.length === 0) {
+        if (fixer) return this.withFixes(fixer, fixes, answer);
         return mergeAnswers(answer, notStaged(await view.differing(changed), gates));
-      if (runs === MAX_RUNS) return keptChanging(doubtful, gates);
-      await view.showAgain(changed, { isEdit: false });
+      } else if (runs === MAX_RUNS) return keptChanging(doubtful, gates);
+
+      await view.noteFixes([...plain]);
+      const names = changed.filter((name) => !plain.has(name));
+      for (const name of plain) settled.add(name);
+      for (const name of names) settled.delete(name);
+      // After a save that is known, this answer cannot stand.
+      const mayStand = isFirst && !names.some((it) => this.saved.has(it));
+      this.repeating = fixer && mayStand ? { answer, fixer, names } : undefined;
+      await view.showAgain(names, { isEdit: false });
     }
   }
 
   /** Whether someone other than a gate has changed what is staged. */
   async isRestaged({ hasGateRun = false } = {}): Promise<boolean> {
     const { view } = this;
+    if (this.stranger !== undefined) return false;
     const names = await view.index.restaged();
     if (names.length === 0) return this.isOutdated;
     if (hasGateRun && (await view.index.hasGateStaged())) view.followGate(names);
@@ -84,17 +130,21 @@ export class CommitGates {
     return this.isOutdated;
   }
 
-  /** The changes that may be a save, so that the gate may not have seen the staged text. */
-  private async doubtfulAmong(changed: string[], fixer: Hook | undefined): Promise<string[]> {
+  private async sort(changed: string[], fixer: Hook | undefined): Promise<Changes> {
     const unclaimed = changed.filter((name) => !this.saved.has(name));
+    const { repeated, isAsBefore } = await this.view.repeated(unclaimed);
     const doubtful = changed.filter((name) => this.saved.has(name));
-    const repeated = await this.view.repeated(unclaimed);
+    const plain = new Set<string>();
     // A model does not make the same change twice, so a second run would show nothing.
-    if (fixer?.steps.some(({ type }) => type === 'prompt')) return doubtful;
-    for (const name of unclaimed)
-      if (!repeated.has(name) && !(fixer && (await this.view.isPlainFix(name))))
-        doubtful.push(name);
-    return doubtful;
+    const canRepeat = !fixer?.steps.some(({ type }) => type === 'prompt');
+    const pace = pacer();
+    for (const name of canRepeat ? unclaimed : []) {
+      if (repeated.has(name)) continue;
+      if (fixer && this.view.isPlainFix(name)) plain.add(name);
+      else doubtful.push(name);
+      await pace();
+    }
+    return { doubtful, plain, isAsBefore };
   }
 
   private async withFixes({ id }: Hook, names: string[], answer: HookAnswer): Promise<HookAnswer> {
@@ -134,6 +184,11 @@ function notStaged(names: string[], gates: Hook[]): HookAnswer {
       `${list} changed in each run of ${idsOf(gates)}, and that change is not staged. If it is a fix, give the hook "stageFixes": true.`,
   );
   return { systemMessage };
+}
+
+function spoiled(stranger: string, gates: Hook[]): HookAnswer {
+  const reason = `${idsOf(gates)} ran git in ${stranger} on this commit's index, so the commit would hold the wrong files. Unset GIT_INDEX_FILE for that git, or stage with "git add" and commit without -a or file names.`;
+  return { decision: 'block', reason };
 }
 
 function keptChanging(names: string[], gates: Hook[]): HookAnswer {

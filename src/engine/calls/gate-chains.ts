@@ -16,9 +16,12 @@ import { traitsOf } from '../../model/triggers';
 import type { CurrentRedactor } from '../current-redactor';
 import type { Catalog } from '../matching/catalog';
 import type { GateRuns } from '../scheduling/gate-runs';
+import { AgentGates } from './agent-gates';
 import type { GateResult } from './commit-gates';
 import { repositoryIn, withStagedFiles } from './complete-event';
+import { CountedRuns } from './counted-runs';
 import { followingMessage } from './follow-message';
+import { narrowed } from './narrowed';
 import { judgePush, type PushCall } from './push-gates';
 import type { CommitChain, UnstagedWork } from './unstaged-work';
 
@@ -45,6 +48,14 @@ export interface Asking {
   pid?: number;
 }
 
+interface RunOptions {
+  checkout?: Checkout;
+  /** As in `LiveRun`. */
+  isRepeat?: boolean;
+  /** Of the runs that share it, the caller hears of one. */
+  key?: string;
+}
+
 /** Runs the chain of gates on one event. It knows nothing of sessions or background hooks. */
 export class GateChains {
   constructor(private readonly ports: GateChainPorts) {}
@@ -67,7 +78,7 @@ export class GateChains {
             .gatesOn(event.hook_event_name)
             .filter(ofScope(scope))
             .filter(({ guard }) => !onlyHides || guard === 'secret-output');
-    const runIds: string[] = [];
+    const counted = new CountedRuns(onGate);
     let label: string | undefined;
     const matches = (gate: Hook, seen: HookEvent): boolean =>
       only === undefined ? catalog.matches(gate, seen) : gate.key === only;
@@ -75,29 +86,41 @@ export class GateChains {
       gate: Hook,
       seen: HookEvent,
       env = given,
-      checkout?: Checkout,
+      { checkout, isRepeat, key = gate.key }: RunOptions = {},
     ): Promise<GateResult> => {
       label ??= labelOf(event, redact);
       const audit = ports.auditOf(seen);
-      const run = { ...newRun(gate, { event: seen, env, label, audit }), isGate: true, checkout };
-      runIds.push(run.id);
-      onGate?.({ run: run.id, hook: gate.id, state: 'running' });
+      const run = {
+        ...newRun(gate, { event: seen, env, label, audit }),
+        isGate: true,
+        checkout,
+        isRepeat,
+      };
+      const end = counted.begin(key, { run: run.id, hook: gate.id });
       const { answer: own, status } = await ports.gateRuns.run(run, signal);
       const answer = withoutStaleGrant(own, gate, missingGates);
-      const state = stateOf({ ...answer, status }, gate.onError === 'warn');
-      onGate?.({ run: run.id, hook: gate.id, state, durationMs: Date.now() - run.queuedAt });
-      return { answer, hasFinished: status === 'succeeded' || status === 'skipped' };
+      const hasFinished = status === 'succeeded' || status === 'skipped';
+      end(stateOf({ ...answer, status }, gate.onError === 'warn'), !isRepeat || !hasFinished);
+      return { answer, hasFinished };
     };
     const env = given ?? process.env;
     const isSkipped = (gate: Hook): boolean => skipOf(gate, env) !== undefined;
+    const agentGates =
+      traitsOf(event.hook_event_name).source === 'agent'
+        ? new AgentGates(ports.unstagedWork, { folder: event.context.workspaceFolder, env, signal })
+        : undefined;
     const chain: CommitChain = async (own, commit) => {
+      const current = commit?.isStale ? await withStagedFiles(event) : event;
       const run = async (gate: Hook, seen: HookEvent): Promise<HookAnswer> =>
         commit && !isSkipped(gate)
-          ? commit.gates.follow(() => start(gate, seen, own))
+          ? commit.gates.follow((isRepeat) => start(gate, seen, own, { isRepeat }))
           : (await start(gate, seen)).answer;
       const takeTurn: ChainPorts['takeTurn'] = (turn, runAll) =>
-        commit && !turn.every(isSkipped) ? commit.gates.takeTurn(turn, runAll) : runAll();
-      const current = commit?.isStale ? await withStagedFiles(event) : event;
+        commit && !turn.every(isSkipped)
+          ? commit.gates.takeTurn(turn, (part) =>
+              runAll(part && narrowed(current, part.names, part.fixer, catalog)),
+            )
+          : (agentGates?.takeTurn(turn, runAll) ?? runAll());
       const chainPorts = { matches, run: followingMessage(run, given, signal), takeTurn };
       return runChain(gates, current, chainPorts, signal);
     };
@@ -107,27 +130,20 @@ export class GateChains {
       liveFolder: ports.config().liveFolder,
       needsTree: (seen) =>
         gates.some((gate) => !isRule(gate) && !isSkipped(gate) && matches(gate, seen)),
-      chain: (seen, own, checkout) => {
+      chain: (seen, own, { commit, checkout } = { commit: '' }) => {
         const run = async (gate: Hook): Promise<HookAnswer> =>
-          (await start(gate, seen, own, checkout)).answer;
+          (await start(gate, seen, own, { checkout, key: commit + gate.key })).answer;
         return runChain(gates, seen, { matches, run }, signal);
       },
     };
     // With `--file`, a person tries the gate on a file of the work tree.
     const isPush = event.hook_event_name === 'GitPrePush' && fileOf(event) === undefined;
     const willRun = (gate: Hook): boolean => !isSkipped(gate) && matches(gate, event);
-    const ofAgent = async (): Promise<HookAnswer> => {
-      const call = { folder: event.context.workspaceFolder, env, signal };
-      const note = await ports.unstagedWork.awaitFilesOf(gates, willRun, call);
-      return mergeAnswers(note, await chain(env));
-    };
     const ofCommit = (): Promise<HookAnswer> => {
       const call = { ...repositoryIn(event), files: event.files, env, pid, signal };
       return ports.unstagedWork.around({ ...call, hasGates: gates.some(willRun) }, chain);
     };
-    const isOfAgent = traitsOf(event.hook_event_name).source === 'agent';
-    const ofOther = isOfIndex ? ofCommit : isOfAgent ? ofAgent : () => chain(env);
-    const said = isPush ? judgePush(event, push) : ofOther();
+    const said = isPush ? judgePush(event, push) : isOfIndex ? ofCommit() : chain(env);
     const answer = mergeAnswers(missing, await said);
     // Gates that were cancelled have decided nothing.
     signal.throwIfAborted();
@@ -138,7 +154,7 @@ export class GateChains {
     ].map((text) => text && redact(text));
     return {
       answer: withoutUnset({ ...answer, reason, additionalContext, systemMessage }),
-      runIds,
+      runIds: counted.ids,
     };
   }
 

@@ -1,4 +1,5 @@
 // A push's gates judge each commit that it puts at the tip of a ref, whatever the work tree holds.
+import { statOf, versionOf } from '../../base/file-stats';
 import { spelledAsIn } from '../../base/paths';
 import { pushedFiles } from '../../git/push';
 import { withPrivateCheckout } from '../../git/pushed/private-checkout';
@@ -19,8 +20,12 @@ export interface PushCall {
   liveFolder: string;
   /** Whether a gate that can look at files would run on this event. */
   needsTree(event: PushEvent): boolean;
-  /** Runs the gates, in the work tree unless it is given a checkout. */
-  chain(event: PushEvent, env: NodeJS.ProcessEnv, checkout?: Checkout): Promise<HookAnswer>;
+  /** Runs the gates on a commit, in the work tree unless it is given a checkout. */
+  chain(
+    event: PushEvent,
+    env: NodeJS.ProcessEnv,
+    on?: { commit: string; checkout?: Checkout },
+  ): Promise<HookAnswer>;
 }
 
 export async function judgePush(event: PushEvent, call: PushCall): Promise<HookAnswer> {
@@ -38,9 +43,11 @@ export async function judgePush(event: PushEvent, call: PushCall): Promise<HookA
   for (const tip of tips) {
     const own = tips.length === 1 ? event : await withFilesOf(tip, event);
     const needsTree = call.needsTree(own);
-    let said = !needsTree || tip.commit === first ? await call.chain(own, env) : undefined;
-    // If the work tree changed under the gates, their answer may not be about the commit.
-    if (!said || (needsTree && (await shownNow()) !== tip.commit))
+    const versions = (): string => own.files.map((file) => versionOf(statOf(file))).join();
+    const before = versions();
+    let said = !needsTree || tip.commit === first ? await call.chain(own, env, tip) : undefined;
+    // If the work tree changed under the gates, even for a while, their answer may not be about the commit.
+    if (!said || (needsTree && (versions() !== before || (await shownNow()) !== tip.commit)))
       said = await judgeInCheckout(tip, own, call);
     answer = mergeAnswers(answer, said);
     if (objects(answer)) break;
@@ -70,7 +77,7 @@ function judgeInCheckout(tip: Tip, event: PushEvent, call: PushCall): Promise<Ho
     branch: pushed ?? (event.branch === 'HEAD' ? undefined : event.branch || undefined),
   };
   return withPrivateCheckout(plan, async (checkout, env) => {
-    const said = await call.chain(event, env, checkout);
+    const said = await call.chain(event, env, { commit, checkout });
     // The checkout is gone by the time that the person reads this.
     const [reason, systemMessage] = [said.reason, said.systemMessage].map((text) =>
       text?.replaceAll(checkout.copy, () => checkout.original.replace(/[\\/]$/, '')),

@@ -2,7 +2,6 @@ import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasErrno, messageOf, type Cause } from '../../base/codes';
-import { realPath, relativePosix } from '../../base/paths';
 import { AsideFiles } from '../../git/aside/aside-files';
 import { lockOf, MISSED_WORK, takeMissedWork } from '../../git/aside/missed-work';
 import { noteOn } from '../../git/aside/notes';
@@ -19,11 +18,10 @@ import type { HookAnswer } from '../../model/answers/answer';
 import { joinContext } from '../../model/answers/join-context';
 import { mergeAnswers } from '../../model/answers/merge-answers';
 import type { EngineConfig } from '../../model/contracts/engine-config';
-import type { Hook } from '../../model/hooks/hook';
 import { foldersOf, repositoryOf } from '../../model/hooks/scope';
+import { CHAIN_VARIABLE } from '../../model/runs/inherited-env';
 import { CommitGates, MAX_RUNS, objects } from './commit-gates';
 import { filesThatStay } from './files-that-stay';
-import { mentionsOf, usedAmong } from './hook-dependencies';
 
 /** How long another process may take to put work back, before it is held to be frozen. */
 const RIVAL_MS = 120_000;
@@ -109,43 +107,6 @@ export class UnstagedWork {
     }
   }
 
-  /**
-   * For an agent's call: waits until the files that its gates run from are the person's versions. It
-   * resolves with a note if that cannot be, since a gate of the commit has started the agent.
-   */
-  async awaitFilesOf(
-    gates: Hook[],
-    willRun: (gate: Hook) => boolean,
-    { folder, env, signal }: { folder: string; env: NodeJS.ProcessEnv; signal: AbortSignal },
-  ): Promise<HookAnswer> {
-    const scripted = gates.filter(({ steps }) => steps.length > 0);
-    if (scripted.length === 0) return {};
-    const places = new Set([folder, ...scripted.map(({ source }) => source.base)]);
-    for (const store of [...places].flatMap(storesAround).filter((it) => hasShelf(it.folder))) {
-      for (let manifest; (manifest = await this.recoverIn(store));) {
-        signal.throwIfAborted();
-        const root = realPath(store.root ?? folder);
-        const aside = manifest.files.map(({ name }) => join(root, name));
-        const used = usedAmong(
-          aside,
-          scripted.filter(willRun).map((gate) => mentionsOf(gate, folder)),
-        );
-        if (used.length === 0) break;
-        if (manifest.turn !== env[TURN_VARIABLE]) {
-          await delay(POLL_MS);
-          continue;
-        }
-        const [systemMessage] = noteOn(
-          used.map((path) => relativePosix(root, path)),
-          (names) =>
-            `The hooks ran the staged version of ${names}, as a commit's gate made this call.`,
-        );
-        return { systemMessage };
-      }
-    }
-    return {};
-  }
-
   /** Runs the chain once, from setting the work aside to putting it back. */
   private async judge(
     call: CommitCall,
@@ -155,7 +116,7 @@ export class UnstagedWork {
     const { root, indexFile, env, signal } = call;
     const store = storeOf(root);
     const area = new StagingArea(root, { indexFile, env });
-    const commit = { turn: turn.id, lock: lockOf(root, indexFile) };
+    const commit = { turn: turn.id, chain: env[CHAIN_VARIABLE], lock: lockOf(root, indexFile) };
     const aside = new AsideFiles(area, new Shelf(store), commit, this.ownWrites);
     const view = new StagedView(aside, filesThatStay(this.ports.config(), root));
     const gates = new CommitGates(view, () => !signal.aborted && !turn.isLost);
@@ -178,6 +139,7 @@ export class UnstagedWork {
       hasEnded = !signal.aborted;
     } finally {
       this.underWay.delete(gates);
+      await view.afterGates();
       const isBlocked = hasEnded && !gates.wasCutShort;
       const type = hasEnded && !objects(answer) ? 'passed' : isBlocked ? 'blocked' : 'stopped';
       const closed = await aside.putBack({ type }, gates).then(
@@ -221,7 +183,7 @@ export class UnstagedWork {
    * Puts back what a killed commit left aside, or waits for the process that is doing so. If a living
    * commit has the work aside, it resolves with that commit's manifest.
    */
-  private async recoverIn({ folder, root }: Store): Promise<Manifest | undefined> {
+  async recoverIn({ folder, root }: Store): Promise<Manifest | undefined> {
     if (root === undefined) return undefined;
     const turn = new Turn(folder);
     const deadline = Date.now() + RIVAL_MS;

@@ -40,7 +40,8 @@ export class Reporter {
 
   ended(run: LiveRun, outcome: Outcome): RunRecord {
     const record = recordOf(run, outcome, this.redact, this.auditor.rewriteOf(run.event, outcome));
-    if (!wasMerged(record)) this.logEnd(run, outcome, record);
+    const isSaid = run.isRepeat && outcome.status === 'succeeded';
+    if (!wasMerged(record) && !isSaid) this.logEnd(run, outcome, record);
     this.outbox.addOutcome(record, outcome.problems);
     return record;
   }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { StagingArea } from '../staging-area';
 import { forEachFile } from './for-each-file';
+import { logMove, type Mover } from './move-log';
 import { copy, makeFolderFor, succeeds } from './moves';
 import { notesOn } from './notes';
 import { putBack, type Ending } from './put-back';
@@ -19,7 +20,7 @@ export class AsideFiles {
   constructor(
     readonly area: StagingArea,
     readonly shelf: Shelf,
-    private readonly commit: { turn: string; lock?: string },
+    private readonly commit: Mover & { lock?: string },
     private readonly ownWrites: OwnWrites,
   ) {}
 
@@ -34,10 +35,12 @@ export class AsideFiles {
   /** Writes down all that putting back will need. It must come before the tree is touched. */
   async record(files: AsideFile[], folders: string[] = []): Promise<void> {
     if (files.length === 0) return;
+    const fresh = files.flatMap(({ name }) => (this.files.has(name) ? [] : name));
     for (const file of files) this.files.set(file.name, file);
     for (const folder of folders) this.folders.add(folder);
     await this.shelf.write(this.manifest);
     this.stopBeating ??= keepTouching(this.shelf.manifestFile);
+    if (fresh.length > 0) logMove(this.area.root, this.commit, fresh);
   }
 
   /** For files that were staged whole. `baseOf` gives the path of each one's staged text. */
@@ -50,7 +53,7 @@ export class AsideFiles {
     await this.shelf.create();
     await forEachFile(files, async ({ name }) => {
       const base = join(this.shelf.staged, name);
-      await makeFolderFor(base);
+      makeFolderFor(base);
       await copy(baseOf(name), base);
     });
     const late = files.map((file) => ({ ...file, isLate: true }));

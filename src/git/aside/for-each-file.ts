@@ -1,3 +1,5 @@
+import { pacer } from '../../base/pace';
+
 const AT_ONCE = 8;
 
 /**
@@ -10,8 +12,12 @@ export async function forEachFile<File>(
 ): Promise<void> {
   const queue = files.values();
   const errors: unknown[] = [];
+  const pace = pacer();
   const drain = async (): Promise<void> => {
-    for (const file of queue) await work(file).catch((error: unknown) => errors.push(error));
+    for (const file of queue) {
+      await work(file).catch((error: unknown) => errors.push(error));
+      await pace();
+    }
   };
   await Promise.all(Array.from({ length: AT_ONCE }, drain));
   if (errors.length > 0) throw errors[0];

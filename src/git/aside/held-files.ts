@@ -1,10 +1,11 @@
-import type { Stats } from 'node:fs';
-import { link, mkdir } from 'node:fs/promises';
+import { linkSync, unlinkSync, type Stats } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { encodeNames } from '../../base/file-names';
+import { nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
+import { pacer } from '../../base/pace';
+import { unlessThrown } from '../../base/unless-thrown';
 import type { AsideFiles } from './aside-files';
-import { forEachFile } from './for-each-file';
 import { MAX_BYTES } from './join-edit';
 import { succeeds } from './moves';
 import { speller } from './spelling';
@@ -31,21 +32,42 @@ export class HeldFiles {
     names: string[],
     linked: (name: string, before: Stats, after: Stats) => void,
   ): Promise<void> {
-    const { aside } = this;
+    const { aside, held } = this;
     const folder = aside.shelf.linkFolder();
-    const spell = speller(aside.area.root);
-    this.held.clear();
     if (names.length === 0 || !(await succeeds(mkdir(folder, { recursive: true })))) return;
-    await forEachFile([...names.entries()], async ([number, name]) => {
-      const [inTree, path] = [aside.inTree(name), join(folder, String(number))];
+    const spell = speller(aside.area.root);
+    const pace = pacer();
+    for (const [number, name] of names.entries()) {
+      await pace();
+      const [inTree, earlier] = [aside.inTree(name), held.get(name)];
       const before = statOf(inTree);
-      if (!before?.isFile() || before.size > MAX_BYTES) return;
-      if (!(await succeeds(link(encodeNames(inTree), path)))) return;
-      this.held.set(name, { name, spelling: spell(name), link: path, before });
+      held.delete(name);
+      if (!before?.isFile() || before.size > MAX_BYTES) continue;
+      if (earlier?.before.ino === before.ino) {
+        held.set(name, { ...earlier, before });
+        continue;
+      }
+      const link = join(folder, String(number));
+      try {
+        linkSync(nativePath(inTree), link);
+      } catch {
+        // The disk has no hard links.
+        continue;
+      }
+      held.set(name, { name, spelling: spell(name), link, before });
       const after = statOf(inTree);
       if (after?.ino === before.ino && after.mtimeMs === before.mtimeMs)
         linked(name, before, after);
-    });
+    }
+  }
+
+  /** Far quicker than clearing their folder, which takes care of any that are left. */
+  async release(): Promise<void> {
+    const pace = pacer();
+    for (const { link } of this.held.values()) {
+      unlessThrown(() => unlinkSync(link));
+      await pace();
+    }
   }
 
   /** Of these changed files. The folder `texts` has their staged text. */
@@ -64,6 +86,5 @@ export class HeldFiles {
     const files = replaced.map(({ name, spelling }) => ({ name, spelling, isDeleted: false }));
     await aside.recordLate(files, [], baseOf);
     await aside.write(replaced, (held) => aside.shelf.take(held.name, held.link));
-    this.held.clear();
   }
 }

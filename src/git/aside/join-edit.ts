@@ -13,8 +13,8 @@ import { statOf } from './moves';
 export const MAX_BYTES = 256 * 1024 * 1024;
 
 /** Undefined if nothing is there, or nothing that can be merged. */
-export async function mergeableAt(path: string): Promise<Content | undefined> {
-  const stats = await statOf(path);
+export function mergeableAt(path: string): Content | undefined {
+  const stats = statOf(path);
   const isMergeable = stats && (stats.isFile() || isLink(stats)) && stats.size <= MAX_BYTES;
   return isMergeable ? readContent(path, stats) : undefined;
 }

@@ -1,16 +1,28 @@
 // Moving files and links so that no version of one is overwritten, or ever exists only in memory.
+// Looks are synchronous, as each takes less time than handing it to another thread would.
 import { createHash } from 'node:crypto';
-import { constants, fstatSync, ftruncateSync, readSync, writeSync, type Stats } from 'node:fs';
+import {
+  constants,
+  fstatSync,
+  ftruncateSync,
+  lstatSync,
+  mkdirSync,
+  readSync,
+  writeSync,
+  type Stats,
+} from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { hasErrno } from '../../base/codes';
-import { encodeNames as raw } from '../../base/file-names';
+import { readContent } from '../../base/file-content';
+import { nativePath as raw } from '../../base/file-names';
 
 const CHUNK_BYTES = 1024 * 1024;
 
-export async function statOf(path: string): Promise<Stats | undefined> {
+/** Unlike the one in `base`, it takes no error for a missing file. */
+export function statOf(path: string): Stats | undefined {
   try {
-    return await fs.lstat(raw(path));
+    return lstatSync(raw(path), { throwIfNoEntry: false });
   } catch (error) {
     if (hasErrno(error, 'ENOENT', 'ENOTDIR')) return undefined;
     throw error;
@@ -19,11 +31,10 @@ export async function statOf(path: string): Promise<Stats | undefined> {
 
 /** Equal for two paths that hold the same, with the same permissions. Undefined if nothing is there. */
 export async function fingerprintOf(path: string): Promise<string | undefined> {
-  const stats = await statOf(path);
+  const stats = statOf(path);
   if (!stats) return undefined;
   const hash = createHash('sha256');
-  if (stats.isSymbolicLink()) hash.update(await fs.readlink(raw(path), 'buffer'));
-  else if (stats.size <= CHUNK_BYTES) hash.update(await fs.readFile(raw(path)));
+  if (stats.size <= CHUNK_BYTES) hash.update(readContent(path, stats).bytes);
   else
     for await (const chunk of (await fs.open(raw(path))).createReadStream())
       hash.update(chunk as Buffer);
@@ -34,15 +45,15 @@ export async function fingerprintOf(path: string): Promise<string | undefined> {
  * What is on the way to a file of the tree: the folders that are missing, or `blocked` if a folder
  * has taken its place, or a file or a link that of one of its folders.
  */
-export async function wayTo(root: string, name: string): Promise<string[] | 'blocked'> {
+export function wayTo(root: string, name: string): string[] | 'blocked' {
   const parts = name.split('/');
   const folders = parts.slice(1).map((_part, index) => parts.slice(0, index + 1).join('/'));
   for (const [index, folder] of folders.entries()) {
-    const stats = await statOf(join(root, folder));
+    const stats = statOf(join(root, folder));
     if (!stats) return folders.slice(index);
     if (!stats.isDirectory()) return 'blocked';
   }
-  const stats = await statOf(join(root, name));
+  const stats = statOf(join(root, name));
   return !stats || stats.isFile() || stats.isSymbolicLink() ? [] : 'blocked';
 }
 
@@ -51,9 +62,9 @@ export async function wayTo(root: string, name: string): Promise<string[] | 'blo
  * another disk, it gets a copy, and the file itself goes to `park`, if there is one.
  */
 export async function takeOut(from: string, to: string, park?: string): Promise<void> {
-  const before = await statOf(from);
+  const before = statOf(from);
   if (!before) return;
-  await makeFolderFor(to);
+  makeFolderFor(to);
   try {
     await fs.rename(raw(from), raw(to));
   } catch (error) {
@@ -66,10 +77,10 @@ export async function takeOut(from: string, to: string, park?: string): Promise<
     await fs.rename(raw(partial), raw(to));
     await flush(dirname(to));
     if (park !== undefined) {
-      await makeFolderFor(park);
+      makeFolderFor(park);
       if (await succeeds(fs.rename(raw(from), raw(park)))) return;
     }
-    const after = await statOf(from);
+    const after = statOf(from);
     const isIntact = after?.ino === before.ino && after.ctimeMs === before.ctimeMs;
     await remove(isIntact ? from : to);
     if (!isIntact) throw new Error(`${from} is being written to. Try again.`);
@@ -104,8 +115,8 @@ export async function overwrite(path: string, bytes: Buffer, size: number): Prom
 
 /** Moves a file of ours into the tree. Rejects, and moves nothing, if something is there already. */
 export async function putIn(from: string, to: string): Promise<void> {
-  await makeFolderFor(to);
-  const isFile = (await fs.lstat(raw(from))).isFile();
+  makeFolderFor(to);
+  const isFile = lstatSync(raw(from)).isFile();
   // Unlike a rename, a hard link never replaces what an editor has just saved.
   const isLinked = isFile && (await succeeds(fs.link(raw(from), raw(to))));
   if (!isLinked) {
@@ -118,7 +129,7 @@ export async function putIn(from: string, to: string): Promise<void> {
 }
 
 export async function copy(from: string, to: string): Promise<void> {
-  if ((await fs.lstat(raw(from))).isSymbolicLink())
+  if (lstatSync(raw(from)).isSymbolicLink())
     await fs.symlink(await fs.readlink(raw(from), 'buffer'), raw(to));
   else await fs.copyFile(raw(from), raw(to), constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
 }
@@ -129,7 +140,7 @@ export function remove(path: string): Promise<void> {
 
 /** Waits until a file or a folder is on the disk, where the system lets one ask for that. */
 export async function flush(path: string): Promise<void> {
-  if ((await fs.lstat(raw(path))).isSymbolicLink()) return;
+  if (lstatSync(raw(path)).isSymbolicLink()) return;
   const handle = await fs.open(raw(path)).catch(() => undefined);
   try {
     await handle?.sync();
@@ -147,6 +158,6 @@ export function succeeds(work: Promise<unknown>): Promise<boolean> {
   );
 }
 
-export async function makeFolderFor(path: string): Promise<void> {
-  await fs.mkdir(raw(dirname(path)), { recursive: true });
+export function makeFolderFor(path: string): void {
+  mkdirSync(raw(dirname(path)), { recursive: true });
 }

@@ -54,7 +54,7 @@ export async function putBack(
       result[fate].push(file.name);
   });
   for (const folder of folders.toSorted().reverse())
-    if ((await wayTo(root, `${folder}/-`)) !== 'blocked')
+    if (wayTo(root, `${folder}/-`) !== 'blocked')
       await succeeds(rmdir(encodeNames(join(root, folder))));
   noteMissedWork(root, ownLock);
 
@@ -87,14 +87,13 @@ async function putFileBack(
   const { name, isDeleted, isLate = false } = file;
   const inTree = join(shelf.root, name);
   const changed = join(shelf.changed, name);
-  if (!isDeleted && !(await statOf(join(shelf.unstaged, name)))) return [];
-  if ((await wayTo(shelf.root, name)) === 'blocked') return [];
-  const isAfterCrash =
-    ending.type === 'crashed' && ((await statOf(inTree))?.ctimeMs ?? 0) > ending.goneAt;
+  if (!isDeleted && !statOf(join(shelf.unstaged, name))) return [];
+  if (wayTo(shelf.root, name) === 'blocked') return [];
+  const isAfterCrash = ending.type === 'crashed' && (statOf(inTree)?.ctimeMs ?? 0) > ending.goneAt;
 
   // Out of the tree, it cannot change between being looked at and being replaced.
   await takeOut(inTree, changed);
-  const own = await shelf.ownFile(name);
+  const own = shelf.ownFile(name);
   const [found, staged] = await Promise.all([changed, join(shelf.staged, name)].map(fingerprintOf));
   const unstaged = found === staged ? undefined : await fingerprintOf(own);
   const isNew = found !== undefined && found !== staged && found !== unstaged;
@@ -104,19 +103,18 @@ async function putFileBack(
   const takesFix = isFix && (ending.type === 'passed' || isLate);
 
   const edits: string[] = [];
-  for (const folder of saveFolders)
-    if (await statOf(join(folder, name))) edits.push(join(folder, name));
+  for (const folder of saveFolders) if (statOf(join(folder, name))) edits.push(join(folder, name));
   if (isEdit) edits.push(changed);
   const place = join(shelf.root, file.spelling ?? name);
   // After a crash the person may have worked on for days, and that is not taken from under them.
   const newestWins = isLate || (isEdit && isAfterCrash);
   const fix = takesFix ? changed : undefined;
-  let joined = await joinVersions(shelf, name, { edits, fix, newestWins });
+  let joined = joinVersions(shelf, name, { edits, fix, newestWins });
   // On a full disk. The person's file can go back as it is without any space.
   if (joined.content && !(await succeeds(shelf.rewrite(name, joined.content, joined.ownSize))))
     joined = { hasOwn: true, ownSize: 0, taken: [], hasFix: false };
 
-  const source = joined.hasOwn ? await shelf.ownFile(name) : (joined.taken.at(-1) ?? changed);
+  const source = joined.hasOwn ? shelf.ownFile(name) : (joined.taken.at(-1) ?? changed);
   placing(inTree, source);
   try {
     if (!joined.hasOwn) await putIn(source, place);
@@ -151,27 +149,27 @@ interface Joined {
 }
 
 /** Adds the edits, oldest first, and then the fix. Of two edits that clash, the later one counts. */
-async function joinVersions(
+function joinVersions(
   shelf: Shelf,
   name: string,
   { edits, fix, newestWins }: { edits: string[]; fix?: string; newestWins: boolean },
-): Promise<Joined> {
+): Joined {
   let taken: string[] = [];
   if (edits.length === 0 && fix === undefined)
     return { hasOwn: true, ownSize: 0, taken, hasFix: false };
-  const base = await mergeableAt(join(shelf.staged, name));
-  const own = await mergeableAt(await shelf.ownFile(name));
+  const base = mergeableAt(join(shelf.staged, name));
+  const own = mergeableAt(shelf.ownFile(name));
   const ownSize = own?.bytes.length ?? 0;
   let content = own;
   for (const path of edits) {
-    const edit = await mergeableAt(path);
+    const edit = mergeableAt(path);
     const withAll = joinEdit(base, content, edit);
     const merged = withAll ?? joinEdit(base, own, edit);
     if (merged) [content, taken] = [merged, withAll ? [...taken, path] : [path]];
     else if (newestWins && path === edits.at(-1))
       return { hasOwn: false, ownSize, taken: [path], hasFix: false };
   }
-  const fixed = fix === undefined ? undefined : joinEdit(base, content, await mergeableAt(fix));
+  const fixed = fix === undefined ? undefined : joinEdit(base, content, mergeableAt(fix));
   content = fixed ?? content;
   const hasFix = fixed !== undefined;
   return { hasOwn: true, content: content === own ? undefined : content, ownSize, taken, hasFix };

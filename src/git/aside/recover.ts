@@ -25,11 +25,11 @@ export async function recover(
   if (!hasShelf(folder)) return [];
   const manifest = await shelf.read();
   if (!manifest) {
-    if (await statOf(shelf.unstaged)) return [stillAside(await shelf.keep())];
+    if (statOf(shelf.unstaged)) return [stillAside(await shelf.keep())];
     await shelf.discard();
     return [];
   }
-  const goneAt = ((await statOf(shelf.manifestFile))?.mtimeMs ?? 0) + LAST_WRITE_MS;
+  const goneAt = (statOf(shelf.manifestFile)?.mtimeMs ?? 0) + LAST_WRITE_MS;
   await outwaitStragglers(manifest.turn);
   const names = manifest.files.map(({ name }) => name);
   const result = await ownWrites(

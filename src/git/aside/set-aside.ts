@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { pacer } from '../../base/pace';
 import type { Change } from '../staging-area';
 import { copy, putIn, statOf, wayTo } from './moves';
 import type { AsideFile, Manifest, Shelf } from './shelf';
@@ -13,11 +14,13 @@ export async function planAside(
   const folders = new Set<string>();
   const spell = speller(root);
   const planned = new Set<string>();
+  const pace = pacer();
   // The index can have two names for one file, if the disk ignores letter case. The staged one counts.
   for (const { name, isStaged } of changes.toSorted((a, b) => +b.isStaged - +a.isStaged)) {
-    const way = await wayTo(root, name);
+    await pace();
+    const way = wayTo(root, name);
     if (way !== 'blocked') {
-      const stats = await statOf(join(root, name));
+      const stats = statOf(join(root, name));
       const identity = `${stats?.ino ?? name} ${folded(name)}`;
       if (planned.has(identity)) continue;
       planned.add(identity);
@@ -43,7 +46,7 @@ export async function swapIn(
   inTree: string,
   vacate: () => Promise<void>,
 ): Promise<void> {
-  const draft = (await statOf(text)) && shelf.draft();
+  const draft = statOf(text) && shelf.draft();
   if (draft) await copy(text, draft);
   await vacate();
   if (draft) await putIn(draft, inTree);

@@ -139,13 +139,13 @@ export class Shelf {
   }
 
   /** The very file that was taken, which a program that has it open may still write to. */
-  async ownFile(name: string): Promise<string> {
-    return (await statOf(this.parked(name))) ? this.parked(name) : join(this.unstaged, name);
+  ownFile(name: string): string {
+    return statOf(this.parked(name)) ? this.parked(name) : join(this.unstaged, name);
   }
 
   /** Gives the own file new content. While it is being written, a whole copy of that stands in for it. */
   async rewrite(name: string, { bytes, mode }: Content, size: number): Promise<void> {
-    const own = await this.ownFile(name);
+    const own = this.ownFile(name);
     const unstaged = join(this.unstaged, name);
     const draft = this.draft();
     await writeFile(draft, bytes);
@@ -161,7 +161,7 @@ export class Shelf {
   }
 
   async giveBack(name: string, to: string): Promise<void> {
-    await putIn(await this.ownFile(name), to);
+    await putIn(this.ownFile(name), to);
     await remove(join(this.unstaged, name));
   }
 
@@ -178,7 +178,7 @@ export class Shelf {
 
   /** Undefined if none was written, or if it names anything but files of the tree. */
   async read(): Promise<Manifest | undefined> {
-    if (!(await statOf(this.manifestFile))) return undefined;
+    if (!statOf(this.manifestFile)) return undefined;
     const json = parseJson(await readFile(this.manifestFile, 'utf8'));
     const names = listAt(json, 'files')
       .flatMap((file) => [at(file, 'name'), at(file, 'spelling') ?? at(file, 'name')])
@@ -217,7 +217,7 @@ export class Shelf {
   private async clear(folder: string, counterpart: 'work' | 'scratch'): Promise<void> {
     await rm(folder, { recursive: true, force: true });
     // A link of that name, which a repository could bring, is not followed.
-    if (!(await statOf(dirname(this.nearby)))?.isDirectory()) return;
+    if (!statOf(dirname(this.nearby))?.isDirectory()) return;
     await rm(join(this.nearby, counterpart), { recursive: true, force: true });
     for (const empty of [this.nearby, dirname(this.nearby)]) await succeeds(rmdir(empty));
   }

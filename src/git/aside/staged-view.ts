@@ -1,19 +1,19 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { statOf, versionOf } from '../../base/file-stats';
+import { isExecutable } from '../../base/file-content';
+import { CLOCK_LAG_MS, statOf, versionOf } from '../../base/file-stats';
+import { pacer } from '../../base/pace';
 import { realPath, relativePosix } from '../../base/paths';
-import { entriesIn, type StagingArea } from '../staging-area';
+import { entriesIn, type Change, type StagingArea } from '../staging-area';
 import type { AsideFiles } from './aside-files';
 import { HeldFiles } from './held-files';
 import { IndexWatch } from './index-watch';
 import { mergeableAt, startsWith } from './join-edit';
 import { copy, fingerprintOf, remove, succeeds, takeOut } from './moves';
+import { noteOn } from './notes';
 import { planAside, swapIn } from './set-aside';
 import type { Shelf } from './shelf';
 import { compareRuns, isLayoutOnly } from './whose-change';
-
-/** A file's times come from a clock that may lag this much. */
-const CLOCK_LAG_MS = 10;
 
 /** Which files are not to go aside. */
 export interface Staying {
@@ -34,11 +34,14 @@ export class StagedView {
   private hasFixes = false;
   /** For each staged file, its version on the disk when it last held the staged text. */
   private readonly shown = new Map<string, string | undefined>();
+  /** For each file that `changed` has found, the version that was then looked into. A later one may be a save. */
+  private readonly found = new Map<string, string>();
   private overlooked: Set<string> | undefined;
   /** For each file that changed in the last run of this gate, where that version is now. */
   private readonly lastRun = new Map<string, string>();
   /** A folder with the staged text of the files that `changed` last found. */
   private texts = '';
+  private copied: { of: Change[]; names: Set<string> } | undefined;
 
   constructor(
     private readonly aside: AsideFiles,
@@ -102,11 +105,16 @@ export class StagedView {
   }
 
   beforeFixer(): Promise<void> {
-    const { aside, staying, shown } = this;
+    const { aside, staying, shown, found } = this;
     const names = this.stagedNames.filter((name) => !aside.get(name) && !staying.isHookFile(name));
     return this.held.hold(names, (name, before, after) => {
-      if (shown.get(name) === versionOf(before)) shown.set(name, versionOf(after));
+      for (const versions of [shown, found])
+        if (versions.get(name) === versionOf(before)) versions.set(name, versionOf(after));
     });
+  }
+
+  afterGates(): Promise<void> {
+    return this.held.release();
   }
 
   /** The staged files that were written since they last held the staged text. If there is none, it takes no git. */
@@ -114,9 +122,19 @@ export class StagedView {
     const isWritten = (name: string): boolean =>
       !this.exposed.has(name) && this.versionNow(name) !== this.shown.get(name);
     const names = await this.withoutOverlooked(this.stagedNames.filter(isWritten));
-    this.texts = this.shelf.scratchFolder();
-    await this.area.copyTo(this.texts, names);
+    // Each read of the index gives a new list, after which the copies may be out of date.
+    if (this.copied?.of !== this.index.changes) {
+      this.texts = this.shelf.scratchFolder();
+      this.copied = { of: this.index.changes, names: new Set() };
+    }
+    const copied = this.copied.names;
+    await this.area.copyTo(
+      this.texts,
+      names.filter((name) => !copied.has(name)),
+    );
+    for (const name of names) copied.add(name);
     await this.held.setReplacedAside(names, this.texts);
+    for (const name of names) this.found.set(name, this.versionNow(name));
     return names;
   }
 
@@ -130,40 +148,43 @@ export class StagedView {
     return differing;
   }
 
-  /** Whether a fixer's change to this file can be staged without a second run. */
-  async isPlainFix(name: string): Promise<boolean> {
-    if (this.staying.isHookFile(name)) return true;
-    const staged = await mergeableAt(join(this.texts, name));
-    const now = await mergeableAt(this.aside.inTree(name));
-    if (!staged || !now) return false;
-    // After a block, the fix of a partly staged file is dropped. That must never be a save.
-    return this.isPartlyStaged(name)
-      ? staged.bytes.equals(now.bytes)
-      : isLayoutOnly(staged.bytes, now.bytes);
+  /** Whether what a fixer has written to this file can be staged without a second run. */
+  isPlainFix(name: string): boolean {
+    const staged = mergeableAt(join(this.texts, name));
+    const now = mergeableAt(this.aside.inTree(name));
+    if (!staged || !now || isExecutable(staged) !== isExecutable(now)) return false;
+    // A hook file never goes aside, so no second run can be given its staged text.
+    return this.staying.isHookFile(name)
+      ? isLayoutOnly(staged.bytes, now.bytes)
+      : staged.bytes.equals(now.bytes);
   }
 
   /**
    * Of the files that have changed, those that the gate's last run changed in the same way. Whatever
    * else was found after that run was the person's, and will be merged with their work.
    */
-  async repeated(names: string[]): Promise<Set<string>> {
+  async repeated(names: string[]): Promise<{ repeated: Set<string>; isAsBefore: boolean }> {
     const { aside, shelf } = this;
     const [changed, repeated] = [new Set(names), new Set<string>()];
     const saves = shelf.saveFolder();
+    const pace = pacer();
     for (const [name, earlier] of this.lastRun) {
+      await pace();
       const inTree = aside.inTree(name);
       const staged = join(this.texts, name);
-      const kind = changed.has(name) ? await compareRuns(staged, earlier, inTree) : 'different';
+      const kind = changed.has(name)
+        ? await compareRuns([staged, earlier, inTree], () => this.area.evensLineEnds(name))
+        : 'different';
       if (kind !== 'different') repeated.add(name);
       // One version is to be both staged and in the working file, and that may hold the first already.
-      if (kind === 'alike')
-        await aside.write([{ name }], () => swapIn(shelf, earlier, inTree, () => remove(inTree)));
-      if (earlier === (await shelf.ownFile(name))) continue;
+      if (kind === 'alike') await aside.write([{ name }], () => this.replaceFound(name, earlier));
+      if (earlier === shelf.ownFile(name)) continue;
       if (kind === 'same' || kind === 'alike') await remove(earlier);
       else await takeOut(earlier, join(saves, name));
     }
+    const isAsBefore = repeated.size === this.lastRun.size;
     this.lastRun.clear();
-    return repeated;
+    return { repeated, isAsBefore };
   }
 
   /**
@@ -186,7 +207,7 @@ export class StagedView {
       await this.show(name, texts, () =>
         isFresh ? shelf.take(name, inTree) : takeOut(inTree, join(folder, name)),
       );
-      if (!isEdit) this.lastRun.set(name, isFresh ? await shelf.ownFile(name) : join(folder, name));
+      if (!isEdit) this.lastRun.set(name, isFresh ? shelf.ownFile(name) : join(folder, name));
     });
   }
 
@@ -194,8 +215,11 @@ export class StagedView {
   async noteFixes(names: string[]): Promise<void> {
     const { aside } = this;
     const files = names.flatMap((name) => aside.get(name) ?? []);
-    for (const name of names) this.shown.set(name, this.versionNow(name));
-    for (const file of files) file.fix = await fingerprintOf(aside.inTree(file.name));
+    for (const name of names) this.shown.set(name, this.found.get(name));
+    for (const file of files) {
+      const fix = await fingerprintOf(aside.inTree(file.name));
+      if (!this.isSavedSince(file.name)) file.fix = fix;
+    }
     await aside.record(files);
     for (const { name } of files.filter(({ isLate }) => isLate)) await this.rebase(name);
   }
@@ -205,6 +229,9 @@ export class StagedView {
     const before = entriesIn(this.index.changes);
     await this.noteFixes(names);
     await this.area.stage(names);
+    // git reads the working files, which may have been saved since they were looked into.
+    const saved = names.filter((name) => this.isSavedSince(name));
+    await this.area.reset(saved.map((name) => ({ name, entry: before.get(name) ?? '' })));
     const now = entriesIn(await this.index.read());
     this.hasFixes ||= names.some((name) => before.get(name) !== now.get(name));
     const partlyStaged = names.filter((name) => this.isPartlyStaged(name));
@@ -217,6 +244,8 @@ export class StagedView {
     await this.aside.record(files);
     // A file that a fixer has removed, or has made as it is in HEAD, is no longer one to judge.
     for (const name of names) if (!now.get(name)) this.shown.delete(name);
+    const [clash] = noteOn(saved, (list) => `${list} changed at that very moment. Commit again.`);
+    if (clash) throw new Error(clash);
   }
 
   /** A gate has staged these files by itself, so what they hold is the staged text from now on. */
@@ -244,12 +273,25 @@ export class StagedView {
   /** If the person's file has this fix already, a later fix to the same lines must not clash with it. */
   private async rebase(name: string): Promise<void> {
     const { shelf, aside } = this;
-    const own = await mergeableAt(await shelf.ownFile(name));
-    const fixed = await mergeableAt(aside.inTree(name));
+    const own = mergeableAt(shelf.ownFile(name));
+    const fixed = mergeableAt(aside.inTree(name));
     if (!own || !fixed || fixed.bytes.length === 0 || !startsWith(own.bytes, fixed.bytes)) return;
     const draft = shelf.draft();
     await copy(aside.inTree(name), draft);
+    if (this.isSavedSince(name)) return;
     await takeOut(draft, join(shelf.staged, name));
+  }
+
+  /** Puts `text` in the place of the version that was found, unless that has been saved over. */
+  private async replaceFound(name: string, text: string): Promise<void> {
+    if (this.isSavedSince(name)) return;
+    const inTree = this.aside.inTree(name);
+    await swapIn(this.shelf, text, inTree, () => remove(inTree));
+    this.found.set(name, this.versionNow(name));
+  }
+
+  private isSavedSince(name: string): boolean {
+    return this.versionNow(name) !== this.found.get(name);
   }
 
   private async show(name: string, texts: string, vacate: () => Promise<void>): Promise<void> {

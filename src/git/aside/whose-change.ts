@@ -1,4 +1,5 @@
 // The disk does not say whether a gate changed a file, or the person saved it while the gate ran.
+import { isExecutable } from '../../base/file-content';
 import { linesOf } from '../../base/merge-lines';
 import { mergeableAt, startsWith } from './join-edit';
 import { fingerprintOf } from './moves';
@@ -8,7 +9,7 @@ const NUMBER = /[\da-f]*\d[\da-f]*/gi;
 /** Stands for the numbers in a line, and marks the line as new. */
 const ANY = '\u0100';
 
-/** Whether the change is such as a formatter makes. That is taken for a fixer's without a second run. */
+/** Whether the change is such as a formatter makes. */
 export function isLayoutOnly(staged: Buffer, changed: Buffer): boolean {
   const words = (bytes: Buffer): string => bytes.toString('latin1').replace(LAYOUT, '');
   return words(staged) === words(changed);
@@ -16,11 +17,19 @@ export function isLayoutOnly(staged: Buffer, changed: Buffer): boolean {
 
 /** For the paths of a file's staged text, and of what was found after each of two runs of a gate. */
 export async function compareRuns(
-  ...paths: [staged: string, first: string, second: string]
+  paths: [staged: string, first: string, second: string],
+  gitEvensLineEnds: () => Promise<boolean>,
 ): Promise<'same' | 'alike' | 'appended' | 'different'> {
   if ((await fingerprintOf(paths[1])) === (await fingerprintOf(paths[2]))) return 'same';
-  const [staged, first, second] = await Promise.all(paths.map(mergeableAt));
+  const [staged, first, second] = paths.map(mergeableAt);
   if (!staged || !first || !second || !isSameChange(staged.bytes, first.bytes, second.bytes))
+    return 'different';
+  // The first run had the person's file, whose line ends may be others than those of git's copy.
+  const isOtherwiseEnded = first.bytes.includes('\r\n') !== second.bytes.includes('\r\n');
+  if (
+    isExecutable(first) !== isExecutable(second) ||
+    (isOtherwiseEnded && !(await gitEvensLineEnds()))
+  )
     return 'different';
   // It may be a program's log, of which every line counts.
   return startsWith(first.bytes, staged.bytes) ? 'appended' : 'alike';
@@ -28,16 +37,21 @@ export async function compareRuns(
 
 /**
  * Whether two runs of a gate on the staged text made the same of it, which shows that the change is the
- * gate's. The numbers in new lines may differ, as a gate may write the time.
+ * gate's. Numbers that both runs wrote may differ, as a gate may write the time.
  */
 export function isSameChange(staged: Buffer, first: Buffer, second: Buffer): boolean {
   if (first.equals(second)) return true;
   const lines = (bytes: Buffer): string[] =>
     linesOf(bytes.toString('latin1').replaceAll('\r\n', '\n'));
   const known = new Set(lines(staged));
+  const numbersIn = (text: string): string => ` ${text.match(NUMBER)?.join(' ') ?? ''} `;
+  const stagedNumbers = numbersIn(staged.toString('latin1'));
+  // If a run left a line's numbers as they were, any others in their place are the person's.
+  const masked = (line: string): string =>
+    stagedNumbers.includes(numbersIn(line)) ? line : line.replace(NUMBER, ANY);
   const shapeOf = (bytes: Buffer): string =>
     lines(bytes)
-      .map((line) => (known.has(line) ? line : ANY + line.replace(NUMBER, ANY)))
+      .map((line) => (known.has(line) ? line : ANY + masked(line)))
       .filter((line, at, all) => !line.startsWith(ANY) || line !== all[at - 1])
       .join('');
   return shapeOf(first) === shapeOf(second);

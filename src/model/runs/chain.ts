@@ -8,6 +8,11 @@ export function extendChain(env: NodeJS.ProcessEnv, hookKey: string): string {
   return [...chainIn(env), markOf(hookKey)].join(',');
 }
 
+/** Whether this hook led to a process that has this `chain` in its environment. */
+export function isInChain(chain: string | undefined, hookKey: string): boolean {
+  return chainIn({ [CHAIN_VARIABLE]: chain }).includes(markOf(hookKey));
+}
+
 /** Why a hook must not run for an event that came from a process with this environment. */
 export function recursionOf(env: NodeJS.ProcessEnv, hookKey: string): Cause | undefined {
   const chain = chainIn(env);

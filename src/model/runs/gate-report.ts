@@ -2,7 +2,7 @@ import type { RunRecord } from './record';
 
 /** What a person who waits for git is told of one gate. It holds nothing of the event. */
 export interface GateReport {
-  /** The run's id. */
+  /** The run's id. For a gate that runs again, that of its first run. */
   run: string;
   /** The hook's id. */
   hook: string;

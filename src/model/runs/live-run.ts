@@ -76,6 +76,8 @@ export interface LiveRun {
   /** The environment of the agent or the git that sent the event. It is never stored. */
   env?: NodeJS.ProcessEnv;
   isGate?: boolean;
+  /** A fixer runs again only to tell its fixes from a save. Its first run has said all there is to say. */
+  isRepeat?: boolean;
   /** Where a push's gate is to run, if not in the work tree. */
   checkout?: Checkout;
   /** The event and `env` hold only enough to record the run. The engine has the rest. */

@@ -74,6 +74,20 @@ test('a fix that is saved while the gate runs does not pass the commit', async (
   expect(work.read('app.txt')).toBe('good\n');
 });
 
+test('nor does a fix that is taken back before the gate ends', async () => {
+  const { work, root, push, folders } = await brokenPlace(
+    `${until('"$EVENTS.go"')}; ${CHECK}; s=$?; touch "$EVENTS.read"; ${until('"$EVENTS.end"')}; exit $s`,
+  );
+  const pushed = push('main');
+  await expect.poll(folders).toHaveLength(1);
+  work.write('app.txt', 'good\n');
+  root.write('events.jsonl.go');
+  await expect.poll(() => root.has('events.jsonl.read')).toBe(true);
+  work.write('app.txt', 'bad\n');
+  root.write('events.jsonl.end');
+  expect(await pushed).toEqual(BLOCKED);
+});
+
 test.each([
   ['small', 0],
   ['large', 2100],
