@@ -1,7 +1,6 @@
 // @module-tag posix
 // @module-tag slow
 import { expect, test } from 'vitest';
-import { DIALECTS } from '../../src/model/agents';
 import { cli } from '../support/cli';
 import { dispatchPlace } from '../support/dispatch';
 import { gate } from '../support/scratch';
@@ -15,19 +14,16 @@ function repository() {
   return place;
 }
 
-test('git ignores each agent’s personal entries, until that agent is uninstalled', async () => {
+test('git ignores Claude Code’s personal entries, until it is uninstalled', async () => {
   const place = repository();
   const { work } = place;
   const before = work.read(EXCLUDE);
-  for (const agent of Object.keys(DIALECTS))
-    expect((await cli(place, ['install', agent])).stdout).toContain('git ignores that file');
+  expect((await cli(place, ['install', 'claude'])).stdout).toContain('git ignores that file');
   const data = JSON.stringify({ tool_name: 'Bash', tool_input: { command: 'git stash -u' } });
   const { stdout } = await cli(place, ['explain', 'PreToolUse', '--data', data]);
   expect(stdout).toContain('It has no objection.');
-  for (const agent of Object.keys(DIALECTS)) {
-    expect(untracked(work)).toBe('');
-    await cli(place, ['uninstall', agent]);
-  }
+  expect(untracked(work)).toBe('');
+  await cli(place, ['uninstall', 'claude']);
   expect(work.read(EXCLUDE)).toBe(before);
 });
 
@@ -38,12 +34,11 @@ test('entries for the team can be committed, even in place of personal ones', as
   expect(untracked(place.work)).toBe('?? .claude/settings.json\n?? .codex/hooks.json');
 });
 
-test('a file that git tracks, or that a pull could replace with settings in it, is not ignored', async () => {
+test('a file that git tracks, or that a pull could replace, is not ignored', async () => {
   const place = repository();
   const before = place.work.read(EXCLUDE);
   place.work.commit('Settings', '.claude/settings.local.json', '{}');
-  place.work.write('.gemini/settings.json', '{ "theme": "mine" }');
-  for (const agent of ['claude', 'gemini'])
+  for (const agent of ['claude', 'codex', 'gemini', 'copilot'])
     expect((await cli(place, ['install', agent])).stdout).toContain('out of your commits');
   expect(place.work.read(EXCLUDE)).toBe(before);
 });

@@ -32,7 +32,6 @@ async function install(given: AgentInstall): Promise<string[]> {
   // Entries that serve a team, or every project, do not give way to those of one machine.
   const kept = reach === 'local' ? present : reach;
   const hasChanged = kept === reach && (await apply(agentAddition(given), stateRoot));
-  if (kept === 'shared') await stopIgnoring(path, workspace, stateRoot);
   const notes = {
     local: kept === 'local' ? await keepOutOfCommits(given) : [],
     shared:
@@ -46,17 +45,10 @@ async function install(given: AgentInstall): Promise<string[]> {
   ].flat();
 }
 
-/**
- * git overwrites an ignored file without asking. So one that a team may commit, and that has settings of
- * the person's own, stays as it is.
- */
-async function keepOutOfCommits(given: AgentInstall): Promise<string> {
-  const { agent, workspace, stateRoot } = given;
-  const addition = agentAddition(given);
-  const { path } = addition;
-  const isPersonal =
-    path !== settingsFile(agent, 'shared', workspace) ||
-    (await addition.remove(await textOrEmpty(path))) === undefined;
+/** git overwrites an ignored file without asking. So one that a team may commit is not ignored. */
+async function keepOutOfCommits({ agent, workspace, stateRoot }: AgentInstall): Promise<string> {
+  const path = settingsFile(agent, 'local', workspace);
+  const isPersonal = path !== settingsFile(agent, 'shared', workspace);
   const byHand = 'The entries hold paths of this machine, so leave them out of your commits.';
   try {
     return isPersonal && (await ignoreInClone(path, workspace, stateRoot))
