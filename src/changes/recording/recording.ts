@@ -34,6 +34,8 @@ export interface Start {
   isTurn?: boolean;
   /** They count in place of the snapshot's. */
   files: [path: string, sighting: Sighting][];
+  /** By path, in base64, the small ones among `files`. They go into the store only once they change. */
+  texts?: Record<string, string>;
   /** Without any, the run writes only through our file tools, which name each file first. */
   hasPrograms: boolean;
   /** Whether the person's saves are reported. */

@@ -2,7 +2,7 @@
 // is kept up with a copy of each file that has changed since.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { COARSEST_CLOCK_MS, namesIn } from '../../base/file-stats';
+import { CLOCK_LAG_MS, COARSEST_CLOCK_MS, namesIn } from '../../base/file-stats';
 import type { Notifications } from '../../base/notifications';
 import { pacer } from '../../base/pace';
 import { hasEnded, processTag } from '../../base/process-tag';
@@ -12,7 +12,7 @@ import { observationOf, statAt } from '../observe';
 import { makeFolder, remove, writePrivate } from '../private-files';
 import { Recording } from '../recording/recording';
 import type { Store } from '../store';
-import { CLOCK_LAG_MS, type Observation } from '../timeline';
+import type { Observation } from '../timeline';
 import { SNAPSHOT_MS, takeSnapshot, touchedSince, type Snapshot } from './snapshot';
 import { TouchWatch } from './touch-watch';
 

@@ -9,6 +9,7 @@ import { Baseline } from '../../changes/snapshot/baseline';
 import type { Store } from '../../changes/store';
 import { Refs } from '../../changes/turns/refs';
 import { TurnLog, type TurnLine } from '../../changes/turns/turn-log';
+import { writtenPatterns } from '../../model/contracts/engine-config';
 import type { Folders } from '../changes/folders';
 import type { OtherWriters } from '../changes/other-writers';
 import { AgentProcess } from './agent-process';
@@ -107,7 +108,8 @@ export class FolderTurns {
       workspace,
       refs,
       baseline: () => this.baseline(),
-      secrets: () => folders.config.secrets,
+      // The others are the runners' API keys, which are never stored.
+      secrets: () => ({ ...folders.config.secrets, patterns: writtenPatterns(folders.config) }),
       redact: (text) => ports.redact(text),
       settled: (stories) => writers.settled(stories, workspace, { by: 'agent' }),
       changed: () => ports.changed(turn),
