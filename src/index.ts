@@ -3,9 +3,10 @@ import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { CodedError } from './base/codes';
 import { stateRoot } from './base/state-folder';
-import type { AgentHooksApi } from './host/api';
+import type { AgentHooksApi, ReviewApi } from './host/api';
 import { HookHost } from './host/hook-host';
 import { publicApi } from './host/public-api';
+import { reviewApi } from './host/review-api';
 import type { LogEntry } from './model/runs/log';
 import { DEFAULT_SETTINGS, settingProblem, type WorkerSettings } from './model/worker-settings';
 
@@ -25,6 +26,7 @@ export type { AgentTrigger, Trigger } from './model/triggers';
 export type * from './model/events/workspace-inputs';
 export type { AgentHooksApi, HookInfo, HostStatus } from './host/api';
 export type { Rewrite, RunRecord, RunStatus } from './model/runs/record';
+export type { Turn, TurnDetails } from './model/runs/turn';
 export type { Usage } from './model/runs/usage';
 export type { LogEntry, WorkerSettings };
 
@@ -38,7 +40,7 @@ export interface HookHostOptions {
   onLog?: (entry: LogEntry) => void;
 }
 
-export interface EmbeddedHost extends AgentHooksApi {
+export interface EmbeddedHost extends AgentHooksApi, ReviewApi {
   /** Resolves when no background run is waiting or running. */
   idle(): Promise<void>;
   /** Cancels all runs, and resolves when every process has ended. */
@@ -51,8 +53,9 @@ export async function createHookHost(options: HookHostOptions): Promise<Embedded
   if (!(await stat(workspace).catch(() => undefined))?.isDirectory()) {
     throw new CodedError('USAGE', `"workspace" must name a folder, and "${workspace}" is none.`);
   }
+  const folder = await realpath(workspace);
   const host = new HookHost({
-    folders: [await realpath(workspace)],
+    folders: [folder],
     isTrusted: true,
     isEnabled: true,
     defaultRunner,
@@ -64,7 +67,12 @@ export async function createHookHost(options: HookHostOptions): Promise<Embedded
   });
   if (onLog) host.onDidLog(onLog);
   await host.load();
-  return { ...publicApi(host), idle: () => host.idle(), dispose: () => host.dispose() };
+  return {
+    ...publicApi(host),
+    ...reviewApi(host, folder),
+    idle: () => host.idle(),
+    dispose: () => host.dispose(),
+  };
 }
 
 function checkedSettings(given: Partial<WorkerSettings>): WorkerSettings {

@@ -68,7 +68,7 @@ export class RunReview {
     try {
       const { files, problem } = await this.open();
       return {
-        problem,
+        problem: problem ?? this.turn?.read().find((line) => line.type === 'problem')?.problem,
         files: files.map(({ path, edits, notKept }) => {
           const own = edits.filter(({ doubt }) => doubt === undefined);
           const kind =
@@ -109,9 +109,13 @@ export class RunReview {
   }
 
   /** One piece for each file: of the run's own changes, or of those that are in doubt. */
-  async *diff(which: 'own' | 'doubtful', redact: (text: string) => string): AsyncGenerator<string> {
+  async *diff(
+    which: 'own' | 'doubtful',
+    redact: (text: string) => string,
+    paths?: string[],
+  ): AsyncGenerator<string> {
     const kept = await this.open();
-    const diffs = kept.files.flatMap((file) => {
+    const diffs = chosenOf(kept, paths).flatMap((file) => {
       const edits = file.edits.filter(({ doubt }) => (doubt === undefined) === (which === 'own'));
       return file.notKept === undefined ? this.diffsOf(file, edits) : [];
     });

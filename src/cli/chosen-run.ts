@@ -1,59 +1,62 @@
-import { resolve } from 'node:path';
-import { CodedError, errorOf } from '../base/codes';
-import { isInside, relativePosix } from '../base/paths';
+import { CodedError, errorOf, messageOf } from '../base/codes';
+import { relativePosix } from '../base/paths';
 import { stateRoot } from '../base/state-folder';
-import { suggest } from '../base/suggest';
-import { ownPath } from '../changes/content';
+import { filesNamed, knownChanges } from '../changes/chosen-changes';
 import { hasLeftovers } from '../changes/leftovers';
 import { RunReview } from '../changes/run-review';
 import { Store } from '../changes/store';
+import { TurnLog } from '../changes/turns/turn-log';
 import { findWorkspace } from '../config/find-workspace';
-import type { Secrets } from '../model/hooks/hook';
 import type { FileNote, KnownChanges } from '../model/runs/changes';
 import { printable } from '../model/runs/log';
 import type { RunRecord } from '../model/runs/record';
 import { Re2 } from '../redaction/re2';
 import type { Flags } from './flags';
+import { presentSecrets } from './present-redaction';
+import { printWrapped } from './print';
 import { readRuns } from './read-history';
-import { createSession } from './session';
 
-/** A run that the command line names, and what it changed. All that it prints is redacted. */
+/** A run or a turn that the command line names, and what it changed. All that it prints is redacted. */
 export class ChosenRun {
   private constructor(
-    private readonly workspace: string,
+    readonly workspace: string,
     readonly review: RunReview,
+    /** The turn, and the later ones if they were asked for. Empty for a run. */
+    readonly turns: TurnLog[],
     readonly changes: KnownChanges,
     readonly redact: (text: string) => string,
   ) {}
 
   /** The one whose id starts so. Throws if its changes are not known. */
-  static async named(start: string, flags: Flags): Promise<ChosenRun> {
+  static async named(start: string, flags: Flags, andLater = false): Promise<ChosenRun> {
     const workspace = findWorkspace(flags.workspace);
+    const store = Store.of(stateRoot(), workspace);
     // What a run changed is kept even if its record could not be, or has left the history.
     const isKept = /^[\w-]+$/.test(start) && hasLeftovers(stateRoot(), workspace, start);
-    const record = isKept ? undefined : onlyOne(await readRuns(workspace, start), start);
-    const review = new RunReview(Store.of(stateRoot(), workspace), workspace, record?.id ?? start);
-    const changes = await review.changes();
-    if ('unavailable' in changes) {
-      const { code, reason } = changes.unavailable;
-      throw errorOf({ code, reason: record?.cannotUndo ?? reason });
-    }
-    return new ChosenRun(
-      workspace,
-      review,
-      changes,
-      review.redaction(await presentSecrets(flags), new Re2()),
-    );
+    const found = isKept
+      ? TurnLog.find(store, start)
+      : onlyOne([...TurnLog.allIn(store), ...(await readRuns(workspace))], start);
+    const review = new RunReview(store, workspace, found?.id ?? start);
+    const turns = found instanceof TurnLog ? [found, ...(andLater ? found.later : [])] : [];
+    const changes = await knownChanges(review, andLater).catch((error: unknown) => {
+      const reason = found instanceof TurnLog || andLater ? undefined : found?.cannotUndo;
+      throw reason === undefined ? error : errorOf({ code: 'CANNOT_UNDO', reason });
+    });
+    const redact = review.redaction(await presentSecrets(flags), new Re2());
+    return new ChosenRun(workspace, review, turns, changes, redact);
   }
 
-  /** The changed files that are this file, or lie in this folder. */
-  filesAt(name: string): string[] {
-    const all = this.changes.files.map(({ path }) => path);
-    const wanted = ownPath(resolve(name));
-    const found = all.filter((path) => isInside(wanted, ownPath(path)));
-    if (found.length > 0) return found;
-    const names = all.map((path) => this.nameOf(path));
-    throw new CodedError('USAGE', `The run did not change "${name}". ${suggest(name, names)}`);
+  get noun(): 'run' | 'turn' | 'turns' {
+    return this.turns.length === 0 ? 'run' : this.turns.length === 1 ? 'turn' : 'turns';
+  }
+
+  /** The changed files that are one of these files, or lie in one of these folders. */
+  filesAt(names: string[] | undefined): string[] | undefined {
+    try {
+      return filesNamed(this.changes, names, { cwd: process.cwd(), noun: this.noun });
+    } catch (error) {
+      throw new CodedError('USAGE', this.redact(messageOf(error)));
+    }
   }
 
   nameOf(path: string): string {
@@ -63,32 +66,24 @@ export class ChosenRun {
   /** On stderr, a file to a line. */
   printNotes(heading: string, notes: FileNote[]): void {
     const lines = notes.map(({ path, reason }) => `  ${this.nameOf(path)}: ${this.redact(reason)}`);
-    if (notes.length > 0) console.error(printable([heading, ...lines].join('\n')));
+    if (notes.length > 0) printWrapped([heading, ...new Set(lines)]);
   }
 
   /** Says what holds for the run as a whole, if anything does. */
   printRemark(): void {
     const { files, problem } = this.changes;
-    if (problem !== undefined) console.error(printable(`CANNOT_UNDO ${this.redact(problem)}`));
-    else if (files.length === 0) console.error('The run changed no file.');
+    if (problem !== undefined) printWrapped([`CANNOT_UNDO ${this.redact(problem)}`]);
+    else if (files.length === 0) console.error(`The ${this.noun} changed no file.`);
   }
 }
 
-function onlyOne(runs: RunRecord[], start: string): RunRecord | undefined {
-  if (runs.length === 1 && start !== '') return runs[0];
+function onlyOne(all: (TurnLog | RunRecord)[], start: string): TurnLog | RunRecord {
+  const [first, ...more] = all.filter(({ id }) => id.startsWith(start));
+  if (first && more.length === 0 && start !== '') return first;
   throw new CodedError(
     'USAGE',
-    `The ids of ${runs.length} run(s) start with "${start}". Give more of one.`,
+    first
+      ? `The ids of ${more.length + 1} run(s) or turn(s) start with "${start}". Give more of one.`
+      : `No run's id starts with "${start}", and no turn's. "agent-hooks history" and "agent-hooks turns" list them.`,
   );
-}
-
-/** A pattern that was added since the run hides its secrets too. An invalid hook file stops nothing. */
-async function presentSecrets(flags: Flags): Promise<Secrets> {
-  const { host } = createSession(flags, { isPaused: true });
-  try {
-    await host.load();
-    return host.config.secrets;
-  } finally {
-    await host.dispose();
-  }
 }

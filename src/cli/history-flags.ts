@@ -33,9 +33,14 @@ export function withSinceFlag(command: Command): Command {
 }
 
 /** An unset variable in a script would otherwise let every run through. */
-function filled(text: string): string {
+export function filled(text: string): string {
   if (text === '') throw new InvalidArgumentError('It must not be empty.');
   return text;
+}
+
+export function parseLimit(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number from 1.');
 }
 
 function listOf<Name extends string>(names: readonly Name[]) {

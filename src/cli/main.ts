@@ -19,6 +19,7 @@ import { defineServe } from './commands/serve';
 import { defineStats } from './commands/stats';
 import { defineSwitches } from './commands/switch';
 import { defineTest } from './commands/test';
+import { defineTurns } from './commands/turns';
 import { defineUndo } from './commands/undo';
 import { defineValidate } from './commands/validate';
 import { defineWatch } from './commands/watch';
@@ -52,6 +53,7 @@ async function main(): Promise<void> {
     defineHistory,
     defineStats,
     defineBench,
+    defineTurns,
     defineDiff,
     defineUndo,
     defineSwitches,

@@ -68,7 +68,7 @@ function filesOf({ changedFiles, doubtfulFiles }: RunRecord): string | undefined
 }
 
 /** Each id as far as tells it from the others. Codex's begin with the time, so eight characters may not. */
-function shortIdsOf(ids: string[]): Map<string, string> {
+export function shortIdsOf(ids: string[]): Map<string, string> {
   const sorted = [...new Set(ids)].sort();
   return new Map(
     sorted.map((id, index) => {

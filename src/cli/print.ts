@@ -24,3 +24,29 @@ export function printTable(rows: string[][]): void {
     );
   }
 }
+
+/** Breaks text at spaces. The first line follows `lead`, and the others start below its end. */
+export function wrapped(lead: string, text: string, width = widthOf(process.stdout)): string {
+  const lines = [''];
+  for (const word of text.split(' ')) {
+    const last = lines.pop() ?? '';
+    if (last === '') lines.push(word);
+    else if (lead.length + last.length + word.length < width) lines.push(`${last} ${word}`);
+    else lines.push(last, word);
+  }
+  return lead + lines.join(`\n${' '.repeat(lead.length)}`);
+}
+
+export function widthOf({ columns }: { columns?: number }): number {
+  return columns !== undefined && columns >= 40 ? columns : 80;
+}
+
+/** On stderr. In a pipe each stays one line, for the sake of `grep`. */
+export function printWrapped(lines: string[]): void {
+  const { stderr } = process;
+  for (const line of lines.map(printable)) {
+    const text = line.trimStart();
+    const indent = line.slice(0, line.length - text.length);
+    console.error(stderr.columns > 0 ? wrapped(indent, text, widthOf(stderr)) : line);
+  }
+}

@@ -2,6 +2,7 @@ import { connect, type Channel } from '../base/rpc';
 import type { EngineApi, HostApi, LifecycleApi } from '../model/contracts/host-engine';
 import { Re2 } from '../redaction/re2';
 import { gateApi } from './api/gates';
+import { libraryApi } from './api/library';
 import { changesApi, historyApi } from './api/past-runs';
 import { patternApi, setupApi, trialApi } from './api/questions';
 import { runApi } from './api/runs';
@@ -30,6 +31,7 @@ export function serveHost(channel: Channel, surroundings: Surroundings): Lifecyc
     ...gateApi(engine),
     ...historyApi(engine),
     ...changesApi(engine, re2),
+    ...libraryApi(engine, re2),
     ...trialApi(engine),
     ...patternApi(re2),
     ...setupApi(re2, async () => configured?.unstagedWork.recovered),

@@ -3,7 +3,9 @@ import type { Subscribe } from '../base/emitter';
 import type { HookAnswer } from '../model/answers/answer';
 import type { EventFields } from '../model/events/event';
 import type { Hook } from '../model/hooks/hook';
+import type { UndoOptions, UndoOutcome } from '../model/runs/changes';
 import type { RunRecord } from '../model/runs/record';
+import type { Turn, TurnDetails, TurnFilter } from '../model/runs/turn';
 import type { ListenerTarget } from './listening/listener';
 
 type GitGateKey = 'stageFixes' | 'parallel';
@@ -57,4 +59,15 @@ export interface AgentHooksApi {
   hooks(): HookInfo[];
   status(): HostStatus;
   onDidFinishRun: Subscribe<RunRecord>;
+}
+
+/** What connected agents and hooks have done to files. An `id` is a turn's or a run's, in full. */
+export interface ReviewApi {
+  /** Oldest first. */
+  turns(filter?: TurnFilter): Promise<Turn[]>;
+  turn(id: string): Promise<TurnDetails | undefined>;
+  /** A redacted unified diff. */
+  diff(id: string, options?: Omit<UndoOptions, 'andLater'>): Promise<string>;
+  undo(id: string, options?: UndoOptions): Promise<UndoOutcome>;
+  redo(id: string, options?: Omit<UndoOptions, 'doubtful'>): Promise<UndoOutcome>;
 }

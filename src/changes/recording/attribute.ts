@@ -58,7 +58,7 @@ export function attribute(
       isEditing || known.own?.mayHaveWritten(observation.path, [since, changedAt], false);
     const doubtIfSo = (doubt: string): Partial<Author> => (mayHaveWrittenFirst ? { doubt } : {});
     const shared = (who: string): Partial<Author> =>
-      doubtIfSo(`${who} changed it while the run could write too.`);
+      doubtIfSo(`${who} changed it while ${subjectOf(known)} could write too.`);
     if (stage === 'changed' && writer && !isOwn(observation)) {
       if (writer === 'person') return { by: 'save', ...(!open.person && shared('You')) };
       if (writer === 'merge')
@@ -69,7 +69,7 @@ export function attribute(
     // The editor empties a file as it saves it.
     if (open.person && observation.isPartial) return { by: 'program' };
     if (changedAt > known.killedBy) {
-      const doubt = 'It changed after the run was killed, and perhaps before too.';
+      const doubt = `It changed after ${subjectOf(known)} was killed, and perhaps before too.`;
       return { by: 'program', ...doubtIfSo(doubt) };
     }
     if (isEditing && (stage !== 'failed' || !known.hasPrograms)) return { by: 'run' };
@@ -124,8 +124,12 @@ function byTheTime(observation: Observation, since: number, known: Circumstances
   return {
     ...traits,
     by: 'program',
-    doubt: 'It changed at a moment when the run was not seen to write.',
+    doubt: `It changed at a moment when ${subjectOf(known)} was not seen to write.`,
   };
+}
+
+function subjectOf({ own }: Circumstances): string {
+  return own && own.hook === undefined ? 'the turn' : 'the run';
 }
 
 function nameOf({ hook }: { hook?: string }): string {

@@ -1,11 +1,11 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { suggest } from '../../base/suggest';
 import { findWorkspace } from '../../config/find-workspace';
 import { matchesFilter, type RunFilter } from '../../model/runs/filter';
 import { printable } from '../../model/runs/log';
 import type { RunRecord } from '../../model/runs/record';
 import { flagsOf } from '../flags';
-import { withFilterFlags, type FilterFlags } from '../history-flags';
+import { parseLimit, withFilterFlags, type FilterFlags } from '../history-flags';
 import { printJson } from '../print';
 import { printRun, printRunTable } from '../print-runs';
 import { readRuns } from '../read-history';
@@ -45,9 +45,4 @@ function whyNone(all: RunRecord[], { hook = [] }: RunFilter): string {
   const unknown = hook.find((id) => !known.includes(id));
   if (unknown === undefined) return `None of the ${all.length} run(s) matches.`;
   return printable(`The history has no run of a hook "${unknown}". ${suggest(unknown, known)}`);
-}
-
-function parseLimit(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('It must be a whole number from 1.');
 }

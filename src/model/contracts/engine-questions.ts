@@ -1,4 +1,5 @@
 // What a host may not work out itself, and any engine can answer. Only `testHook` runs a hook.
+import type { Cause } from '../../base/codes';
 import type { Decision } from '../answers/answer';
 import type { CallerName, Reach } from '../callers';
 import type { EventFields, HookEvent } from '../events/event';
@@ -13,6 +14,7 @@ import type {
   OpenDocument,
   FileVersions,
   RunChanges,
+  UndoOptions,
   UndoRequest,
   UndoResult,
 } from '../runs/changes';
@@ -23,7 +25,7 @@ import type { Trigger } from '../triggers';
 import type { EngineConfig } from './engine-config';
 import type { Turn, TurnDetails, TurnFilter } from '../runs/turn';
 
-export type QuestionApi = PatternApi & SetupApi & TrialApi & HistoryApi & ChangesApi;
+export type QuestionApi = PatternApi & SetupApi & TrialApi & HistoryApi & ChangesApi & LibraryApi;
 
 /** A user's regexes and globs, which a host never evaluates. */
 export interface PatternApi {
@@ -97,6 +99,23 @@ export interface ChangesApi {
   catchUp(document: OpenDocument): Promise<CatchUp | undefined>;
   /** Without a version, the document is closed. */
   caughtUp(path: string, version?: string): void;
+}
+
+/** As the command line: a call that is under way is counted in, and newer patterns are redacted too. */
+export interface LibraryApi {
+  listTurns(folder: string, filter: TurnFilter): Promise<Turn[]>;
+  showTurn(folder: string, id: string): Promise<TurnDetails | undefined>;
+  diff(
+    folder: string,
+    id: string,
+    options: UndoOptions,
+  ): Promise<{ diff: string } | { unavailable: Cause }>;
+  undoOrRedo(
+    folder: string,
+    id: string,
+    direction: UndoRequest['direction'],
+    options: UndoOptions,
+  ): Promise<UndoResult>;
 }
 
 export interface ConnectRequest {

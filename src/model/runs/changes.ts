@@ -43,12 +43,23 @@ export interface FileNote {
   reason: string;
 }
 
-export type UndoResult =
+/** What the library's user may ask for. */
+export interface UndoOptions {
+  /** Only these files and folders. A relative path is taken from the workspace. */
+  files?: string[];
+  /** For `undo`, the changes that someone else may have made too. For `diff`, only those. */
+  doubtful?: boolean;
+  /** For a turn: the later turns of its session too. */
+  andLater?: boolean;
+}
+
+export type UndoResult = UndoOutcome | { unavailable: Cause };
+
+export type UndoOutcome =
   /** `left` are the files that are in doubt or were not kept. */
   | { written: string[]; left: FileNote[] }
   /** Nothing was changed, since these files clash with later work or have unsaved edits. */
-  | { clashes: FileNote[] }
-  | { unavailable: Cause };
+  | { clashes: FileNote[] };
 
 /** Places are a line and a character, both from 0, in the text as it was before any of the edits. */
 export interface DocumentEdit {

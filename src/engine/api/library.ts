@@ -1,0 +1,65 @@
+import { causeOf, CodedError, type Cause } from '../../base/codes';
+import { filesNamed, knownChanges } from '../../changes/chosen-changes';
+import { RunFolder } from '../../changes/kept-run';
+import { MB } from '../../changes/limits';
+import { RunReview } from '../../changes/run-review';
+import { findTurn, listTurns } from '../../changes/turns/read-turns';
+import { redactDetails, redactTurn } from '../../changes/turns/redact-turn';
+import { TurnLog } from '../../changes/turns/turn-log';
+import type { LibraryApi } from '../../model/contracts/engine-questions';
+import type { UndoOptions } from '../../model/runs/changes';
+import type { Re2 } from '../../redaction/re2';
+import type { Engine } from '../engine';
+
+const MAX_DIFF_LENGTH = 32 * MB;
+
+export function libraryApi(engine: () => Engine, re2: Re2): LibraryApi {
+  async function withChosen<T>(
+    [folder, id, { files, andLater }]: [string, string, UndoOptions],
+    work: (review: RunReview, paths: string[] | undefined) => Promise<T>,
+  ): Promise<T | { unavailable: Cause }> {
+    const { folders, histories, redact } = engine();
+    try {
+      const store = folders.storeOf(folder);
+      const noun = TurnLog.find(store, id) ? 'turn' : 'run';
+      const review = new RunReview(store, folder, id);
+      const changes = await knownChanges(review, andLater).catch((error: unknown) => {
+        if (noun === 'turn' || new RunFolder(store, id).exists || histories.find(folder, id))
+          throw error;
+        throw new CodedError('USAGE', `No turn or ended run has the id "${id}". Give a whole id.`);
+      });
+      return await work(review, filesNamed(changes, files, { cwd: folder, noun }));
+    } catch (error) {
+      const { code, reason } = causeOf(error, 'CANNOT_UNDO');
+      return { unavailable: { code, reason: redact(reason) } };
+    }
+  }
+  return {
+    async listTurns(folder, filter) {
+      const turns = await listTurns(engine().folders.storeOf(folder), folder, filter);
+      return turns.map((turn) => redactTurn(turn, engine().redact));
+    },
+    async showTurn(folder, id) {
+      const turn = await findTurn(engine().folders.storeOf(folder), folder, id);
+      return turn && redactDetails(turn, engine().redact);
+    },
+    diff: (folder, id, options) =>
+      withChosen([folder, id, options], async (review, paths) => {
+        const redact = review.redaction(engine().config.secrets, re2);
+        let diff = '';
+        for await (const part of review.diff(options.doubtful ? 'doubtful' : 'own', redact, paths))
+          if ((diff += part).length > MAX_DIFF_LENGTH)
+            throw new CodedError('USAGE', 'The diff is over 32 MB. Name fewer "files".');
+        return { diff };
+      }),
+    undoOrRedo: (folder, id, direction, options) =>
+      withChosen([folder, id, options], (review, paths) =>
+        review.undo({
+          direction,
+          paths,
+          withDoubtful: options.doubtful,
+          andLater: options.andLater,
+        }),
+      ),
+  };
+}
