@@ -45,10 +45,8 @@ export function rewritesIn(stories: Story[]): Rewrite[] {
 
 /** Tells the editors of other processes. Where that fails, VS Code's own rules keep the person's text. */
 export function tellEditors(store: Store, news: News): void {
-  const editors = namesIn(store.editors).filter((tag) => Number.parseInt(tag) !== process.pid);
-  for (const tag of editors) {
+  for (const tag of livingEditors(store).filter((it) => Number.parseInt(it) !== process.pid)) {
     unlessThrown(() => {
-      if (hasEnded(tag)) return remove(join(store.editors, tag));
       // They would go with the recording.
       for (const { found } of news.rewrites.flatMap(({ versions }) => versions))
         if (typeof found !== 'string') store.keepHeld(found);
@@ -63,7 +61,7 @@ export function listenAsEditor(
   store: Store,
   heard: (news: News) => void,
 ): Disposable & { read(): void } {
-  for (const tag of namesIn(store.editors).filter(hasEnded)) remove(join(store.editors, tag));
+  livingEditors(store);
   const folder = join(store.editors, processTag(process.pid) ?? String(process.pid));
   const read = (): void => {
     const names = namesIn(folder).filter((name) => name.endsWith('.json'));
@@ -83,4 +81,12 @@ export function listenAsEditor(
       unlessThrown(() => remove(folder));
     },
   };
+}
+
+/** By the tag of each engine's process. The folders of the others are removed. */
+function livingEditors({ editors }: Store): string[] {
+  const all = namesIn(editors);
+  const ended = all.filter(hasEnded);
+  for (const tag of ended) unlessThrown(() => remove(join(editors, tag)));
+  return all.filter((tag) => !ended.includes(tag));
 }
