@@ -112,9 +112,11 @@ function byTheTime(observation: Observation, since: number, known: Circumstances
   const isApart = (other: WriteTimes): boolean =>
     (other.hook === own?.hook || isTurn(other) || isTurn(own)) && isAbout(other) !== isAbout(own);
   if (busy.some((other) => isApart(other) && isAbout(other))) return { by: 'program' };
-  // A file may have gone at any time up to its folder's last change. That must not be someone else's.
+  // A file may have gone at any time up to its folder's last change. That must not be someone else's,
+  // but for a turn: it may be long, and to bring a file back takes nothing away.
   const couldWrite =
-    own?.mayHaveWritten(path, period, wroteBytes) && !own.was('asleep', [period[1], period[1]]);
+    own?.mayHaveWritten(path, period, wroteBytes) &&
+    (isTurn(own) || !own.was('asleep', [period[1], period[1]]));
   const rival = busy.find((other) => !isApart(other));
   if (rival) {
     const doubt = `${nameOf(rival)} was running when it changed.`;

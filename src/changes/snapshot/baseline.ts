@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { CLOCK_LAG_MS, COARSEST_CLOCK_MS, namesIn } from '../../base/file-stats';
 import type { Notifications } from '../../base/notifications';
 import { pacer } from '../../base/pace';
+import { isInside } from '../../base/paths';
 import { hasEnded, processTag } from '../../base/process-tag';
 import { stampOf } from '../content';
 import { GB, KEPT, MB } from '../limits';
@@ -121,7 +122,14 @@ export class Baseline {
   }
 
   private async search({ snapshot, changes }: Current): Promise<string[]> {
-    const { paths, problem } = await this.watch.around(() => touchedSince(snapshot));
+    const { paths, problem } = await this.watch.around(async () => {
+      const found = await touchedSince(snapshot);
+      // A folder that has since come to look like build output is still followed if it had files.
+      const hasCopies = (folder: string): boolean =>
+        !snapshot.leftOut.includes(folder) &&
+        snapshot.files.some(([path]) => isInside(folder, path));
+      return { ...found, leftOut: found.leftOut.filter((folder) => !hasCopies(folder)) };
+    });
     if (problem !== undefined) throw new Error(problem);
     return [...new Set([...paths, ...changes.keys()])];
   }

@@ -122,13 +122,10 @@ export class TouchWatch {
   /** Node calls every event on a folder a rename. */
   private hear(path: string, isRename: boolean): void {
     const isFolder = isRename && statOf(path)?.isDirectory() === true;
-    if (
-      basename(path) === '.git' ||
-      (isFolder && this.skipped.has(path) && isNeverKept(basename(path)))
-    )
-      return;
+    if (isFolder && this.skipped.has(path) && isNeverKept(basename(path))) return;
     // Such a name may not be UTF-8, and then is not the file's.
     if (path.includes('\uFFFD')) this.doubt(join(path, '..'));
+    else if (basename(path) === '.git') this.touched = undefined;
     else if (isFolder || this.watchers.has(path)) this.doubt(path);
     else this.touch(path);
   }

@@ -9,11 +9,14 @@ import { Baseline } from '../../changes/snapshot/baseline';
 import type { Store } from '../../changes/store';
 import { Refs } from '../../changes/turns/refs';
 import { TurnLog, type TurnLine } from '../../changes/turns/turn-log';
+import { locate } from '../../git/work-tree/location';
 import { writtenPatterns } from '../../model/contracts/engine-config';
+import type { Update } from '../../model/contracts/host-engine';
 import type { Folders } from '../changes/folders';
 import type { OtherWriters } from '../changes/other-writers';
 import { AgentProcess } from './agent-process';
 import { LiveTurn } from './live-turn';
+import { TurnNews } from './turn-news';
 
 const MAX_SESSIONS = 200;
 /** The folder is no longer watched after this long without a call that may write. */
@@ -26,7 +29,7 @@ export interface FolderTurnPorts {
   writers: OtherWriters;
   notifications: Notifications;
   redact(text: string): string;
-  changed(turn: LiveTurn): void;
+  update(update: Update): void;
   /** The person's text has won over an agent's change to this file. */
   clashed(name: string): void;
 }
@@ -50,6 +53,7 @@ export class FolderTurns {
   readonly recovered: Promise<void>;
   private readonly store: Store;
   private readonly refs: Refs;
+  private readonly news: TurnNews;
   private kept: { baseline: Baseline; idle: NodeJS.Timeout } | undefined;
 
   constructor(
@@ -58,6 +62,8 @@ export class FolderTurns {
   ) {
     this.store = ports.folders.storeOf(workspace);
     this.refs = new Refs(workspace);
+    const latest = (): LiveTurn[] => [...this.sessions.values()].map(({ turn }) => turn);
+    this.news = new TurnNews(workspace, latest, (update) => ports.update(update));
     this.isTooWide = isInside(realPath(workspace), realPath(homedir()));
     this.recovered = concludeOrphans(this.store).catch(() => undefined);
   }
@@ -84,9 +90,12 @@ export class FolderTurns {
     return session;
   }
 
-  /** Makes the copies ahead of the first call that may write. That call reports a failure. */
+  /**
+   * Makes the copies ahead of the first call that may write. That call reports a failure.
+   * Outside a repository every file is copied, which waits until it is needed.
+   */
   prepare(): void {
-    if (!this.isTooWide)
+    if (!this.isTooWide && locate(this.workspace))
       this.baseline()
         .keepAll(AHEAD_MS)
         .catch(() => undefined);
@@ -112,7 +121,7 @@ export class FolderTurns {
       secrets: () => ({ ...folders.config.secrets, patterns: writtenPatterns(folders.config) }),
       redact: (text) => ports.redact(text),
       settled: (stories) => writers.settled(stories, workspace, { by: 'agent' }),
-      changed: () => ports.changed(turn),
+      changed: () => this.news.changed(turn),
       clashed(paths) {
         const names = paths.map((path) => relativePosix(workspace, spelledAsIn(workspace, path)));
         for (const name of names) ports.clashed(name);

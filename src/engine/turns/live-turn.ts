@@ -135,9 +135,7 @@ export class LiveTurn {
 
   /** A hook that changes what the turn has just written, as a formatter does, is undone with it. */
   followedBy(run: KeptRun): void {
-    void this.keep(() =>
-      Promise.resolve(addFollowUps(new RunFolder(this.log.store, this.log.id), run)),
-    );
+    void this.keep(() => addFollowUps(new RunFolder(this.log.store, this.log.id), run));
   }
 
   /** Ends the bracket, whose changes are that call's, and opens another for the calls that are left. */
@@ -245,7 +243,7 @@ export class LiveTurn {
     void cutting?.finally(() => (this.isCutting = false));
   }
 
-  private keep<T>(work: () => Promise<T>): Promise<T | undefined> {
+  private keep<T>(work: () => T | Promise<T>): Promise<T | undefined> {
     const result = this.keeping.then(work).then(
       (value) => (this.ports.changed(), value),
       // The recording is left, and whoever asks for the turn concludes it.

@@ -18,6 +18,8 @@ const READING_PROGRAMS =
   diff cmp comm cut sort uniq tr echo printf which pwd true false date grep egrep fgrep rg find sed awk jq git`);
 const ANYWHERE = { holds: () => true, isGlob: () => false };
 
+export type ToolEvent = Extract<HookEvent, { tool_use_id: string }>;
+
 /** What a call may write: the `files` that it names, and perhaps any other. */
 export interface Reach {
   /** Real paths. */
@@ -26,10 +28,7 @@ export interface Reach {
 }
 
 /** Undefined for a call that only reads. A tool or a program that we do not know may write anywhere. */
-export function reachOf(
-  event: HookEvent & { tool_name: string; tool_input: Record<string, unknown> },
-  read: () => CallReading | undefined,
-): Reach | undefined {
+export function reachOf(event: ToolEvent, read: () => CallReading | undefined): Reach | undefined {
   const { tool_name: tool, tool_input: input } = event;
   if (READING_TOOLS.has(tool)) return undefined;
   const named = withMeantFiles(event).files;

@@ -1,17 +1,13 @@
-import { messageOf } from '../../base/codes';
-import { realPath, relativePosix } from '../../base/paths';
+import { textOf } from '../../base/json';
 import { unlessThrown } from '../../base/unless-thrown';
 import { RunFolder, type KeptFile } from '../../changes/kept-run';
-import { KEEPS_CHANGING, type FolderState } from '../../changes/snapshot/baseline';
-import { whyNotKept } from '../../changes/snapshot/snapshot';
 import { sessionKeyFor, type TurnLine } from '../../changes/turns/turn-log';
 import { takeUndone } from '../../changes/turns/undone';
-import { DIALECTS, isDialectName, type DialectName } from '../../model/agents';
+import { isDialectName, type DialectName } from '../../model/agents';
 import { applyAnswer, type HookAnswer } from '../../model/answers/answer';
 import { joinContext } from '../../model/answers/join-context';
 import { mergeAnswers } from '../../model/answers/merge-answers';
 import type { Call } from '../../model/contracts/gate-calls';
-import type { Update } from '../../model/contracts/host-engine';
 import type { HookEvent } from '../../model/events/event';
 import { depthOf } from '../../model/runs/chain';
 import type { GateReport } from '../../model/runs/gate-report';
@@ -20,23 +16,17 @@ import { mainArgumentOf } from '../../model/runs/main-argument';
 import type { Redactor } from '../../redaction/redactor';
 import type { CallReading } from '../../shell/reading';
 import { FolderTurns, type FolderTurnPorts, type Session } from './folder-turns';
-import { reachOf } from './reach';
+import { keepFirst } from './keep-first';
+import { reachOf, type ToolEvent } from './reach';
 
 const PROMPT_LENGTH = 200;
 const REASON_LENGTH = 500;
-/** The host hears of a turn this often at most. */
-const NEWS_MS = 100;
 const MAX_NAMED = 10;
-const TOO_WIDE =
-  "Agent Hooks keeps no copy of your home folder, so it can undo only this agent's file edits here, and not its commands. Start the agent in a project's folder to get both.";
 
-type ToolEvent = Extract<HookEvent, { tool_use_id: string }>;
-
-export interface TurnsPorts extends Omit<FolderTurnPorts, 'changed'> {
+export interface TurnsPorts extends FolderTurnPorts {
   redactor(): Redactor;
   auditOf(event: HookEvent): Audit;
   readingOf(event: HookEvent): CallReading | undefined;
-  update(update: Update): void;
 }
 
 /** Takes the gates' answer to an event, and gives the one that the agent is to get. */
@@ -45,8 +35,6 @@ export type AfterGates = (answer: HookAnswer, gates: GateReport[]) => Promise<Ho
 /** Follows the connected agents through their turns, by the events that they report. */
 export class Turns {
   private readonly byFolder = new Map<string, FolderTurns>();
-  /** By folder: what the host was last told, and the turns of which it is yet to hear. */
-  private readonly news = new Map<string, { isWriting: boolean; ids: Set<string> }>();
 
   constructor(private readonly ports: TurnsPorts) {}
 
@@ -149,33 +137,9 @@ export class Turns {
     const event = applyAnswer(asked, answer) as ToolEvent;
     const reach = reachOf(event, () => this.ports.readingOf(event));
     if (!reach) return answer;
-    const once = (text: string | undefined): HookAnswer =>
-      text === undefined || session.told.has(text)
-        ? answer
-        : (session.told.add(text), this.withNotes(answer, { systemMessage: text }));
-    if (reach.isAnywhere && turns.isTooWide) {
-      turn.noteProblem(TOO_WIDE);
-      return once(TOO_WIDE);
-    }
-    try {
-      const { run_in_background, is_background, isBackground, detach } = event.tool_input;
-      const state = await turn.begin(id, {
-        ...reach,
-        cwd: realPath(event.cwd),
-        caller: event.agent_id,
-        isBackground: [run_in_background, is_background, isBackground, detach].includes(true),
-      });
-      return once(state && noteOfRestless(state));
-    } catch (error) {
-      const why = whyNotKept(error);
-      turn.noteProblem(why);
-      const reason = `Agent Hooks could not keep a copy of your files, so it cannot undo this call. ${why} To do without undo, set "keepTurns": false in the hook file.`;
-      const { source } = event.context;
-      const asks = session.agreed !== true && isDialectName(source) && DIALECTS[source].canAsk;
-      if (!asks) return this.withNotes(answer, { systemMessage: reason });
-      session.agreed = id;
-      return mergeAnswers(answer, { decision: 'ask', reason: this.ports.redact(reason) });
-    }
+    const { decision, reason, ...notes } = await keepFirst(session, event, reach, turns);
+    if (decision === undefined) return this.withNotes(answer, notes);
+    return mergeAnswers(answer, { decision, reason: reason && this.ports.redact(reason) });
   }
 
   private withNotes(
@@ -198,7 +162,7 @@ export class Turns {
       type: 'begin',
       agent,
       session,
-      prompt: this.ports.redactor().redactStart(String(prompt), PROMPT_LENGTH),
+      prompt: this.ports.redactor().redactStart(textOf(prompt), PROMPT_LENGTH),
     };
   }
 
@@ -215,14 +179,14 @@ export class Turns {
     return {
       ...line,
       at: Date.now(),
-      tool: redactor.redactStart(String(event.tool_name), PROMPT_LENGTH),
+      tool: redactor.redactStart(textOf(event.tool_name), PROMPT_LENGTH),
       toolInput: mainArgumentOf(this.ports.auditOf(event).toolInput ?? {}),
       ...(objects && { decision, reason: reason && redactor.redactStart(reason, REASON_LENGTH) }),
     };
   }
 
   private nameOfCall({ tool_use_id }: ToolEvent): string {
-    return String(tool_use_id).slice(0, PROMPT_LENGTH);
+    return textOf(tool_use_id).slice(0, PROMPT_LENGTH);
   }
 
   private sessionOf({ context, sessionID }: HookEvent): Session | undefined {
@@ -232,39 +196,9 @@ export class Turns {
   }
 
   private turnsIn(folder: string): FolderTurns {
-    const turns: FolderTurns =
-      this.byFolder.get(folder) ??
-      new FolderTurns(folder, {
-        ...this.ports,
-        changed: ({ log }) => this.changed(folder, turns, log.id),
-      });
+    const turns = this.byFolder.get(folder) ?? new FolderTurns(folder, this.ports);
     this.byFolder.set(folder, turns);
     return turns;
-  }
-
-  private changed(folder: string, { sessions }: FolderTurns, id: string): void {
-    const news = this.news.get(folder) ?? { isWriting: false, ids: new Set<string>() };
-    this.news.set(folder, news);
-    const isWriting = (): boolean => [...sessions.values()].some(({ turn }) => turn.isWriting);
-    const tell = (): void => {
-      news.isWriting = isWriting();
-      const knowsWriter = [...sessions.values()].some(
-        ({ turn }) => turn.isWriting && turn.agent.pid !== undefined,
-      );
-      for (const each of news.ids)
-        this.ports.update({
-          type: 'turn',
-          folder,
-          id: each,
-          isWriting: news.isWriting,
-          knowsWriter,
-        });
-      news.ids.clear();
-    };
-    if (news.ids.size === 0) setTimeout(tell, NEWS_MS).unref();
-    news.ids.add(id);
-    // The editor must know of a write before it comes.
-    if (!news.isWriting && isWriting()) tell();
   }
 }
 
@@ -275,12 +209,4 @@ function noteOfClashes({ clashes }: Session): string | undefined {
   return names.length > 0
     ? `The user changed ${names.join(', ')} at the same time as you, so your change was left out. Read the file again.`
     : undefined;
-}
-
-function noteOfRestless({ snapshot, changes }: FolderState): string | undefined {
-  const path = [...changes.values()].find(({ found }) => found === KEEPS_CHANGING)?.path;
-  return (
-    path &&
-    `Agent Hooks cannot undo a change to ${relativePosix(snapshot.root, path)}. ${KEEPS_CHANGING}`
-  );
 }
