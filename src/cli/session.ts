@@ -72,12 +72,15 @@ export function withValidHooks<Args extends unknown[]>(
  * The action of a command that shows the hooks as a listening host has them, and stores no approval. With
  * an invalid file, it shows what is in force all the same, and then fails.
  */
-export function withHooksInForce<Args extends unknown[]>(work: Work<Args>): Action<Args> {
+export function withHooksInForce<Args extends unknown[]>(
+  work: Work<Args>,
+  check: Work<[]> = requireValidHooks,
+): Action<Args> {
   return withLoadedHooks(
     async (session, ...args) => {
       const { host } = session;
       const isInvalid = host.status().invalidFiles.length > 0;
-      if (!isInvalid || host.loadedHooks.length === 0) requireValidHooks(session);
+      if (!isInvalid || host.loadedHooks.length === 0) await check(session);
       await work(session, ...args);
       if (isInvalid) throw new CodedError('CONFIG_INVALID', describeRejected(host));
     },

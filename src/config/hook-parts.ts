@@ -31,6 +31,8 @@ export interface WrittenFile {
   hooks: Map<string, WrittenHook>;
   runners: Map<string, Written>;
   patterns: unknown[];
+  /** Set for `"keepTurns": false`. */
+  turnsOff?: Written;
 }
 
 /** It takes what it can from an invalid file. */
@@ -43,6 +45,9 @@ export function readWritten(bytes: Uint8Array, format: HookSource['format']): Wr
   const hooks = (Array.isArray(listed) ? listed : []).filter(isObject);
   return {
     patterns: Array.isArray(file.secretPatterns) ? file.secretPatterns : [],
+    ...(file.keepTurns === false && {
+      turnsOff: { json: { keepTurns: false }, parts: [hashOf('keepTurns', false)] },
+    }),
     hooks: new Map(hooks.map((hook) => [String(hook.id), writtenHook(hook, runners)])),
     runners: new Map(
       Object.entries(runners).map(([name, json]) => [
@@ -53,8 +58,8 @@ export function readWritten(bytes: Uint8Array, format: HookSource['format']): Wr
   };
 }
 
-export function partsIn({ hooks, runners, patterns }: WrittenFile): string[] {
-  const written = [...hooks.values(), ...runners.values()];
+export function partsIn({ hooks, runners, patterns, turnsOff }: WrittenFile): string[] {
+  const written = [...hooks.values(), ...runners.values(), ...(turnsOff ? [turnsOff] : [])];
   return [...written.flatMap(({ parts }) => parts), ...patterns.map(partOfPattern)];
 }
 

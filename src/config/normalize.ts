@@ -37,6 +37,7 @@ export function normalize(json: HookFileJson, source: HookSource): HookFile {
     runners: new Map(runners.map(([name, runner]) => [name, normalizeRunner(runner)])),
     secretPatterns: json.secretPatterns ?? [],
     builtInSecretPatterns: json.builtInSecretPatterns ?? true,
+    keepTurns: json.keepTurns ?? true,
     concurrency: json.concurrency,
     defaultRunner: json.defaultRunner,
   };

@@ -5,6 +5,7 @@ import type { Disposable } from '../base/watch-file';
 import type { LoadedHooks, EngineQuestions } from '../host/roles';
 import { DIALECT_NAMES, DIALECTS } from '../model/agents';
 import type { CallerName, Reach } from '../model/callers';
+import { describeTurns } from '../model/hooks/keep-turns';
 import { isGateTrigger, traitsOf } from '../model/triggers';
 import { pickFolder } from './pick-folder';
 import { plain } from './plain';
@@ -48,6 +49,8 @@ export async function connectAgent(
   try {
     const request = { caller, action, reach, workspace, stateRoot: host.config.stateRoot };
     const lines = await host.holdingEvents(() => host.ask('connect', request));
+    if (action === 'install' && caller !== 'git')
+      lines.push(describeTurns(host.config.files, workspace, request.stateRoot));
     void vscode.window.showInformationMessage(plain(lines.join(' '), 1000));
   } catch (error) {
     void vscode.window.showErrorMessage(plain(`Nothing was changed. ${messageOf(error)}`));

@@ -3,6 +3,7 @@ import { isInside, relativePosix } from '../../base/paths';
 import { answerWithoutGates } from '../../gates/failure-policy';
 import type { Explanation } from '../../model/contracts/engine-questions';
 import { requireTrigger } from '../../model/events/check-event';
+import { fileWithoutTurns } from '../../model/hooks/keep-turns';
 import { printable } from '../../model/runs/log';
 import type { Trigger } from '../../model/triggers';
 import { eventsFor } from '../events';
@@ -34,6 +35,11 @@ async function explain(session: Session, trigger: Trigger): Promise<void> {
   if (flags.json) printJson(explanations);
   else if (explanations.length === 0) console.log(`No hook would run on ${trigger}.`);
   else for (const text of describeAll(explanations, workspace)) console.log(printable(text));
+  const off = fileWithoutTurns(host.config.files, workspace);
+  if (off && (trigger === 'Stop' || trigger === 'PostToolUse')) {
+    const note = `${off.source.path} has "keepTurns": false, so the hooks on ${trigger} are not told what the agent changed.`;
+    console.error(printable(note));
+  }
   for (const { policies, cause } of host.config.missingGates) {
     const { decision, reason } = answerWithoutGates(trigger, [policies], cause);
     if (decision === 'block')

@@ -3,6 +3,7 @@ import { Argument, Option, type Command } from 'commander';
 import { stateRoot } from '../../base/state-folder';
 import { connectCaller } from '../../connect/install/connect';
 import { CALLER_NAMES, type CallerName } from '../../model/callers';
+import { describeTurns } from '../../model/hooks/keep-turns';
 import { flagsOf } from '../flags';
 import { warnOfNoProjectFile } from '../no-project-file';
 import { createSession } from '../session';
@@ -44,6 +45,8 @@ export function defineInstall(program: Command): void {
       // In a folder that no host has seen, it approves the hooks that are there.
       await host.load();
       const { invalidFiles } = host.status();
+      if (caller !== 'git')
+        console.log(describeTurns(host.config.files, workspace, host.config.stateRoot));
       await host.dispose();
       for (const path of invalidFiles)
         console.error(`CONFIG_INVALID ${path} is invalid. Run "agent-hooks validate".`);

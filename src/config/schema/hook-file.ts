@@ -246,6 +246,12 @@ export const hookFileSchema = strict(
     builtInSecretPatterns: optional(
       Type.Boolean({ description: 'Also redact common keys and tokens. Global file only.' }),
     ),
+    keepTurns: optional(
+      Type.Boolean({
+        description:
+          "Keep what each turn of a connected agent changes, so that it can be undone. The global file's false holds for all folders. Default: true.",
+      }),
+    ),
     defaultRunner: optional(text('The runner for prompts that name none. Global file only.')),
     runners: optional(
       Type.Unsafe<Record<string, RunnerJson>>({

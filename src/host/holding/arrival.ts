@@ -2,7 +2,7 @@ import { shortHash } from '../../base/paths';
 import { listFew } from '../../base/text';
 import { isAgentGate, type Hook } from '../../model/hooks/hook';
 import type { Approvals } from './approvals';
-import { shownText, type Makeup } from './inventory';
+import { shownText, type Inventory, type Makeup } from './inventory';
 import { onlyTightens } from './protections';
 import { partsOf, waitsFor, type Folder, type Staying } from './settle';
 
@@ -12,7 +12,7 @@ const MAX_NAMED = 5;
 export interface Arrival {
   /** Differs for each content. */
   id: string;
-  /** The secret patterns of a file count as one hook here. */
+  /** The secret patterns of a file count as one hook here, and so does its `keepTurns`. */
   hook: Pick<Hook, 'key' | 'id' | 'source' | 'enabled' | 'background'>;
   kind: 'new' | 'changed' | 'removed';
   /** False for what is in force already: git's gates, and rules that only tighten. */
@@ -35,7 +35,25 @@ export function arrivalsIn({ inventory, record }: Folder, staying: Staying[]): A
     const other = byKey.get(change.hook.key);
     byKey.set(change.hook.key, other ? joined(other, change) : change);
   }
-  return [...byKey.values()];
+  return [...byKey.values(), ...heldTurnsOff(inventory, record)];
+}
+
+/** To switch turns off takes the person's undo away. */
+export function heldTurnsOff({ turnsOff }: Inventory, { approved, arrived }: Approvals): Arrival[] {
+  if (!turnsOff || turnsOff.piece.parts.every((part) => approved.has(part))) return [];
+  const { source, piece } = turnsOff;
+  const key = `${source.path}##keepTurns`;
+  return [
+    {
+      id: shortHash(key),
+      hook: { key, id: 'keepTurns', source, enabled: true, background: false },
+      kind: 'new',
+      waits: true,
+      isInDoubt: !piece.parts.some((part) => arrived.has(part)),
+      parts: piece.parts,
+      changes: [{ title: piece.title, after: piece.text }],
+    },
+  ];
 }
 
 function arrivalOf(

@@ -41,7 +41,8 @@ export async function reviewFolder(
     for (const part of present) record.approved.add(part);
   } else {
     if (record.kept === undefined) approveEarlierGates(inventory, record);
-    if (inventory.hooks.length > 0) await judge(inventory, before, record, askGit);
+    if (inventory.hooks.length > 0 || inventory.turnsOff)
+      await judge(inventory, before, record, askGit);
   }
   noteApproved(inventory, record);
   const folder = { sources: files.map(({ source }) => source), inventory, record };

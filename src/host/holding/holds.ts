@@ -12,7 +12,7 @@ import { logEntry, type LogEntry } from '../../model/runs/log';
 import type { LoadedFile } from '../loading/loaded-file';
 import type { HostOptions } from '../options';
 import { Approvals } from './approvals';
-import { listArrivals, noticeOf, type Arrival } from './arrival';
+import { heldTurnsOff, listArrivals, noticeOf, type Arrival } from './arrival';
 import { FileWatches } from './file-watches';
 import { reviewFolder, storeOf, type FolderReview } from './folder-review';
 import { partOfFile, takeInventory } from './inventory';
@@ -99,11 +99,13 @@ export class Holds {
     return versions;
   }
 
-  /** The file in force, with the gates and patterns that git has taken from it. */
+  /** The file in force, with the gates, the patterns and the turns that git has taken from it. */
   withKept({ source }: LoadedFile, file: HookFile | undefined): HookFile | undefined {
     const review = this.reviews.find(({ base }) => base === source.base);
     if (!review || source.scope === 'global') return file;
-    return withStaying(source, file, review.staying, review.code);
+    const kept = withStaying(source, file, review.staying, review.code);
+    const isHeld = heldTurnsOff(review.inventory, review.record).length > 0;
+    return kept && isHeld ? { ...kept, keepTurns: true } : kept;
   }
 
   /** Whether this is a gate as it was last approved, which its file has no more. */

@@ -60,6 +60,8 @@ export interface Inventory {
   /** By path. */
   files: Map<string, FilePiece>;
   patterns: { format: HookSource['format']; pattern: string }[];
+  /** Set if a file has `"keepTurns": false`. */
+  turnsOff?: { source: HookSource; piece: Piece };
 }
 
 /** Each file is read and searched once, however many hooks have it. */
@@ -97,6 +99,10 @@ export async function takeInventory(
     const { path, format } = source;
     inventory.hookFiles.push({ path, format, bytes, parts: partsIn(written) });
     inventory.patterns.push(...inForce.secretPatterns.map((pattern) => ({ format, pattern })));
+    if (written.turnsOff) {
+      inventory.turnsOff = { source, piece: pieceOf('keepTurns', 'setting', written.turnsOff) };
+      inventory.pieces.push(inventory.turnsOff.piece);
+    }
     const runners = new Map(
       [...written.runners].map(([name, runner]) => [
         name,

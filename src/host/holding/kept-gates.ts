@@ -30,7 +30,7 @@ export function withStaying(
     else hooks.splice(place + 1, 0, gate);
   }
   return {
-    ...(file ?? { source, runners: new Map(), builtInSecretPatterns: true }),
+    ...(file ?? { source, runners: new Map(), builtInSecretPatterns: true, keepTurns: true }),
     secretPatterns,
     hooks: [...removed, ...hooks].map((hook) =>
       code.has(hook.key) ? { ...hook, gateCode: code.get(hook.key) } : hook,

@@ -2,6 +2,7 @@ import type { Cause } from '../../base/codes';
 import type { MissingGates } from '../../model/contracts/gate-calls';
 import { writtenPatterns, type EngineConfig } from '../../model/contracts/engine-config';
 import type { Hook, HookFile } from '../../model/hooks/hook';
+import { fileWithoutTurns } from '../../model/hooks/keep-turns';
 import { lacksGitPermission } from '../../model/hooks/scope';
 import { DEFAULT_POOL_SIZE } from '../../model/worker-settings';
 import type { HostIdentity } from '../identity';
@@ -33,7 +34,7 @@ export function engineConfig(
   { withheld, faultOf, withKept, ...state }: HostState,
 ): EngineConfig {
   const files = loaded
-    .flatMap((file) => withKept(file, file.inForce) ?? [])
+    .flatMap((file) => withKept(file, inForceOf(file)) ?? [])
     .map((file) =>
       options.isTrusted ? file : { ...file, hooks: file.hooks.filter((hook) => !hook.background) },
     );
@@ -53,7 +54,7 @@ export function engineConfig(
     switchedOff,
     ...state,
     isPaused: options.isPaused ?? false,
-    foldersWithoutTurns: [],
+    foldersWithoutTurns: options.folders.filter((folder) => fileWithoutTurns(files, folder)),
     hasEditor: options.editor !== undefined,
     missingGates,
     secrets: {
@@ -69,6 +70,11 @@ export function engineConfig(
     sessionID: options.sessionID,
     isGlobalOnly: options.isGlobalOnly ?? false,
   };
+}
+
+/** The person may have switched turns on again in the version that is invalid. */
+function inForceOf({ inForce, missingGates }: LoadedFile): HookFile | undefined {
+  return inForce && missingGates ? { ...inForce, keepTurns: true } : inForce;
 }
 
 /** The runners' API keys are secrets whatever their format. A short one is a placeholder. */

@@ -142,6 +142,8 @@ export interface HookFile {
   runners: Map<string, Runner>;
   secretPatterns: string[];
   builtInSecretPatterns: boolean;
+  /** In an engine's configuration, it is true too while the `false` is held or the file is invalid. */
+  keepTurns: boolean;
   concurrency?: number;
   defaultRunner?: string;
 }
