@@ -1,6 +1,7 @@
 // Which files a tool's call is about, for one hook.
-import { realPath } from '../src/base/paths';
-import type { HookEvent } from '../src/model/events/event';
+import { isInside, realPath } from '../src/base/paths';
+import { filesIn, type HookEvent } from '../src/model/events/event';
+import { recordedOf } from '../src/model/events/recorded';
 import type { Hook } from '../src/model/hooks/hook';
 import { shown } from '../src/shell/computed';
 import { matcherByAnyName, matchPaths } from '../src/shell/filters';
@@ -33,24 +34,38 @@ export function callFiles(
   const kind = hook.reads && !hook.writes ? 'reads' : 'writes';
   const globs = hook[kind];
   const [isWanted, isInFiles] = [testOf(globs, bases), testOf(hook.files, bases)];
-  const named = matched.filter((file) => isWanted(file, true));
+  const recorded = recordedOf(event);
+  // A file that the call was only seen to change is none that it reads.
+  const own = recorded && kind === 'reads' ? filesIn(event, event.cwd) : undefined;
+  const named = new Set(
+    matched.filter((file) => own?.includes(file) !== false && isWanted(file, true)),
+  );
   const moment = momentOf(event);
-  const others = reading[kind].filter(({ path }) => !named.includes(path));
+  const others = reading[kind].filter(({ path }) => !named.has(path));
   const touched = touchedFiles(others, moment, globs !== undefined);
   // Only a hook that asks for them by `writes` gets the files of a whole folder.
   const unnamed = hook.writes ? unnamedWrites(reading, moment).files : [];
-  const found = [...touched.files, ...unnamed].filter((file) => isWanted(file) && isInFiles(file));
+  // What was seen in the folder takes the place of what a pattern and a file's age suggest.
+  const isSeen = recorded !== undefined && kind === 'writes';
+  const spelled = new Set(others.map(({ path }) => path));
+  const isRuledOut = (file: string): boolean =>
+    isSeen && !spelled.has(file) && bases.some((base) => isInside(base, file));
+  const found = [...touched.files, ...unnamed].filter(
+    (file) => !isRuledOut(file) && isWanted(file) && isInFiles(file),
+  );
   const all = [...new Set([...named, ...found])];
 
   const mayMatch = (use: PathUse): boolean =>
     !globs || bases.some((base) => matchPaths(globs, base, [use], reading) !== 'no');
   const untold = reading.unreadable === undefined ? touched.untold.find(mayMatch) : undefined;
+  const doubt = untold
+    ? `The call does not say which files it ${kind} at ${shown(untold.path)}.`
+    : reading.unreadable;
   return {
     shown: [...new Set([...all, ...event.files])],
     files: all.filter(leftBy(reading.writes, moment)),
-    filesDoubt: untold
-      ? `The call does not say which files it ${kind} at ${shown(untold.path)}.`
-      : reading.unreadable,
+    // A guard must still reckon with the places that are not recorded.
+    filesDoubt: isSeen && hook.onError !== 'block' ? undefined : doubt,
   };
 }
 

@@ -44,6 +44,9 @@ export function answerOfUnseen(
     const systemMessage = `The hook "${hook.id}" ran no command on \${files}. ${whyNone(event)}`;
     return matters ? { systemMessage } : {};
   }
+  // To block a stop would not tell the agent's files either.
+  if (hook.trigger === 'Stop')
+    return { systemMessage: `The hook "${hook.id}" ran no command on \${files}. ${doubt}` };
   const reason = `The hook "${hook.id}" cannot be given all the files of this call. ${doubt}`;
   if (hook.onError !== 'block') return { systemMessage: reason };
   const canAsk = gateOf(hook.trigger)?.block !== 'replaceResult';
@@ -53,6 +56,7 @@ export function answerOfUnseen(
 function whyNone(event: HookEvent): string {
   const trigger = event.hook_event_name;
   if (!traitsOf(trigger).hasFiles) return `${trigger} has no files, so remove \${files}.`;
+  if (trigger === 'Stop') return 'The turn leaves no file that the hook is for.';
   if ('refs' in event) return 'The pushed commit holds no plain file that the hook is for.';
   if ('repository_root' in event) return 'The change leaves no plain file that the hook is for.';
   if ('tool_name' in event && event.tool_name)

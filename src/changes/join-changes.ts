@@ -52,7 +52,7 @@ export function addFollowUps(turn: RunFolder, run: KeptRun): void {
 }
 
 /** The files of these runs, oldest first, as though one had changed them all. */
-export function filesOfAll(runs: KeptRun[]): KeptFile[] {
+export function filesOfAll(runs: Pick<KeptRun, 'files'>[]): KeptFile[] {
   const all = new Map<string, KeptFile>();
   for (const file of runs.flatMap(({ files }) => files)) {
     const { edits = [], notKept = file.notKept } = all.get(file.path) ?? {};

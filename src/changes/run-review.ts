@@ -115,10 +115,18 @@ export class RunReview {
     paths?: string[],
   ): AsyncGenerator<string> {
     const kept = await this.open();
-    const diffs = chosenOf(kept, paths).flatMap((file) => {
-      const edits = file.edits.filter(({ doubt }) => (doubt === undefined) === (which === 'own'));
-      return file.notKept === undefined ? this.diffsOf(file, edits) : [];
-    });
+    const files = chosenOf(kept, paths).map((file) => ({
+      ...file,
+      edits: file.edits.filter(({ doubt }) => (doubt === undefined) === (which === 'own')),
+    }));
+    yield* this.diffOf(files, redact);
+  }
+
+  /** Likewise, of all the edits of these files. */
+  *diffOf(files: KeptFile[], redact: (text: string) => string): Generator<string> {
+    const diffs = files.flatMap((file) =>
+      file.notKept === undefined ? this.diffsOf(file, file.edits) : [],
+    );
     for (const { names, before, after } of withRenames(this.store, diffs))
       yield unifiedDiff(
         { names, before: this.store.read(before), after: this.store.read(after) },

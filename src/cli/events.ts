@@ -30,6 +30,8 @@ export async function eventsFor(trigger: Trigger, session: Session): Promise<Eve
     );
   }
   let events = (files.length > 0 ? files : [undefined]).map((file) => sampleEvent(trigger, file));
+  // One turn may change many files.
+  if (trigger === 'Stop') events = [{ hook_event_name: trigger, files }];
   if (source === 'git') {
     const hooks = host.loadedHooks.filter((hook) => hook.trigger === trigger);
     const roots = new Set(

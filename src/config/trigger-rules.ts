@@ -29,7 +29,7 @@ export function inapplicableKeys(trigger: Trigger): (keyof HookJson)[] {
   if (!gateOf(trigger)?.judgesIndex) keys.push('stageFixes');
   if (!eventsMerge(trigger) || !hasFiles) keys.push('batch');
   if (!hasFiles) keys.push('files');
-  if (!hasFiles && subject === undefined) keys.push('matcher');
+  if ((!hasFiles || source === 'agent') && subject === undefined) keys.push('matcher');
   if (!isToolTrigger(trigger)) keys.push(...TOOL_KEYS, 'guard', 'except');
   if (!gateOf(trigger)?.block) keys.push('decision', 'reason');
   return keys;

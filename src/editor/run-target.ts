@@ -51,7 +51,8 @@ export async function chooseTarget(
   hook: Hook,
 ): Promise<Target | undefined> {
   const { source, hasFiles, fields } = traitsOf(hook.trigger);
-  if (source === 'git' || !hasFiles) return { folder: folderFor(host, recent, hook) };
+  if (source === 'git' || hook.trigger === 'Stop' || !hasFiles)
+    return { folder: folderFor(host, recent, hook) };
   const candidates = [...recent.files, ...(await filesOfRuns(host, hook)), ...filesInTabs()].filter(
     (file) => !isHookFile(host, file),
   );

@@ -16,6 +16,7 @@ import type { Audit, LiveRun, Outcome } from '../model/runs/live-run';
 import { gateOf } from '../model/triggers';
 import type { Re2 } from '../redaction/re2';
 import { Attempts } from './attempts';
+import { addChanges } from './calls/add-changes';
 import { CallHandler } from './calls/call-handler';
 import { CallServer } from './calls/call-server';
 import { noticingRewrite } from './calls/follow-message';
@@ -222,6 +223,13 @@ export class Engine {
     this.calls = new CallHandler({
       config: () => this.config,
       turns: this.turns,
+      addChanges: ({ event, env, scope }) => {
+        const hooks = this.catalog.mayRun(event).filter(ofScope(scope));
+        // A diff is redacted before any hook has run.
+        if (hooks.length > 0) this.redactor.learnFrom({ event, env });
+        const storeOf = this.folders.storeOf.bind(this.folders);
+        return addChanges(event, hooks, { turns: this.turns, storeOf, redact });
+      },
       chains,
       unstagedWork: this.unstagedWork,
       outbox: this.outbox,

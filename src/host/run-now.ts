@@ -35,7 +35,8 @@ export async function runNow(
 export function sampleEvent(trigger: Trigger, file_path: string | undefined): EventFields {
   const { source, hasFiles, fields } = traitsOf(trigger);
   const takesFile = hasFiles && source !== 'git' && file_path !== undefined;
-  const own = 'tool_input' in fields ? { tool_input: { file_path } } : { file_path };
+  const plain = trigger === 'Stop' ? { files: [file_path] } : { file_path };
+  const own = 'tool_input' in fields ? { tool_input: { file_path } } : plain;
   return { hook_event_name: trigger, ...(takesFile && own) } as EventFields;
 }
 

@@ -250,6 +250,7 @@ export const TRIGGERS = {
   Stop: {
     description: 'An agent finished its turn. A block makes it go on, at most 5 times in a row.',
     source: 'agent',
+    hasFiles: true,
     fields: { stop_hook_active: false },
     gate: { ...AGENT_GATE, block: 'goOn' },
   },

@@ -24,11 +24,17 @@ export interface PromptSources {
   editor: Pick<EditorSide, 'problems'>;
   redactor: Redactor;
   previousOutput: string;
+  /** As in `AttemptPlan`. */
+  diff?: string;
   signal: AbortSignal;
 }
 
 export function sourcesOf(run: ActionRun): PromptSources {
-  return { ...run, editor: { problems: (...args) => run.engine.call('problems', ...args) } };
+  return {
+    ...run,
+    diff: run.plan.diff,
+    editor: { problems: (...args) => run.engine.call('problems', ...args) },
+  };
 }
 
 export async function readTemplate(
@@ -74,7 +80,7 @@ export async function renderPrompt(template: string, sources: PromptSources): Pr
 
 async function valueOf(name: PromptVariable, sources: PromptSources): Promise<string> {
   if (name === 'previousOutput') return sources.previousOutput;
-  if (name === 'diff') return diffOf(sources);
+  if (name === 'diff') return sources.diff ?? diffOf(sources);
   if (name === 'diagnostics') return diagnosticsOf(sources);
   if (name !== 'fileContent')
     return sources.redactor.redactWithinJson((await sources.variables.values(name)).join('\n'));

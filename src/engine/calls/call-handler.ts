@@ -16,6 +16,7 @@ import { mergeAnswers } from '../../model/answers/merge-answers';
 import type { Call, CallOrigin, CallResult, SessionState } from '../../model/contracts/gate-calls';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { RunRequest } from '../../model/contracts/host-engine';
+import type { HookEvent } from '../../model/events/event';
 import { HELD } from '../../model/hooks/held';
 import type { Hook } from '../../model/hooks/hook';
 import type { GateReport } from '../../model/runs/gate-report';
@@ -32,6 +33,8 @@ export interface CallPorts {
   config(): EngineConfig;
   chains: GateChains;
   turns: Turns;
+  /** Adds what the call of a PostToolUse, or the turn of a Stop, has changed. */
+  addChanges(request: RunRequest): Promise<HookEvent>;
   unstagedWork: UnstagedWork;
   outbox: Outbox;
   watchesPulls: WatchesPulls;
@@ -101,6 +104,8 @@ export class CallHandler {
     const afterGates =
       only === undefined ? await ports.turns.hear(event, call, { goesOn }) : undefined;
     const request = { event, env, only, scope: call.scope };
+    if (only === undefined && (trigger === 'PostToolUse' || trigger === 'Stop'))
+      request.event = await ports.addChanges(request);
     const post = (): string[] => {
       const ids = ports.post(request);
       ports.outbox.add({ type: 'enqueued', ms: Date.now() - arrivedAt });

@@ -15,7 +15,9 @@ export function coverageOf(plan: AttemptPlan): Coverage {
   if (isUndoable(hook)) return 'folder';
   // The files of any other call are about to be written by its caller, or are not the hook's to write.
   const isTheirs =
-    isGateTrigger(hook.trigger) && hook.trigger !== 'PostToolUse' && !hook.stageFixes;
+    isGateTrigger(hook.trigger) &&
+    !['PostToolUse', 'Stop'].includes(hook.trigger) &&
+    !hook.stageFixes;
   const mayWrite =
     !isTheirs && usesAny(plan, (type) => type === 'command') && files.some(existsSync);
   return mayWrite ? 'event' : 'none';

@@ -9,6 +9,12 @@ import { isWorktreeOf } from '../../git/worktrees';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { AttemptPlan } from '../../model/contracts/engine-worker';
 import { fileOf, subjectOf, type HookEvent } from '../../model/events/event';
+import {
+  hasUnknownFiles,
+  recordedOf,
+  withoutRecorded,
+  type Recorded,
+} from '../../model/events/recorded';
 import { commonNameOf, toolNamesOf } from '../../model/events/tool-names';
 import type { Hook } from '../../model/hooks/hook';
 import { runnersOf, type RunnerChoices } from '../../model/hooks/runners';
@@ -21,6 +27,10 @@ import { unmetCondition } from './conditions';
 import { basesOf, globsFrom, pathsOf, worktreeOf } from './event-paths';
 import { compileMatcher } from './matcher';
 import { withMeantFiles, withOtherNames } from './meant-files';
+
+const NOT_RECORDED = 'What the turn changed is not known, as it was not kept.';
+
+type View = Pick<AttemptPlan, 'event' | 'files' | 'filesDoubt' | 'diff'>;
 
 interface Entry {
   hook: Hook;
@@ -35,7 +45,7 @@ export class Catalog {
   private readonly globs = new KnownGlobs();
   private readonly byTrigger = new Map<Trigger, Entry[]>();
   private readonly meantEvents = new WeakMap<HookEvent, HookEvent>();
-  /** By the call's arguments, which every copy of an event shares and a rewrite replaces. */
+  /** By the call's arguments, which every copy of an event shares and a rewrite replaces, or by its changes. */
   private readonly readings = new WeakMap<object, CallReading>();
 
   constructor(
@@ -80,6 +90,16 @@ export class Catalog {
     return (this.byTrigger.get(trigger) ?? []).flatMap(({ hook }) => (hook.background ? [] : hook));
   }
 
+  /** Those on the event's trigger that are on, and whose `matcher` does not rule its tool out. */
+  mayRun(event: HookEvent): Hook[] {
+    const tools = 'tool_name' in event ? toolNamesOf(event) : undefined;
+    return (this.byTrigger.get(event.hook_event_name) ?? []).flatMap((entry) => {
+      const matches = this.matcherOf(entry);
+      const isOtherTool = matches && tools?.some(matches) === false;
+      return isOtherTool || this.config.switchedOff.has(entry.hook.key) ? [] : entry.hook;
+    });
+  }
+
   matches(hook: Hook, event: HookEvent): boolean {
     return !this.judgeOf(event)(this.entries.get(hook.key) ?? { hook });
   }
@@ -92,10 +112,20 @@ export class Catalog {
   }
 
   /** The event as this hook is to see it, with the tool's name that it matches, and its `${files}`. */
-  viewFor(hook: Hook, given: HookEvent): Pick<AttemptPlan, 'event' | 'files' | 'filesDoubt'> {
+  viewFor(hook: Hook, given: HookEvent): View {
+    const { event, ...files } = this.filesFor(hook, given);
+    return { event: withoutRecorded(event), ...files, diff: recordedOf(given)?.diff };
+  }
+
+  private filesFor(hook: Hook, given: HookEvent): View {
     const event = this.meant(given);
     const matched = this.filesMatched(hook, event);
     const reading = this.readingOf(given);
+    if (event.hook_event_name === 'Stop') {
+      const removed = new Set(recordedOf(event)?.removed);
+      const files = matched.filter((file) => !removed.has(file));
+      return { event, files, ...(hasUnknownFiles(event) && { filesDoubt: NOT_RECORDED }) };
+    }
     if (!reading || !('tool_name' in event)) return { event, files: matched };
     const matches = this.matcherOf(this.entries.get(hook.key) ?? { hook });
     const tool_name = (matches && toolNamesOf(event).find(matches)) ?? commonNameOf(event);
@@ -114,7 +144,11 @@ export class Catalog {
       reading = readCall({ ...event, tool_input });
       this.readings.set(given, reading);
     }
-    return reading;
+    const recorded = recordedOf(event);
+    if (!recorded) return reading;
+    const whole = this.readings.get(recorded) ?? withRecordedWrites(reading, recorded);
+    this.readings.set(recorded, whole);
+    return whole;
   }
 
   /** How each of the hook's `commands`, `reads` and `writes` takes the call. */
@@ -169,7 +203,10 @@ export class Catalog {
     const { folders, switchedOff, isPaused } = this.config;
     const folder = event.context.workspaceFolder;
     const deleted = ('deleted_files' in event && event.deleted_files) || [];
-    const paths = pathsOf({ ...event, files: event.files.concat(deleted) });
+    // A check must not be left out because nobody knows what the turn changed.
+    const paths = hasUnknownFiles(event)
+      ? undefined
+      : pathsOf({ ...event, files: event.files.concat(deleted) });
     // Each folder that holds a file reports it, and a global hook should hear of it once.
     const file = eventsMerge(event.hook_event_name) ? fileOf(event) : undefined;
     const isInnermost = !file || (innermostFolder(folders, file) ?? folder) === folder;
@@ -208,12 +245,12 @@ export class Catalog {
   private filterObjection(
     entry: Entry,
     folder: string,
-    paths: string[],
+    paths: string[] | undefined,
     subjects?: string[],
   ): string | undefined {
     const { files } = entry.hook;
-    let left = paths;
-    if (files) {
+    let left = paths ?? [];
+    if (files && paths) {
       left = left.filter(this.fileTestOf(entry, files, folder));
       if (left.length === 0) return 'Its "files" do not match.';
     }
@@ -222,4 +259,13 @@ export class Catalog {
       ? undefined
       : 'Its "matcher" does not match.';
   }
+}
+
+/** With what the call was seen to write, which its line need not name. */
+function withRecordedWrites(reading: CallReading, { written, removed }: Recorded): CallReading {
+  const writes = reading.writes.concat(
+    written.map((path) => ({ path, how: 'edit', isDeep: false })),
+    removed.map((path) => ({ path, how: 'remove', isDeep: false })),
+  );
+  return { ...reading, writes };
 }

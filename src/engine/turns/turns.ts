@@ -1,5 +1,5 @@
 import { messageOf } from '../../base/codes';
-import { realPath, relativePosix } from '../../base/paths';
+import { isInside, realPath, relativePosix } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
 import { RunFolder, type KeptFile } from '../../changes/kept-run';
 import { KEEPS_CHANGING, type FolderState } from '../../changes/snapshot/baseline';
@@ -62,12 +62,15 @@ export class Turns {
     const { source: agent, workspaceFolder: workspace } = event.context;
     // What an agent does for a hook is that run's. And a global entry has brought this event already.
     const isOwn = depthOf(call.env ?? {}) === 0 && call.scope !== 'workspace';
-    if (
-      !isDialectName(agent) ||
-      !isOwn ||
-      this.ports.folders.config.foldersWithoutTurns.includes(workspace)
-    )
+    if (!isDialectName(agent) || !isOwn) return undefined;
+    if (this.ports.folders.config.foldersWithoutTurns.includes(workspace)) {
+      // They may have been switched off in the middle of a call.
+      const turns = this.byFolder.get(workspace);
+      this.byFolder.delete(workspace);
+      for (const { turn } of turns?.sessions.values() ?? []) await turn.become('interrupted');
+      await turns?.windDown();
       return undefined;
+    }
     const turns = this.turnsIn(workspace);
     await turns.recovered;
     const key = sessionKeyFor(agent, event.sessionID);
@@ -117,8 +120,15 @@ export class Turns {
   /** What the call of a PostToolUse has changed, or the turn of a Stop. Undefined if that was not recorded. */
   async changedBy(event: HookEvent): Promise<KeptFile[] | undefined> {
     const turn = this.sessionOf(event)?.turn;
-    if (event.hook_event_name === 'Stop') return turn?.changes();
-    return event.hook_event_name === 'PostToolUse' ? turn?.changes(event.tool_use_id) : undefined;
+    const { workspaceFolder: folder } = event.context;
+    // What a command writes is not seen in the home folder, or in a worktree beside this one.
+    const isSeen =
+      !this.byFolder.get(folder)?.isTooWide && isInside(realPath(folder), realPath(event.cwd));
+    if (!turn || !isSeen) return undefined;
+    if (event.hook_event_name === 'Stop') return turn.changes();
+    if (event.hook_event_name !== 'PostToolUse') return undefined;
+    const changes = await turn.changes(event.tool_use_id);
+    return changes ?? (reachOf(event, () => this.ports.readingOf(event)) ? undefined : []);
   }
 
   /** A run that nobody started by hand has changed files. */

@@ -27,6 +27,8 @@ export interface AttemptPlan {
   files: string[];
   /** Why a tool's call may have further such files, as a sentence. */
   filesDoubt?: string;
+  /** What `${diff}` stands for, if an agent's call or turn was recorded. */
+  diff?: string;
   /** The caller's, which takes the place of the engine's. */
   env?: NodeJS.ProcessEnv;
   /**
