@@ -2,6 +2,9 @@ import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { realPath, shortHash, withUpperDrive } from './paths';
 
+/** In a workspace's state folder, and in that one. */
+export const [CHANGES_FOLDER, TURNS_FOLDER] = ['changes', 'turns'];
+
 /** Where this user's records are kept, outside any workspace. */
 export function stateRoot(env: NodeJS.ProcessEnv = process.env): string {
   const platformDefault =

@@ -1,5 +1,5 @@
 import { realPath, spelledAsIn } from '../base/paths';
-import { MAX_LISTED_FILES } from '../model/runs/changes';
+import { MAX_LISTED_FILES, type FileChange } from '../model/runs/changes';
 import type { FileTraces } from '../model/runs/live-run';
 import type { KeptFile, KeptRun } from './kept-run';
 
@@ -32,4 +32,18 @@ export function fileTracesOf(
       (lost &&
         `No copy was kept of ${spelledAsIn(workspace, lost.path)}${others}. ${lost.notKept ?? ''}`),
   };
+}
+
+export function fileChangeOf(file: KeptFile, workspace: string): FileChange {
+  const { path, edits, notKept } = file;
+  const kind =
+    edits[0]?.before === null ? 'created' : edits.at(-1)?.after === null ? 'deleted' : 'changed';
+  const doubt = edits.find((edit) => edit.doubt !== undefined)?.doubt;
+  return { path: spelledAsIn(workspace, path), kind, isUndone: isUndone(file), doubt, notKept };
+}
+
+/** Edits in doubt count only in a file that has no others. */
+export function isUndone({ edits }: KeptFile): boolean {
+  const own = edits.filter(({ doubt }) => doubt === undefined);
+  return (own.length > 0 ? own : edits).every((edit) => edit.isUndone);
 }

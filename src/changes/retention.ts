@@ -2,6 +2,7 @@ import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { COARSEST_CLOCK_MS, namesIn, statOf } from '../base/file-stats';
 import { pacer } from '../base/pace';
+import { CHANGES_FOLDER } from '../base/state-folder';
 import { unlessThrown } from '../base/unless-thrown';
 import type { Found } from './content';
 import { RunFolder, versionsOf } from './kept-run';
@@ -9,7 +10,7 @@ import { KEPT } from './limits';
 import { remove } from './private-files';
 import { Recording } from './recording/recording';
 import { cachedVersions } from './snapshot/cache';
-import { CHANGES_FOLDER, Store } from './store';
+import { Store } from './store';
 import { TurnLog } from './turns/turn-log';
 
 const DAY_MS = 86_400_000;

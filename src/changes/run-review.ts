@@ -14,6 +14,7 @@ import type { Re2 } from '../redaction/re2';
 import { Redactor } from '../redaction/redactor';
 import { statOf } from '../base/file-stats';
 import { isSame, ownPath } from './content';
+import { fileChangeOf } from './file-traces';
 import { filesOfAll } from './join-changes';
 import { RunFolder, type Edit, type KeptFile, type KeptRun, type Transition } from './kept-run';
 import { GB, KEPT, MB } from './limits';
@@ -69,18 +70,7 @@ export class RunReview {
       const { files, problem } = await this.open();
       return {
         problem: problem ?? this.turn?.read().find((line) => line.type === 'problem')?.problem,
-        files: files.map(({ path, edits, notKept }) => {
-          const own = edits.filter(({ doubt }) => doubt === undefined);
-          const kind =
-            edits[0]?.before === null
-              ? 'created'
-              : edits.at(-1)?.after === null
-                ? 'deleted'
-                : 'changed';
-          const isUndone = (own.length > 0 ? own : edits).every((edit) => edit.isUndone);
-          const doubt = edits.find((edit) => edit.doubt !== undefined)?.doubt;
-          return { path: this.spelled(path), kind, isUndone, doubt, notKept };
-        }),
+        files: files.map((file) => fileChangeOf(file, this.workspace)),
       };
     } catch (error) {
       return { unavailable: causeOf(error, 'CANNOT_UNDO') };

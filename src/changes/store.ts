@@ -5,14 +5,12 @@ import { CodedError, messageOf } from '../base/codes';
 import { readContent, type Content } from '../base/file-content';
 import { nativePath } from '../base/file-names';
 import { statOf } from '../base/file-stats';
-import { workspaceStateFolder } from '../base/state-folder';
+import { CHANGES_FOLDER, TURNS_FOLDER, workspaceStateFolder } from '../base/state-folder';
 import { unlessThrown } from '../base/unless-thrown';
 import type { Found, Version } from './content';
 import { KEPT, MB } from './limits';
 import { makeFolder, remove, writePrivate } from './private-files';
 import { Timeline } from './timeline';
-
-export const CHANGES_FOLDER = 'changes';
 
 /** A larger file is cloned where the disk can do that, and holds up nothing while it is copied. */
 const READ_AT_ONCE = MB;
@@ -43,7 +41,7 @@ export class Store {
     this.snapshots = join(folder, 'snapshots');
     this.versions = join(folder, 'versions');
     this.editors = join(folder, 'editors');
-    this.turns = join(folder, 'turns');
+    this.turns = join(folder, TURNS_FOLDER);
     this.timeline = new Timeline(join(folder, 'timeline'));
   }
 

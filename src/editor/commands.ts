@@ -19,6 +19,7 @@ import { plain } from './plain';
 import { quickPick } from './quick-pick';
 import { RecentFiles } from './recent-files';
 import type { Direction, Review } from './review/review';
+import { turnCommands } from './review/turn-commands';
 import { targetOf } from './review/undo-target';
 import { runHook } from './run-hook';
 import { ActivityPanel } from './views/activity-panel';
@@ -27,6 +28,7 @@ import { conditionOf } from './views/pick-condition';
 import { RunPanel } from './views/run-panel';
 import type { RunSearch } from './views/run-search';
 import type { RunStore } from './views/run-store';
+import type { TurnStore } from './views/turn-store';
 
 export const PAUSED = 'paused';
 const CANCELLED = { code: 'RUN_CANCELLED', reason: 'You cancelled it.' } as const;
@@ -34,6 +36,7 @@ const CANCELLED = { code: 'RUN_CANCELLED', reason: 'You cancelled it.' } as cons
 interface Parts {
   log: LogPane;
   store: RunStore;
+  turns: TurnStore;
   states: HookStates;
   held: HeldHooks;
   search: RunSearch;
@@ -45,7 +48,7 @@ interface Parts {
 export function registerCommands(
   host: LoadedHooks & RunFeed & RunControl & EngineQuestions & HostControl,
   context: vscode.ExtensionContext,
-  { log, store, states, held, search, review, consent }: Parts,
+  { log, store, turns, states, held, search, review, consent }: Parts,
 ): vscode.Disposable {
   const { extensionUri, workspaceState } = context;
   const recent = new RecentFiles(context);
@@ -95,6 +98,7 @@ export function registerCommands(
     runAgain: (row) => (row ? store.runAgain(idOf(row) ?? '') : askToClickAgain()),
     undoRun: undoing('undo'),
     redoRun: undoing('redo'),
+    ...turnCommands({ host, turns, review }, context),
     async filterRuns(given) {
       const condition = await conditionOf(given, host.loadedHooks);
       if (condition) await search.narrow(condition);

@@ -28,6 +28,7 @@ import { RunSearch } from './views/run-search';
 import { RunStore } from './views/run-store';
 import { createRunsView } from './views/runs-view';
 import { createStatusBar } from './views/status-bar';
+import { TurnStore } from './views/turn-store';
 
 export interface EditorHost {
   api: AgentHooksApi;
@@ -90,21 +91,23 @@ function createViews(
   { log, held, consent }: { log: LogPane; held: HeldHooks; consent: Consent },
 ): void {
   const store = new RunStore(host);
+  const turns = new TurnStore(host);
   const states = new HookStates(host, store, context);
   const search = new RunSearch(host, store);
   const review = new Review(host, context);
   context.subscriptions.push(
     store,
+    turns,
     showProblems(host),
     showOutputProblems(host, log),
     showNotices(host),
     createHooksView({ host, store, states }),
-    createRunsView(host, { store, search, review }),
+    createRunsView(host, { store, turns, search, review }),
     createStatusBar(host, states),
     createChangesStatus(host, review),
     offerRunnerChoice(host, context.globalState),
     offerConnection(host, context.workspaceState),
-    registerCommands(host, context, { log, store, states, held, search, review, consent }),
+    registerCommands(host, context, { log, store, turns, states, held, search, review, consent }),
   );
   explainIfUntrusted(log);
 }

@@ -53,6 +53,7 @@ export interface RunFeed {
   readonly onDidChangeRuns: Subscribe<void>;
   readonly onDidEnd: Subscribe<FinishedRun>;
   readonly onDidFinishRun: Subscribe<RunRecord>;
+  readonly onDidChangeTurn: Subscribe<{ folder: string; id: string }>;
   readonly onDidLog: Subscribe<LogEntry>;
 }
 

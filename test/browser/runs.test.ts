@@ -3,7 +3,7 @@ import { createHost } from '../support/host';
 import { openAiRunner, startModelServer } from '../support/model-server';
 import { bash, manual, until } from '../support/scratch';
 import { githubToken } from '../support/secrets';
-import { callAsAgent, guard, writeGuard } from './agent-calls';
+import { agentAt, guard, writeGuard } from './agent-calls';
 import { inWorkbench } from './workbench';
 
 const LONG = { timeout: 240_000 };
@@ -14,12 +14,14 @@ test('a blocked call stands out among 200 passes, and is found by its command', 
     work.writeHooks([guard]);
   };
   return inWorkbench({ prepare }, async (workbench) => {
-    const { page, place, row, labels, command, pick } = workbench;
+    const { page, place, row, labels, command, pick, unfold } = workbench;
     await command('View: Show Agent Hooks');
     await row('Hooks', 'guard').waitFor();
-    callAsAgent(place, 'npm publish --tag next');
-    callAsAgent(place, 'git push');
-    callAsAgent(place, 'rm notes.md', 'second-session');
+    const [first, second] = [agentAt(place), agentAt(place, 'second-session')];
+    first.prompt('Release it');
+    first.propose('npm publish --tag next');
+    first.propose('git push');
+    second.turn('Clean up', () => second.propose('rm notes.md'));
     // The passes come through another host, since a process for each would take long.
     const state = place.state.child('agent-hooks');
     const other = createHost(
@@ -28,14 +30,11 @@ test('a blocked call stands out among 200 passes, and is found by its command', 
     );
     await other.host.load();
     for (let n = 0; n < 200; n++) await other.emit(bash(`cat part-${n}.md`));
-    const all = [
-      '200 gates passed',
-      'rewrote · Bash rm notes.md → trash notes.md',
-      'asked · Bash git push',
-      'blocked · Bash npm publish --tag next',
-    ];
     const shows = (rows) => expect.poll(() => labels('Runs')).toEqual(rows);
-    await shows(all);
+    const [release, publish] = ['1 blocked · Release it', 'blocked · Bash npm publish --tag next'];
+    await shows(['200 gates passed', 'Clean up', release]);
+    await unfold(row('Runs', release));
+    await shows(['200 gates passed', 'Clean up', release, 'asked · Bash git push', publish]);
     const filter = async (typed, label?) => {
       await command('Agent Hooks: Filter Runs');
       await page.getByPlaceholder('Type a command').waitFor();
@@ -43,18 +42,18 @@ test('a blocked call stands out among 200 passes, and is found by its command', 
     };
 
     await filter('NPM publish');
-    await shows([all[3]]);
-    callAsAgent(place, 'ls');
-    callAsAgent(place, 'npm publish --force');
-    await shows(['blocked · Bash npm publish --force', all[3]]);
+    await shows([release, publish]);
+    first.propose('ls');
+    first.propose('npm publish --force');
+    await shows(['2 blocked · Release it', 'blocked · Bash npm publish --force', publish]);
     await filter('part-137.');
     await shows(['passed · Bash cat part-137.md']);
     await filter('no such command');
-    await workbench.view('Runs').getByText('No run in the history matches.').waitFor();
+    await workbench.view('Runs').getByText('Nothing in the history matches.').waitFor();
     await command('Agent Hooks: Clear Filter');
     await command('Agent Hooks: Filter Runs');
     await page.getByRole('option', { name: 'rewrote' }).click();
-    await shows([all[1]]);
+    await shows(['rewrote · Bash rm notes.md → trash notes.md']);
 
     await row('Runs', 'rewrote').click();
     const run = await workbench.webview('.status.rewrote');
@@ -63,10 +62,10 @@ test('a blocked call stands out among 200 passes, and is found by its command', 
     expect(await values('Arguments, as rewritten').first().innerText()).toBe('trash notes.md');
     expect(await run.locator('.facts').innerText()).toMatch(/Source\s+claude/);
     await command('Agent Hooks: Clear Filter');
-    await row('Runs', '201 gates passed').click();
+    await row('Runs', '200 gates passed').click();
     await row('Runs', 'passed · Bash cat part-199.md').waitFor();
     await run.getByRole('button', { name: 'second-session' }).click();
-    await shows([all[1]]);
+    await shows(['Clean up', 'rewrote · Bash rm notes.md']);
   });
 });
 

@@ -1,7 +1,7 @@
 // Takes a picture of each view in a light and a dark theme, into build/screenshots.
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
-import { callAsAgent, guard, writeGuard } from './agent-calls';
+import { agentAt, guard, writeGuard } from './agent-calls';
 import { inWorkbench } from './workbench';
 
 const REVIEW = `**One bug.** \`total\` starts at \`1\` on line 2, so every cart costs one too much.
@@ -103,6 +103,7 @@ async function take(name, theme) {
       typeAndSave,
       row,
       rowAction,
+      unfold,
       webview,
       notices,
     }) => {
@@ -117,7 +118,8 @@ async function take(name, theme) {
         'npm publish',
         'git diff',
       ];
-      for (const call of calls) callAsAgent(place, call);
+      const agent = agentAt(place);
+      agent.turn('Release the cart', () => calls.forEach(agent.propose));
       await open('src/cart.js');
       await page.keyboard.press('Control+End');
       await typeAndSave('\n');
@@ -134,7 +136,9 @@ async function take(name, theme) {
       await shoot(page, 'live');
       await rowAction(row('Runs', 'running'), 'Cancel Run');
       await row('Runs', 'cancelled').waitFor();
-      await row('Runs', 'rewrote').click();
+      await unfold(row('Runs', 'Release the cart'));
+      await unfold(row('Runs', 'rewrote · Bash'));
+      await row('Runs', 'rewrote · guard').click();
       await webview('.values');
       await shoot(page, 'call');
       await command('Agent Hooks: Filter Runs');
@@ -201,6 +205,66 @@ async function take(name, theme) {
   });
 }
 
+function prepareTurns(work) {
+  work.init();
+  work.git('config', 'user.name', 'Agent');
+  work.git('config', 'user.email', 'agent@example.com');
+  writeGuard(work);
+  work.writeHooks([
+    guard,
+    { id: 'format', trigger: 'FileSave', command: 'sed -i "s/ *$//" ${file}' },
+    { id: 'run-tests', trigger: 'Stop', command: 'true' },
+  ]);
+  work.write('.gitignore', 'notes/\n');
+  work.write('README.md', '# Shop\n');
+  work.write('src/cart.js', 'export const total = 1;\n');
+  work.write('scripts/clean.sh', 'rm -r notes\n');
+  work.git('add', '.');
+  work.git('commit', '--message', 'First');
+  work.write('notes/plan.md', '# Plan\n\n- Ask about refunds\n- Gift cards\n');
+}
+
+/** The agent is scripted. */
+async function takeTurns(name, theme) {
+  const settings = { 'workbench.colorTheme': theme };
+  const shoot = shootAs(name);
+  await inWorkbench({ prepare: prepareTurns, settings }, async (workbench) => {
+    const { page, place, command, row, rowAction, unfold } = workbench;
+    await command('View: Show Agent Hooks');
+    await row('Hooks', 'guard').waitFor();
+    await workbench.view('Hooks').locator('.pane-header').click();
+    const agent = agentAt(place);
+    agent.turn('What does the cart do?', () => agent.bash('cat src/cart.js'));
+    await workbench.open('README.md');
+    await workbench.typeAndSave('A small shop.  \n');
+    await row('Runs', 'format').waitFor();
+    agent.turn('Tidy up the project and release it', () => {
+      agent.bash('git status');
+      agent.write('src/cart.js', 'export const total = 0;\n');
+      agent.bash('sh scripts/clean.sh');
+      agent.bash('git commit -qm Tidy src');
+      agent.propose('npm publish');
+    });
+    agent.turn('Add a test for the cart', () => agent.write('src/cart.test.js', '// To do\n'));
+    await unfold(row('Runs', 'Tidy up'));
+    await unfold(row('Runs', 'files changed'));
+    await unfold(row('Runs', 'npm publish'));
+    await row('Runs', 'Tidy up').click();
+    await page.locator('.multiDiffEntry', { hasText: 'refunds' }).waitFor();
+    await shoot(page, 'turn');
+    await row('Runs', 'moved').click();
+    await page.getByText('reset').first().waitFor();
+    await shoot(page, 'turn-git');
+    await rowAction(row('Runs', 'Tidy up'), 'Undo Back to Before Turn');
+    await workbench.dialog().waitFor();
+    await shoot(page, 'turn-back');
+    await workbench.dialog().getByRole('button', { name: 'Undo 2 Turns' }).click();
+    await row('Runs', /undone · Tidy up/).hover();
+    await page.waitForTimeout(2000);
+    await page.screenshot({ path: `build/screenshots/turn-undone-${name}.png` });
+  });
+}
+
 async function takeActivity(name, theme) {
   const settings = { 'workbench.colorTheme': theme };
   await inWorkbench(
@@ -220,10 +284,14 @@ async function takeActivity(name, theme) {
   );
 }
 
-/** Arguments name the sets to take, which are `views` and `activity`. */
+/** Arguments name the sets to take, which are `views`, `turns` and `activity`. */
 async function main() {
   const wanted = process.argv.slice(2);
-  for (const [set, takeSet] of Object.entries({ views: take, activity: takeActivity })) {
+  for (const [set, takeSet] of Object.entries({
+    views: take,
+    turns: takeTurns,
+    activity: takeActivity,
+  })) {
     if (wanted.length > 0 && !wanted.includes(set)) continue;
     await takeSet('light', 'Default Light Modern');
     await takeSet('dark', 'Default Dark Modern');

@@ -7,6 +7,7 @@ import { cli } from '../support/cli';
 import { hookFileOf } from '../support/guide';
 import { formatted, FORMATTERS, holdFormatters } from '../support/held-formatter';
 import { manual, onCommit, onSave, until } from '../support/scratch';
+import { agentAt, guard, writeGuard } from './agent-calls';
 import { inWorkbench } from './workbench';
 
 const LONG = { timeout: 240_000 };
@@ -241,3 +242,30 @@ test('unsaved text can be saved while a commit has the file’s unstaged work as
     expect(work.git('show', 'HEAD:notes.txt')).toBe(FIRST.trim());
   });
 });
+
+test.each([
+  ['edit tool', (agent) => agent.write('notes.txt', FIRST.replace('teh', 'the'))],
+  ['shell', (agent) => agent.bash('sed -i s/teh/the/ notes.txt')],
+])(
+  'what an agent’s %s writes joins unsaved text, and the next save goes through',
+  LONG,
+  (_how, act) => {
+    const prepare = (work) => {
+      work.writeHooks([guard]);
+      writeGuard(work);
+      work.write('notes.txt', FIRST);
+    };
+    return inWorkbench({ prepare, settings: PLAIN_TYPING }, async (workbench) => {
+      const { expectShown, expectOnDisk, expectDirty } = await edit(workbench, 'notes.txt');
+      await workbench.page.keyboard.type('unsaved');
+      await expectDirty(true);
+      const agent = agentAt(workbench.place);
+      agent.turn('Mend the typo', () => act(agent));
+      const merged = `${FIRST.replace('teh', 'the')}unsaved`;
+      await expectShown(merged);
+      await workbench.typeAndSave(', then saved');
+      await expectOnDisk(`${merged}, then saved`);
+      await expectDirty(false);
+    });
+  },
+);

@@ -84,6 +84,13 @@ function pageObject(page) {
         await row.hover();
         await row.getByRole('button', { name: title }).click({ timeout: 1000 });
       }),
+    /** A click on the rest of a row may open it instead. */
+    unfold: (row) =>
+      retrying(async () => {
+        if ((await row.getAttribute('aria-expanded')) !== 'true')
+          await row.locator('.monaco-tl-twistie').click({ timeout: 1000 });
+        await row.and(page.locator('[aria-expanded="true"]')).waitFor({ timeout: 1000 });
+      }),
     statusText: () => page.locator('[id$="agentHooks.status"]').innerText(),
     /** The state and the name that start each row of a view. */
     labels: (name) => view(name).locator('.monaco-list-row .label-name').allInnerTexts(),

@@ -49,7 +49,7 @@ export async function bringUpToDate(store: Store, logs: TurnLog[]): Promise<void
   if (open.length > 0) await concludeOrphans(store);
 }
 
-function readTurn(
+export function readTurn(
   log: TurnLog,
   workspace: string,
 ): [Turn, Omit<TurnDetails, keyof Turn>] | undefined {

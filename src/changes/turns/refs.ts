@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { entriesOf, statOf, textOfFile, versionOf } from '../../base/file-stats';
 import { git } from '../../git/git';
 import { commonFolderOf, locate, type Location } from '../../git/work-tree/location';
+import { oneLine } from '../../model/runs/row';
 import type { RefMove } from '../../model/runs/turn';
 
 const HEAD = 'HEAD';
@@ -92,8 +93,13 @@ function commandFor({ name, from, to }: RefChange, isHead: boolean): string {
 }
 
 function stashMove(hash: string, message: string | undefined): RefMove {
+  // The command may be pasted into a terminal, which the message must not steer.
   if (message !== undefined)
-    return { name: 'stash', from: hash, command: `git stash store -m ${word(message)} ${hash}` };
+    return {
+      name: 'stash',
+      from: hash,
+      command: `git stash store -m ${word(oneLine(message))} ${hash}`,
+    };
   const entry = `"$(git stash list --format='%gd %H' | sed -n 's/ ${hash}$//p')"`;
   return { name: 'stash', to: hash, command: `git stash drop ${entry}` };
 }

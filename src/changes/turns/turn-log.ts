@@ -24,7 +24,7 @@ export type TurnLine =
   | ({ type: 'state'; at: number } & Pick<Turn, 'state'>);
 
 export class TurnLog {
-  private readonly path: string;
+  readonly path: string;
 
   /** `sessionKey` is the same for all turns of one conversation. */
   constructor(

@@ -1,10 +1,10 @@
 // These answer a click, so they may be modal. Only a modal message has room for a list of files.
 import * as vscode from 'vscode';
 import { relativePosix } from '../../base/paths';
-import type { FileNote } from '../../model/runs/changes';
+import type { FileNote, UndoRequest } from '../../model/runs/changes';
 import { plain } from '../plain';
 import type { RunAddress } from './change-documents';
-import { countOfFiles } from './words';
+import { countOf, countOfFiles } from './words';
 
 const MAX_LISTED = 10;
 
@@ -22,6 +22,20 @@ export async function askAboutDoubt(
     ...(hasCertain ? [certain, all] : [all]),
   );
   return answer === undefined ? undefined : answer === all;
+}
+
+export async function askAboutLater(
+  direction: UndoRequest['direction'],
+  { prompt = '' }: RunAddress,
+  { laterTurns, fileCount }: { laterTurns: number; fileCount: number },
+): Promise<boolean> {
+  const verb = direction === 'undo' ? 'Undo' : 'Redo';
+  const answer = await vscode.window.showWarningMessage(
+    `${verb} "${plain(prompt)}" and ${countOf(laterTurns, 'later turn')} of its session?`,
+    { modal: true, detail: `This changes ${countOfFiles(fileCount)}. Your own edits stay.` },
+    `${verb} ${laterTurns + 1} Turns`,
+  );
+  return answer !== undefined;
 }
 
 export function tellOfFiles(message: string, run: RunAddress, notes: FileNote[]): void {

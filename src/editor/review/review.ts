@@ -3,23 +3,26 @@ import * as vscode from 'vscode';
 import { errorOf } from '../../base/codes';
 import { Emitter } from '../../base/emitter';
 import type { EngineQuestions } from '../../host/roles';
-import type { FileChange, FileNote, RunChanges, UndoRequest } from '../../model/runs/changes';
+import type { FileChange, RunChanges, UndoPreview, UndoRequest } from '../../model/runs/changes';
 import { plain } from '../plain';
 import { ChangeDocuments, SCHEME, type ChangeAddress, type RunAddress } from './change-documents';
-import { askAboutDoubt, tellOfFiles } from './dialogs';
+import { askAboutDoubt, askAboutLater, tellOfFiles } from './dialogs';
 import { countOfFiles } from './words';
 
 const MAX_REMEMBERED = 1000;
+/** VS Code loads all the files of one diff at once. */
+const MAX_FILES_IN_DIFF = 100;
 const CONFIRMATION_MS = 5000;
 const DONE = { undo: 'undone', redo: 'redone' } as const;
 
 export type UndoState = 'kept' | 'partly undone' | 'undone';
 export type Direction = UndoRequest['direction'];
+type Preview = Exclude<UndoPreview, { unavailable: unknown }>;
 
-/** Shows a run's changes, and has the engine take them back. The host reads and writes no file for it. */
+/** Shows the changes of a run or a turn, and has the engine take them back. The host reads and writes no file for it. */
 export class Review {
   private readonly changes = new Emitter<string>();
-  /** With the id of a run whose changes were undone or redone. */
+  /** With the id of a run or a turn whose changes were undone or redone. */
   readonly onDidChange = this.changes.event;
   private readonly looks = new Emitter<string>();
   /** With the id of a run whose changes the person is looking at. */
@@ -58,85 +61,82 @@ export class Review {
     void vscode.window.showInformationMessage(plain(message));
   }
 
-  /** Undoes or redoes one file, or without a path the whole run. */
+  /** Opens the diff of all of a turn's files. */
+  async showTurn(turn: RunAddress): Promise<void> {
+    const { id, workspaceFolder } = turn;
+    // This also counts in a call that is under way, or that never reported back.
+    const { problem = '' } = await this.preview(turn, { direction: 'undo', paths: [] });
+    const request = { calls: 0, files: MAX_FILES_IN_DIFF };
+    const page = await this.host.askConfigured('turnPage', workspaceFolder, id, request);
+    if (page?.files.length) await this.documents.showAll(turn, page);
+    else
+      void vscode.window.showInformationMessage(plain(`This turn has changed no file. ${problem}`));
+  }
+
+  /** Undoes or redoes one file, or without a path the whole run or turn. It is false if that was refused or called off. */
   async apply(
     direction: Direction,
     { path, ...run }: RunAddress & { path?: string },
-  ): Promise<void> {
-    if (this.busy.has(run.id)) return;
+    andLater?: boolean,
+  ): Promise<boolean> {
+    if (this.busy.has(run.id)) return false;
     this.busy.add(run.id);
     try {
-      const files = await this.filesTo(direction, run, path);
-      if (files.length === 0) return;
-      const doubts = files.flatMap(({ path, doubt, notKept }) =>
-        direction === 'undo' && doubt && !notKept ? { path, reason: doubt } : [],
-      );
-      const withDoubtful = doubts.length > 0 && (await this.consentTo(doubts, files, run));
-      if (withDoubtful === undefined) return;
-      const paths = path === undefined ? undefined : [path];
-      await this.carryOut({ direction, paths, withDoubtful }, run, withDoubtful ? [] : doubts);
+      const request = { direction, paths: path === undefined ? undefined : [path], andLater };
+      const preview = await this.preview(run, request);
+      const { fileCount, laterTurns, doubts, hasCertain, problem = '' } = preview;
+      if (fileCount === 0) {
+        const whole = run.prompt === undefined ? `this run of ${run.hook}` : 'this turn';
+        const message = `Nothing of ${path ? basename(path) : whole} is left to ${direction}. ${problem}`;
+        void vscode.window.showInformationMessage(plain(message));
+        return true;
+      }
+      if (laterTurns > 0 && !(await askAboutLater(direction, run, preview))) return false;
+      const withDoubtful = doubts.length > 0 && (await askAboutDoubt(run, doubts, hasCertain));
+      if (withDoubtful === undefined) return false;
+      return await this.carryOut({ ...request, withDoubtful }, run, preview);
     } finally {
       this.busy.delete(run.id);
     }
   }
 
-  /** If there are none, the person is told. */
-  private async filesTo(
-    direction: Direction,
-    run: RunAddress,
-    path?: string,
-  ): Promise<FileChange[]> {
-    const changes = await this.changesOf(run);
-    if ('unavailable' in changes) throw errorOf(changes.unavailable);
-    const files = changes.files.filter(
-      (file) => (path ?? file.path) === file.path && file.isUndone === (direction === 'redo'),
-    );
-    if (files.length > 0) return files;
-    const what = path === undefined ? `this run of ${run.hook}` : basename(path);
-    const message = `Nothing of ${what} is left to ${direction}. ${changes.problem ?? ''}`;
-    void vscode.window.showInformationMessage(plain(message));
-    return [];
+  private async preview(
+    { id, workspaceFolder }: RunAddress,
+    request: UndoRequest,
+  ): Promise<Preview> {
+    const preview = await this.host.askConfigured('previewUndo', workspaceFolder, id, request);
+    if ('unavailable' in preview) throw errorOf(preview.unavailable);
+    return preview;
   }
 
-  /** A file in doubt can also hold changes that are the run's for certain. Its record then lists it. */
-  private async consentTo(
-    doubts: FileNote[],
-    files: FileChange[],
-    run: RunAddress,
-  ): Promise<boolean | undefined> {
-    const record = await this.host.askConfigured('pastRun', run.workspaceFolder, run.id);
-    const own = new Set(record?.changedFiles);
-    const hasCertain = files.some(
-      ({ path, doubt, notKept }) => !notKept && (!doubt || own.has(path)),
-    );
-    return askAboutDoubt(run, doubts, hasCertain);
-  }
-
-  /** `declined` are the doubts that the person chose to leave, and need not hear of again. */
   private async carryOut(
     request: UndoRequest,
     run: RunAddress,
-    declined: FileNote[],
-  ): Promise<void> {
+    { doubts, problem }: Preview,
+  ): Promise<boolean> {
     const done = DONE[request.direction];
+    const isTurn = run.prompt !== undefined;
     const result = await this.host.askConfigured('undo', run.workspaceFolder, run.id, request);
-    const changes = await this.changesOf(run);
+    // A turn's row has its state from the engine.
+    if (!isTurn) await this.changesOf(run);
     this.changes.fire(run.id);
     if ('unavailable' in result) throw errorOf(result.unavailable);
     if ('clashes' in result) {
       tellOfFiles(`Nothing was ${done}, so that no work is lost.`, run, result.clashes);
-      return;
+      return false;
     }
-    const reasons = new Map(declined.map(({ path, reason }) => [path, reason]));
-    const left = result.left.filter(({ path, reason }) => reasons.get(path) !== reason);
+    // The person chose to leave these, and need not hear of them again.
+    const declined = new Map(request.withDoubtful ? [] : doubts.map((it) => [it.path, it.reason]));
+    const left = result.left.filter(({ path, reason }) => declined.get(path) !== reason);
     if (left.length > 0)
       tellOfFiles(`${countOfFiles(left.length)} could not be ${done}.`, run, left);
-    if ('files' in changes && changes.problem && request.direction === 'undo' && !request.paths)
+    if (problem && request.direction === 'undo' && !request.paths)
       void vscode.window.showWarningMessage(
-        plain(`The run may have changed more. ${changes.problem}`),
+        plain(`The ${isTurn ? 'turn' : 'run'} may have changed more. ${problem}`),
       );
-    const confirmation = `${plain(run.hook, 40)}: ${countOfFiles(result.written.length)} ${done}`;
+    const confirmation = `${plain(run.prompt ?? run.hook, 40)}: ${countOfFiles(result.written.length)} ${done}`;
     vscode.window.setStatusBarMessage(confirmation, CONFIRMATION_MS);
+    return true;
   }
 
   private remember(id: string, state: UndoState): void {

@@ -6,6 +6,7 @@ import { quickPick } from '../quick-pick';
 import { ago } from '../times';
 import type { RunStore } from '../views/run-store';
 import { addressOf, SCHEME, type RunAddress } from './change-documents';
+import { turnIn } from './turn-commands';
 import { describeChanges } from './words';
 
 const MAX_OFFERED = 100;
@@ -16,6 +17,8 @@ export async function targetOf(
   store: RunStore,
 ): Promise<(RunAddress & { path?: string }) | undefined> {
   if (given instanceof vscode.Uri && given.scheme === SCHEME) return addressOf(given);
+  const turn = turnIn(given);
+  if (turn) return turn;
   const id = textAt(given, 'id');
   if (id === undefined) return pickRun(store);
   const run = store.summary(id);

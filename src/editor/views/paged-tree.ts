@@ -4,7 +4,9 @@ import { icon } from './icons';
 const PAGE = 100;
 
 export interface Row extends Pick<vscode.TreeItem, keyof vscode.TreeItem> {
-  children?: () => Row[];
+  children?: () => Row[] | Promise<Row[]>;
+  /** What the row's commands work on, if its id does not say. */
+  target?: unknown;
 }
 
 /** What VS Code holds for a row, and hands to the row's commands. */
@@ -24,6 +26,8 @@ export class PagedTree implements vscode.TreeDataProvider<Node> {
   readonly onDidChangeTreeData = this.changes.event;
   private readonly view: vscode.TreeView<Node>;
   private roots: Node[] | undefined;
+  private refreshes = 0;
+  private followed = 0;
   private readonly shown = new Map<string, number>();
   private readonly command: vscode.Disposable;
 
@@ -34,15 +38,21 @@ export class PagedTree implements vscode.TreeDataProvider<Node> {
     this.view = vscode.window.createTreeView(id, { treeDataProvider: this });
     this.view.onDidChangeVisibility(this.refresh);
     this.command = vscode.commands.registerCommand(`${id}.showMore`, (list: string) => {
-      this.shown.set(list, (this.shown.get(list) ?? PAGE) + PAGE);
+      this.shown.set(list, this.countOf(list) + PAGE);
       this.refresh();
     });
   }
 
   /** A hidden view catches up when it is next shown, and one that has no rows yet is about to ask. */
   readonly refresh = (): void => {
-    if (this.view.visible)
-      void this.rows().then((rows) => this.roots && this.follow(undefined, rows));
+    if (!this.view.visible) return;
+    const refresh = ++this.refreshes;
+    void this.rows().then((rows) => {
+      // Answers can overtake each other.
+      if (!this.roots || refresh < this.followed) return;
+      this.followed = refresh;
+      this.follow(undefined, rows);
+    });
   };
 
   /** Sets the text beside the view's title, and the text above its rows. */
@@ -66,19 +76,20 @@ export class PagedTree implements vscode.TreeDataProvider<Node> {
   }
 
   page<Item>(list: string, items: Item[], rowOf: (item: Item) => Row): Row[] {
-    const count = this.shown.get(list) ?? PAGE;
-    const rows = items.slice(0, count).map(rowOf);
-    if (items.length <= count) return rows;
+    const count = this.countOf(list);
+    return [...items.slice(0, count).map(rowOf), ...this.more(list, items.length - count)];
+  }
+
+  /** How many items of a list are to be shown. */
+  countOf(list: string): number {
+    return this.shown.get(list) ?? PAGE;
+  }
+
+  /** The row that ends a list of which some items are left out. */
+  more(list: string, left: number): Row[] {
     const command = { command: `${this.id}.showMore`, title: 'Show more', arguments: [list] };
-    return [
-      ...rows,
-      {
-        id: `more ${list}`,
-        label: `Show more (${items.length - count} left)`,
-        iconPath: icon('ellipsis'),
-        command,
-      },
-    ];
+    const label = `Show more (${left} left)`;
+    return left > 0 ? [{ id: `more ${list}`, label, iconPath: icon('ellipsis'), command }] : [];
   }
 
   getTreeItem({ row }: Node): vscode.TreeItem {
@@ -86,7 +97,7 @@ export class PagedTree implements vscode.TreeDataProvider<Node> {
   }
 
   async getChildren(parent?: Node): Promise<Node[]> {
-    const rows = parent ? (parent.row.children?.() ?? []) : await this.rows();
+    const rows = parent ? ((await parent.row.children?.()) ?? []) : await this.rows();
     const nodes = rows.map((row) => ({ id: row.id, row }));
     if (parent) parent.children = nodes;
     else this.roots = nodes;
@@ -107,7 +118,13 @@ export class PagedTree implements vscode.TreeDataProvider<Node> {
       const before = node.row;
       node.row = rows[index] ?? before;
       if (JSON.stringify(node.row) !== JSON.stringify(before)) this.changes.fire(node);
-      else if (node.children) this.follow(node, node.row.children?.() ?? []);
+      else if (node.children) void this.followChildren(node);
     }
+  }
+
+  private async followChildren(node: Node): Promise<void> {
+    const { row } = node;
+    const rows = (await row.children?.()) ?? [];
+    if (node.row === row) this.follow(node, rows);
   }
 }

@@ -21,11 +21,15 @@ export function liveRow({ id, hook, label, progress }: LiveRun): Row {
   };
 }
 
-/** A gate's row is about the call, and any other about the hook. */
-export function pastRow(run: RunSummary, review: Pick<Review, 'stateOf'>): Row {
+/** A gate's row is about the call, unless it is beneath that call's row. Any other is about the hook. */
+export function pastRow(
+  run: RunSummary,
+  review: Pick<Review, 'stateOf'>,
+  { isUnderCall = false } = {},
+): Row {
   const { word, iconPath } = outcomeOf(run);
   const [hook, event] = [plain(run.hook), plain(describeRun(run))];
-  const isAboutCall = run.decision !== undefined && targetOf(run) !== undefined;
+  const isAboutCall = !isUnderCall && run.decision !== undefined && targetOf(run) !== undefined;
   const undone = review.stateOf(run.id);
   const changes = undone === 'kept' ? describeChanges(run) : undone;
   // A formatter's change is no news, and shows only in the tooltip and as a button.
@@ -41,7 +45,7 @@ export function pastRow(run: RunSummary, review: Pick<Review, 'stateOf'>): Row {
   return {
     ...opening(run.id),
     label: `${state} · ${isAboutCall ? event : hook}`,
-    description: `${ago(run.endedAt)} · ${isAboutCall ? hook : event}`,
+    description: isUnderCall ? run.trigger : `${ago(run.endedAt)} · ${isAboutCall ? hook : event}`,
     tooltip: [
       `${hook}: ${state}`,
       isQuiet && changes,
@@ -57,6 +61,6 @@ export function pastRow(run: RunSummary, review: Pick<Review, 'stateOf'>): Row {
   };
 }
 
-function opening(id: string): Row {
+export function opening(id: string): Row {
   return { id, command: { command: 'agentHooks.showRun', title: 'Open', arguments: [{ id }] } };
 }

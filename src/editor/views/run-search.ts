@@ -3,6 +3,7 @@ import { Emitter } from '../../base/emitter';
 import type { EngineQuestions, LoadedHooks } from '../../host/roles';
 import { matchesFilter, type RunFilter } from '../../model/runs/filter';
 import { wasMerged, type RunSummary } from '../../model/runs/record';
+import type { TurnSearch } from '../../model/runs/turn-pages';
 import { plain } from '../plain';
 import { MAX_SUMMARIES, RunList } from './run-list';
 import type { RunStore } from './run-store';
@@ -34,6 +35,13 @@ export class RunSearch {
 
   get description(): string | undefined {
     return plain(this.conditions.map(({ label }) => label).join(', ')) || undefined;
+  }
+
+  /** What turns are searched for. A result or a hook is a run's, so no turn meets that. */
+  get forTurns(): TurnSearch | undefined {
+    const { text, session } = this.filter;
+    const isForRuns = this.conditions.some(({ kind }) => kind === 'result' || kind === 'hook');
+    return isForRuns ? undefined : { text, session };
   }
 
   /** Undefined while there is no filter. */

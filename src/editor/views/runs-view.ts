@@ -3,6 +3,7 @@ import type { RunFeed } from '../../host/roles';
 import type { LiveRun } from '../../model/runs/live-run';
 import type { RunSummary } from '../../model/runs/record';
 import { isPlainPass, isRoutine } from '../../model/runs/row';
+import type { TurnList } from '../../model/runs/turn-pages';
 import type { Review } from '../review/review';
 import { ago, CLOCK_MS } from '../times';
 import { icon, iconOf } from './icons';
@@ -11,28 +12,78 @@ import { MAX_SUMMARIES } from './run-list';
 import { liveRow, pastRow } from './run-rows';
 import type { RunSearch } from './run-search';
 import type { RunStore } from './run-store';
+import { NO_TURNS, type TurnStore } from './turn-store';
+import { groupedBy, TurnTree } from './turn-tree';
 
 /** How often a view that can be seen looks for other hosts' runs. */
 const FOLLOW_MS = 1000;
+/** If a search finds no more turns than this, they are unfolded. */
+const MAX_UNFOLDED = 3;
 
-/** What is running, what waits, the gates that passed, and then all else that has ended, newest first. */
+interface Parts {
+  store: RunStore;
+  turns: TurnStore;
+  search: RunSearch;
+  review: Review;
+}
+
+/** What is running, what waits, the gates that passed, and then the turns and all other runs, newest first. */
 export function createRunsView(
   host: RunFeed,
-  { store, search, review }: { store: RunStore; search: RunSearch; review: Review },
+  { store, turns, search, review }: Parts,
 ): vscode.Disposable {
   const rowOf = (run: RunSummary): Row => pastRow(run, review);
   const tree: PagedTree = new PagedTree('agentHooks.runs', async () => {
     const found = await search.results();
-    const message = found?.length === 0 ? 'No run in the history matches.' : undefined;
+    const rows = found ? await foundRows(found) : await allRows();
+    const message = found && rows.length === 0 ? 'Nothing in the history matches.' : undefined;
     tree.annotate({ description: search.description, message });
-    if (found) return tree.page('found', found, rowOf);
-    const stored = await store.past();
+    return rows;
+  });
+  const turnTree = new TurnTree(tree, turns, review);
+
+  async function allRows(): Promise<Row[]> {
+    const [stored, list] = await Promise.all([store.past(), turns.list(tree.countOf('past'))]);
     // An engine that dies can have stored a run that it never reported, and no id may show twice.
     const ended = host.runs.flatMap(({ id }) => store.summary(id) ?? []);
     const past = stored.filter((run) => !ended.includes(run));
-    const others = past.filter((run) => !isPlainPass(run));
-    return [...liveRows(), ...fold(past), ...tree.page('past', others, rowOf)];
-  });
+    // While older turns are left out, a run may be one of theirs.
+    const own = outside(list, past).filter((run) => list.left === 0 || run.turn === undefined);
+    const others = own.filter((run) => !isPlainPass(run));
+    const isCut = past.filter(isRoutine).length >= MAX_SUMMARIES;
+    return [...liveRows(), ...fold(own, isCut), ...inOrder('past', list, past, others)];
+  }
+
+  async function foundRows(found: RunSummary[]): Promise<Row[]> {
+    const { forTurns } = search;
+    const list = forTurns ? await turns.list(tree.countOf('found'), forTurns) : NO_TURNS;
+    return inOrder('found', list, found, outside(list, found));
+  }
+
+  /** A page of the turns, each with its part of `runs`, and of the `others`. */
+  function inOrder(
+    name: 'past' | 'found',
+    list: TurnList,
+    runs: RunSummary[],
+    others: RunSummary[],
+  ): Row[] {
+    const count = tree.countOf(name);
+    const byTurn = groupedBy(runs, ({ turn }) => turn);
+    const { text } = search.forTurns ?? {};
+    const isUnfolded = name === 'found' && list.turns.length <= MAX_UNFOLDED;
+    const rows = [
+      ...list.turns.map((turn) => ({
+        at: turn.startedAt,
+        row: turnTree.rowOf({ turn, runs: byTurn.get(turn.id) ?? [], text, isUnfolded }),
+      })),
+      ...others.slice(0, count).map((run) => ({ at: Date.parse(run.endedAt), row: rowOf(run) })),
+    ]
+      .sort((a, b) => b.at - a.at)
+      .slice(0, count)
+      .map(({ row }) => row);
+    const left = list.turns.length + list.left + others.length - rows.length;
+    return [...rows, ...tree.more(name, left)];
+  }
 
   function liveRows(): Row[] {
     const inState = (state: string): LiveRun[] =>
@@ -51,9 +102,8 @@ export function createRunsView(
     ];
   }
 
-  function fold(past: RunSummary[]): Row[] {
+  function fold(past: RunSummary[], isCut: boolean): Row[] {
     const passes = past.filter(isPlainPass);
-    const isCut = past.filter(isRoutine).length >= MAX_SUMMARIES;
     const endedAt = passes[0]?.endedAt;
     if (endedAt === undefined) return [];
     const count = `${passes.length}${isCut ? '+' : ''}`;
@@ -71,10 +121,17 @@ export function createRunsView(
 
   return vscode.Disposable.from(
     tree,
-    tree.whileVisible(FOLLOW_MS, () => void store.catchUp()),
+    tree.whileVisible(FOLLOW_MS, () => void Promise.all([store.catchUp(), turns.catchUp()])),
     tree.whileVisible(CLOCK_MS, tree.refresh),
     store.onDidChange(tree.refresh),
+    turns.onDidChange(tree.refresh),
+    review.onDidChange(turns.expire),
     search.onDidChange(tree.refresh),
     review.onDidChange(tree.refresh),
   );
+}
+
+function outside({ turns }: TurnList, runs: RunSummary[]): RunSummary[] {
+  const ids = new Set<string | undefined>(turns.map(({ id }) => id));
+  return runs.filter(({ turn }) => !ids.has(turn));
 }

@@ -1,9 +1,14 @@
 import { RunReview } from '../../changes/run-review';
 import { findTurn, listTurns } from '../../changes/turns/read-turns';
+import { previewUndo } from '../../changes/undo/preview';
 import type { ChangesApi, HistoryApi } from '../../model/contracts/engine-questions';
 import type { Re2 } from '../../redaction/re2';
 import type { Engine } from '../engine';
 import { activityOf } from '../history/activity';
+import { TurnPages } from '../turns/turn-pages';
+
+/** A diff of many files hands them all to the editor's host at once. */
+const MAX_LENGTH_AMONG_MANY = 400_000;
 
 export function historyApi(engine: () => Engine): HistoryApi {
   return {
@@ -18,13 +23,26 @@ export function historyApi(engine: () => Engine): HistoryApi {
 export function changesApi(engine: () => Engine, re2: Re2): ChangesApi {
   const review = (folder: string, id: string): RunReview =>
     new RunReview(engine().folders.storeOf(folder), folder, id);
+  const pages = new TurnPages(
+    (folder) => engine().folders.storeOf(folder),
+    (text) => engine().redact(text),
+  );
   return {
     turns: (folder, filter) =>
       listTurns(engine().folders.storeOf(folder), folder, filter, { isQuick: true }),
     turn: (folder, id) => findTurn(engine().folders.storeOf(folder), folder, id, { isQuick: true }),
+    turnList: (folders, limit, search) => pages.list(folders, limit, search),
+    turnPage: (folder, id, request) => pages.page(folder, id, request),
     changes: (folder, id) => review(folder, id).changes(),
-    fileVersions: (folder, id, path) =>
-      review(folder, id).versions(path, engine().config.secrets, re2),
+    async fileVersions(folder, id, path, isOneOfMany) {
+      const versions = await review(folder, id).versions(path, engine().config.secrets, re2);
+      const length = 'before' in versions ? versions.before.length + versions.after.length : 0;
+      return isOneOfMany && length > MAX_LENGTH_AMONG_MANY
+        ? { notShown: 'It is long. Open it from its row in the Runs view.' }
+        : versions;
+    },
+    previewUndo: (folder, id, request) =>
+      previewUndo(engine().folders.storeOf(folder), folder, id, request),
     undo: async (folder, id, request) =>
       review(folder, id).undo(request, await engine().host.call('unsavedFiles')),
     beforeSave: (path) => engine().writers.beforeSave(path),

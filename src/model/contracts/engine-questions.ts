@@ -15,6 +15,7 @@ import type {
   FileVersions,
   RunChanges,
   UndoOptions,
+  UndoPreview,
   UndoRequest,
   UndoResult,
 } from '../runs/changes';
@@ -24,6 +25,7 @@ import type { Activity } from '../stats/timeline';
 import type { Trigger } from '../triggers';
 import type { EngineConfig } from './engine-config';
 import type { Turn, TurnDetails, TurnFilter } from '../runs/turn';
+import type { TurnList, TurnPage, TurnPageRequest, TurnSearch } from '../runs/turn-pages';
 
 export type QuestionApi = PatternApi & SetupApi & TrialApi & HistoryApi & ChangesApi & LibraryApi;
 
@@ -89,8 +91,18 @@ export interface ChangesApi {
   /** The agents' turns in a folder, oldest first. A call that is under way is not yet counted in. */
   turns(folder: string, filter?: TurnFilter): Promise<Turn[]>;
   turn(folder: string, id: string): Promise<TurnDetails | undefined>;
+  /** The latest turns of these folders, for an editor's rows. */
+  turnList(folders: string[], limit: number, search?: TurnSearch): Promise<TurnList>;
+  turnPage(folder: string, id: string, request: TurnPageRequest): TurnPage | undefined;
   changes(folder: string, id: string): Promise<RunChanges>;
-  fileVersions(folder: string, id: string, path: string): Promise<FileVersions>;
+  /** With `isOneOfMany`, a long file is not shown. */
+  fileVersions(
+    folder: string,
+    id: string,
+    path: string,
+    isOneOfMany?: boolean,
+  ): Promise<FileVersions>;
+  previewUndo(folder: string, id: string, request: UndoRequest): Promise<UndoPreview>;
   /** A file with unsaved edits in this host's editor counts as a clash. */
   undo(folder: string, id: string, request: UndoRequest): Promise<UndoResult>;
   /** Resolves once the save may go ahead. Until `personWrote` names the file, no hook's program writes. */

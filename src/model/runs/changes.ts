@@ -43,6 +43,18 @@ export interface FileNote {
   reason: string;
 }
 
+export type UndoPreview =
+  | {
+      /** How many files are left to undo, or to redo. */
+      fileCount: number;
+      laterTurns: number;
+      doubts: FileNote[];
+      /** Whether anything is left once the changes in doubt are left out. */
+      hasCertain: boolean;
+      problem?: string;
+    }
+  | { unavailable: Cause };
+
 /** What the library's user may ask for. */
 export interface UndoOptions {
   /** Only these files and folders. A relative path is taken from the workspace. */

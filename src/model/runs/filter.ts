@@ -45,7 +45,7 @@ function searchedParts(run: RunSummary & Partial<RunRecord>): unknown[] {
   ];
 }
 
-function holdsText(value: unknown, lowerCase: string): boolean {
+export function holdsText(value: unknown, lowerCase: string): boolean {
   if (typeof value === 'string') return value.toLowerCase().includes(lowerCase);
   if (typeof value === 'number') return String(value).includes(lowerCase);
   if (typeof value !== 'object' || value === null) return false;
