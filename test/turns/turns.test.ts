@@ -3,7 +3,7 @@
 import { truncateSync } from 'node:fs';
 import { relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { dispatchPlace, enginesOf } from '../support/dispatch';
+import { dispatchPlace, enginesOf, told } from '../support/dispatch';
 import { kill } from '../support/processes';
 import { manual, until } from '../support/scratch';
 import { agentIn, keptTurns } from '../support/turns';
@@ -172,6 +172,27 @@ describe('two agents are kept apart', () => {
       ['one.txt', 'unnamed.txt'],
       ['b.txt', 'three.txt', 'two.txt'],
     ]);
+  });
+
+  test('when one works in a worktree beside the folder, through the folder’s entry', async () => {
+    const place = project();
+    const { work, root, agent, turns } = place;
+    work.git('worktree', 'add', '--quiet', root.at('tree'));
+    const tree = root.child('tree');
+    tree.write('b.txt', 'uncommitted there\n');
+    const other = agentIn(place, { cwd: tree.path });
+    await Promise.all([agent.prompt('One'), other.prompt('Two')]);
+    await Promise.all([agent.bash('touch made'), other.bash('git checkout -q .')]);
+    const there = keptTurns({ ...place, work: tree });
+    expect(await turns.all()).toMatchObject([{ changedFiles: [work.at('made')] }]);
+    expect(await there.all()).toMatchObject([{ prompt: 'Two', changedFiles: [tree.at('b.txt')] }]);
+    await there.undo((await there.last()).id);
+    expect(tree.read('b.txt')).toBe('uncommitted there\n');
+
+    const strayed = agentIn(place, { cwd: root.path, session_id: agent.session });
+    expect((await strayed.begin('Bash', { command: 'make' })).answer).toEqual(
+      told('can undo only what they change in'),
+    );
   });
 
   test('when one works in a worktree inside the folder', async () => {

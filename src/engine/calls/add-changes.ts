@@ -30,7 +30,7 @@ export async function addChanges(
   const pathsOf = (areGone: boolean): string[] =>
     files
       .filter(({ edits }) => (edits.at(-1)?.after === null) === areGone)
-      .map(({ path }) => spelledAsIn(event.context.workspaceFolder, path));
+      .map(({ path }) => spelledAsIn(sources.turns.folderOf(event), path));
   const diff = hooks.some(mayUseDiff) ? await diffOf(event, files, sources) : undefined;
   return withRecorded(event, { written: pathsOf(false), removed: pathsOf(true), diff });
 }
@@ -46,7 +46,7 @@ async function diffOf(
   files: KeptFile[],
   sources: ChangeSources,
 ): Promise<string> {
-  const folder = event.context.workspaceFolder;
+  const folder = sources.turns.folderOf(event);
   let diff = '';
   try {
     const { turn = event.uuid } = sources.turns.placeOf(event);

@@ -8,6 +8,7 @@ import { observationOf, observe } from '../../changes/observe';
 import { Activity } from '../../changes/recording/activity';
 import { Recording, type Start } from '../../changes/recording/recording';
 import type { Story } from '../../changes/recording/story';
+import { tellEditors } from '../../changes/rewrites';
 import { covers } from '../../changes/snapshot/earlier';
 import { changedBetween, type Baseline, type FolderState } from '../../changes/snapshot/baseline';
 import type { Store } from '../../changes/store';
@@ -94,6 +95,7 @@ export class Bracket {
       search: () => folder?.baseline.touchedSince(folder.state),
     });
     folders.attempts.add(this.attempt);
+    tellEditors(store, { rewrites: [] });
     this.activity = new Activity(store, { run: turn, isOnlyInFiles: !folder }, files, true);
     this.activity.mayWrite(plan.isWriting, start.startedAt);
     this.activity.running(plan.pid);
@@ -146,7 +148,10 @@ export class Bracket {
       state,
       isDone,
       conclude: (kept) =>
-        attempt.conclude({ seen, kept }).finally(() => folders.attempts.delete(attempt)),
+        attempt.conclude({ seen, kept }).finally(() => {
+          folders.attempts.delete(attempt);
+          tellEditors(plan.store, { rewrites: [] });
+        }),
     };
   }
 

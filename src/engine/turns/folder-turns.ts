@@ -18,7 +18,7 @@ import { AgentProcess } from './agent-process';
 import { LiveTurn } from './live-turn';
 import { TurnNews } from './turn-news';
 
-const MAX_SESSIONS = 200;
+export const MAX_SESSIONS = 200;
 /** The folder is no longer watched after this long without a call that may write. */
 const IDLE_MS = 15 * 60_000;
 /** A snapshot that would be too old this soon is renewed while the model thinks. */
@@ -57,7 +57,7 @@ export class FolderTurns {
   private kept: { baseline: Baseline; idle: NodeJS.Timeout } | undefined;
 
   constructor(
-    private readonly workspace: string,
+    readonly workspace: string,
     private readonly ports: FolderTurnPorts,
   ) {
     this.store = ports.folders.storeOf(workspace);
@@ -66,6 +66,15 @@ export class FolderTurns {
     this.news = new TurnNews(workspace, latest, (update) => ports.update(update));
     this.isTooWide = isInside(realPath(workspace), realPath(homedir()));
     this.recovered = concludeOrphans(this.store).catch(() => undefined);
+  }
+
+  /** Why what a command writes is not kept, if it runs in this folder. */
+  whyNotSeen(cwd: string): string | undefined {
+    if (this.isTooWide)
+      return "Agent Hooks keeps no copy of your home folder, so it can undo only this agent's file edits here, and not its commands. Start the agent in a project's folder to get both.";
+    return isInside(realPath(this.workspace), realPath(cwd))
+      ? undefined
+      : `This agent runs commands in ${cwd}. Agent Hooks can undo only what they change in ${this.workspace}.`;
   }
 
   /** With its latest turn, which an earlier engine may have begun. */

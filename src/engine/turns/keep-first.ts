@@ -3,11 +3,9 @@ import { KEEPS_CHANGING, type FolderState } from '../../changes/snapshot/baselin
 import { whyNotKept } from '../../changes/snapshot/snapshot';
 import { dialectOf } from '../../model/agents';
 import type { HookAnswer } from '../../model/answers/answer';
-import type { Session } from './folder-turns';
+import type { FolderTurns, Session } from './folder-turns';
 import type { Reach, ToolEvent } from './reach';
 
-const TOO_WIDE =
-  "Agent Hooks keeps no copy of your home folder, so it can undo only this agent's file edits here, and not its commands. Start the agent in a project's folder to get both.";
 /** The agents' names for a command that goes on after its call. */
 const IN_BACKGROUND = ['run_in_background', 'is_background', 'isBackground', 'detach'];
 
@@ -16,12 +14,13 @@ export async function keepFirst(
   session: Session,
   event: ToolEvent,
   reach: Reach,
-  { isTooWide }: { isTooWide: boolean },
+  turns: FolderTurns,
 ): Promise<HookAnswer> {
   const { turn } = session;
-  if (reach.isAnywhere && isTooWide) {
-    turn.noteProblem(TOO_WIDE);
-    return once(session, TOO_WIDE);
+  const unseen = reach.isAnywhere ? turns.whyNotSeen(event.cwd) : undefined;
+  if (unseen !== undefined && turns.isTooWide) {
+    turn.noteProblem(unseen);
+    return once(session, unseen);
   }
   try {
     const state = await turn.begin(event.tool_use_id, {
@@ -30,7 +29,7 @@ export async function keepFirst(
       caller: event.agent_id,
       isBackground: IN_BACKGROUND.some((name) => event.tool_input[name] === true),
     });
-    return once(session, state && noteOfRestless(state));
+    return once(session, unseen ?? (state && noteOfRestless(state)));
   } catch (error) {
     const why = whyNotKept(error);
     turn.noteProblem(why);

@@ -1,9 +1,10 @@
+import { setBounded } from '../../base/bounded-map';
 import { textOf } from '../../base/json';
-import { isInside, realPath } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
 import { RunFolder, type KeptFile } from '../../changes/kept-run';
 import { sessionKeyFor, type TurnLine } from '../../changes/turns/turn-log';
 import { takeUndone } from '../../changes/turns/undone';
+import { counterpartOf } from '../../git/worktrees';
 import { isDialectName, type DialectName } from '../../model/agents';
 import { applyAnswer, type HookAnswer } from '../../model/answers/answer';
 import { joinContext } from '../../model/answers/join-context';
@@ -16,7 +17,7 @@ import type { Audit } from '../../model/runs/live-run';
 import { mainArgumentOf } from '../../model/runs/main-argument';
 import type { Redactor } from '../../redaction/redactor';
 import type { CallReading } from '../../shell/reading';
-import { FolderTurns, type FolderTurnPorts, type Session } from './folder-turns';
+import { FolderTurns, MAX_SESSIONS, type FolderTurnPorts, type Session } from './folder-turns';
 import { keepFirst } from './keep-first';
 import { reachOf, type ToolEvent } from './reach';
 
@@ -36,6 +37,8 @@ export type AfterGates = (answer: HookAnswer, gates: GateReport[]) => Promise<Ho
 /** Follows the connected agents through their turns, by the events that they report. */
 export class Turns {
   private readonly byFolder = new Map<string, FolderTurns>();
+  /** By workspace and session: where its latest turn began, which may be that folder's counterpart in another worktree. */
+  private readonly worktrees = new Map<string, string>();
 
   constructor(private readonly ports: TurnsPorts) {}
 
@@ -54,16 +57,26 @@ export class Turns {
     if (!isDialectName(agent) || !isOwn) return undefined;
     if (this.ports.folders.config.foldersWithoutTurns.includes(workspace)) {
       // They may have been switched off in the middle of a call.
-      const turns = this.byFolder.get(workspace);
-      this.byFolder.delete(workspace);
+      const turns = this.byFolder.get(this.folderOf(event));
+      this.byFolder.delete(this.folderOf(event));
       for (const { turn } of turns?.sessions.values() ?? []) await turn.become('interrupted');
       await turns?.windDown();
       return undefined;
     }
-    const turns = this.turnsIn(workspace);
-    await turns.recovered;
     const key = sessionKeyFor(agent, event.sessionID);
     const name = event.hook_event_name;
+    const earlier = this.sessionOf(event);
+    const isPrompt = name === 'UserPromptSubmit' && !(goesOn && earlier);
+    if (isPrompt) await earlier?.turn.become('interrupted');
+    if (isPrompt || !earlier)
+      setBounded(
+        this.worktrees,
+        workspace + key,
+        counterpartOf(workspace, event.cwd) ?? workspace,
+        MAX_SESSIONS,
+      );
+    const turns = this.turnsIn(this.folderOf(event));
+    await turns.recovered;
     const known = turns.find(key);
     const begin = (prompt: string): Session => {
       const session = turns.begin(key, this.firstLine(event, agent, prompt));
@@ -80,7 +93,7 @@ export class Turns {
           return Promise.resolve(answer);
         const { turn } = begin(event.prompt);
         turns.prepare();
-        const undone = unlessThrown(() => takeUndone(turn.log, workspace));
+        const undone = unlessThrown(() => takeUndone(turn.log, turns.workspace));
         return Promise.resolve(this.withNotes(answer, { additionalContext: undone }));
       };
     }
@@ -97,6 +110,13 @@ export class Turns {
     };
   }
 
+  /** The folder that keeps the event's turn. */
+  folderOf({ context: { source, workspaceFolder }, sessionID }: HookEvent): string {
+    return (
+      this.worktrees.get(workspaceFolder + sessionKeyFor(source, sessionID)) ?? workspaceFolder
+    );
+  }
+
   /** For the records of the hooks that run on this event. */
   placeOf(event: HookEvent): Pick<Audit, 'turn' | 'call'> {
     const turn = this.sessionOf(event)?.turn;
@@ -109,11 +129,7 @@ export class Turns {
   /** What the call of a PostToolUse has changed, or the turn of a Stop. Undefined if that was not recorded. */
   async changedBy(event: HookEvent): Promise<KeptFile[] | undefined> {
     const turn = this.sessionOf(event)?.turn;
-    const { workspaceFolder: folder } = event.context;
-    // What a command writes is not seen in the home folder, or in a worktree beside this one.
-    const isSeen =
-      !this.byFolder.get(folder)?.isTooWide && isInside(realPath(folder), realPath(event.cwd));
-    if (!turn || !isSeen) return undefined;
+    if (!turn || this.byFolder.get(this.folderOf(event))?.whyNotSeen(event.cwd)) return undefined;
     if (event.hook_event_name === 'Stop') return turn.changes();
     if (event.hook_event_name !== 'PostToolUse') return undefined;
     const changes = await turn.changes(event.tool_use_id);
@@ -122,7 +138,7 @@ export class Turns {
 
   /** A run that nobody started by hand has changed files. */
   ranAfter(workspace: string, id: string): void {
-    const sessions = [...(this.byFolder.get(workspace)?.sessions.values() ?? [])];
+    const sessions = [...this.byFolder.values()].flatMap((turns) => [...turns.sessions.values()]);
     const store = this.ports.folders.storeOf(workspace);
     const kept =
       sessions.length > 0 ? unlessThrown(() => new RunFolder(store, id).read()) : undefined;
@@ -200,10 +216,9 @@ export class Turns {
     return textOf(tool_use_id).slice(0, PROMPT_LENGTH);
   }
 
-  private sessionOf({ context, sessionID }: HookEvent): Session | undefined {
-    return this.byFolder
-      .get(context.workspaceFolder)
-      ?.sessions.get(sessionKeyFor(context.source, sessionID));
+  private sessionOf(event: HookEvent): Session | undefined {
+    const key = sessionKeyFor(event.context.source, event.sessionID);
+    return this.byFolder.get(this.folderOf(event))?.sessions.get(key);
   }
 
   private turnsIn(folder: string): FolderTurns {
