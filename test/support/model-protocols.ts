@@ -50,8 +50,9 @@ function anthropic({ text, calls }) {
 }
 
 function responses({ text, calls }) {
-  const items = calls?.map(({ name, args }) => ({
+  const items = calls?.map(({ name, namespace, args }) => ({
     type: 'function_call',
+    namespace,
     call_id: id('call'),
     name,
     arguments: JSON.stringify(args),

@@ -42,6 +42,8 @@ export interface Session {
   told: Set<string>;
   /** The call that the person was asked about, as its files could not be kept. True once they have agreed. */
   agreed?: string | true;
+  /** Codex reports a shell line that applies a patch, then the patch as a call of its own, and the end of only that. */
+  patchLine?: { id: string; caller: string | undefined };
 }
 
 /** The turns of the agents that work in one folder. */

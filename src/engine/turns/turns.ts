@@ -1,4 +1,5 @@
-import { textOf } from '../../base/json';
+import { setBounded } from '../../base/bounded-map';
+import { textAt, textOf } from '../../base/json';
 import { isInside, realPath } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
 import { RunFolder, type KeptFile } from '../../changes/kept-run';
@@ -23,6 +24,7 @@ import { reachOf, type ToolEvent } from './reach';
 const PROMPT_LENGTH = 200;
 const REASON_LENGTH = 500;
 const MAX_NAMED = 10;
+const MAX_SUBAGENTS = 1000;
 
 export interface TurnsPorts extends FolderTurnPorts {
   redactor(): Redactor;
@@ -36,6 +38,8 @@ export type AfterGates = (answer: HookAnswer, gates: GateReport[]) => Promise<Ho
 /** Follows the connected agents through their turns, by the events that they report. */
 export class Turns {
   private readonly byFolder = new Map<string, FolderTurns>();
+  /** Copilot gives a subagent a session of its own, under the subagent's id. By its key, the key of the agent's. */
+  private readonly parents = new Map<string, string>();
 
   constructor(private readonly ports: TurnsPorts) {}
 
@@ -62,8 +66,14 @@ export class Turns {
     }
     const turns = this.turnsIn(workspace);
     await turns.recovered;
-    const key = sessionKeyFor(agent, event.sessionID);
+    const key = this.keyOf(event);
     const name = event.hook_event_name;
+    if (name === 'SubagentStart')
+      setBounded(this.parents, sessionKeyFor(agent, event.agent_id), key, MAX_SUBAGENTS);
+    // A subagent's prompt begins no turn, and its stop ends none.
+    const caller = textAt(event, 'agent_id') ?? event.sessionID;
+    const isSubagents = this.parents.has(sessionKeyFor(agent, caller));
+    if (isSubagents && name !== 'PreToolUse' && name !== 'PostToolUse') return undefined;
     const known = turns.find(key);
     const begin = (prompt: string): Session => {
       const session = turns.begin(key, this.firstLine(event, agent, prompt));
@@ -141,6 +151,7 @@ export class Turns {
   ): Promise<HookAnswer> {
     const { turn } = session;
     const id = asked.tool_use_id;
+    await endPatchLine(session, asked);
     if (answer.decision === 'block' || answer.result !== undefined || answer.continue === false) {
       await turn.end(id);
       return answer;
@@ -200,10 +211,13 @@ export class Turns {
     return textOf(tool_use_id).slice(0, PROMPT_LENGTH);
   }
 
-  private sessionOf({ context, sessionID }: HookEvent): Session | undefined {
-    return this.byFolder
-      .get(context.workspaceFolder)
-      ?.sessions.get(sessionKeyFor(context.source, sessionID));
+  private keyOf({ context, sessionID }: HookEvent): string {
+    const key = sessionKeyFor(context.source, sessionID);
+    return this.parents.get(key) ?? key;
+  }
+
+  private sessionOf(event: HookEvent): Session | undefined {
+    return this.byFolder.get(event.context.workspaceFolder)?.sessions.get(this.keyOf(event));
   }
 
   private turnsIn(folder: string): FolderTurns {
@@ -211,6 +225,17 @@ export class Turns {
     this.byFolder.set(folder, turns);
     return turns;
   }
+}
+
+/** Left open, such a line would take what the person writes next for its own. */
+async function endPatchLine(session: Session, next: ToolEvent): Promise<void> {
+  const { tool_use_id: id, tool_name, tool_input, agent_id: caller, context } = next;
+  const { patchLine: earlier, turn } = session;
+  if (context.source !== 'codex') return;
+  if (tool_name === 'Bash' && /\bapply_?patch\b/.test(textOf(tool_input.command)))
+    session.patchLine = { id, caller };
+  else if (earlier && earlier.caller === caller && /^(?:Write|Edit)$/.test(tool_name))
+    await turn.end(earlier.id);
 }
 
 function noteOfClashes({ clashes }: Session): string | undefined {
