@@ -1,5 +1,5 @@
 import { setBounded } from '../../base/bounded-map';
-import { textOf } from '../../base/json';
+import { textAt, textOf } from '../../base/json';
 import { unlessThrown } from '../../base/unless-thrown';
 import { RunFolder, type KeptFile } from '../../changes/kept-run';
 import { sessionKeyFor, type TurnLine } from '../../changes/turns/turn-log';
@@ -24,6 +24,7 @@ import { reachOf, type ToolEvent } from './reach';
 const PROMPT_LENGTH = 200;
 const REASON_LENGTH = 500;
 const MAX_NAMED = 10;
+const MAX_SUBAGENTS = 1000;
 
 export interface TurnsPorts extends FolderTurnPorts {
   redactor(): Redactor;
@@ -39,6 +40,8 @@ export class Turns {
   private readonly byFolder = new Map<string, FolderTurns>();
   /** By workspace and session: where its latest turn began, which may be that folder's counterpart in another worktree. */
   private readonly worktrees = new Map<string, string>();
+  /** Copilot gives a subagent a session of its own, under the subagent's id. By its key, the key of the agent's. */
+  private readonly parents = new Map<string, string>();
 
   constructor(private readonly ports: TurnsPorts) {}
 
@@ -63,8 +66,14 @@ export class Turns {
       await turns?.windDown();
       return undefined;
     }
-    const key = sessionKeyFor(agent, event.sessionID);
+    const key = this.keyOf(event);
     const name = event.hook_event_name;
+    if (name === 'SubagentStart')
+      setBounded(this.parents, sessionKeyFor(agent, event.agent_id), key, MAX_SUBAGENTS);
+    // A subagent's prompt begins no turn, and its stop ends none.
+    const caller = textAt(event, 'agent_id') ?? event.sessionID;
+    const isSubagents = this.parents.has(sessionKeyFor(agent, caller));
+    if (isSubagents && name !== 'PreToolUse' && name !== 'PostToolUse') return undefined;
     const earlier = this.sessionOf(event);
     const isPrompt = name === 'UserPromptSubmit' && !(goesOn && earlier);
     if (isPrompt) await earlier?.turn.become('interrupted');
@@ -111,10 +120,9 @@ export class Turns {
   }
 
   /** The folder that keeps the event's turn. */
-  folderOf({ context: { source, workspaceFolder }, sessionID }: HookEvent): string {
-    return (
-      this.worktrees.get(workspaceFolder + sessionKeyFor(source, sessionID)) ?? workspaceFolder
-    );
+  folderOf(event: HookEvent): string {
+    const { workspaceFolder } = event.context;
+    return this.worktrees.get(workspaceFolder + this.keyOf(event)) ?? workspaceFolder;
   }
 
   /** For the records of the hooks that run on this event. */
@@ -157,6 +165,7 @@ export class Turns {
   ): Promise<HookAnswer> {
     const { turn } = session;
     const id = asked.tool_use_id;
+    await endPatchLine(session, asked);
     if (answer.decision === 'block' || answer.result !== undefined || answer.continue === false) {
       await turn.end(id);
       return answer;
@@ -216,9 +225,13 @@ export class Turns {
     return textOf(tool_use_id).slice(0, PROMPT_LENGTH);
   }
 
+  private keyOf({ context, sessionID }: HookEvent): string {
+    const key = sessionKeyFor(context.source, sessionID);
+    return this.parents.get(key) ?? key;
+  }
+
   private sessionOf(event: HookEvent): Session | undefined {
-    const key = sessionKeyFor(event.context.source, event.sessionID);
-    return this.byFolder.get(this.folderOf(event))?.sessions.get(key);
+    return this.byFolder.get(this.folderOf(event))?.sessions.get(this.keyOf(event));
   }
 
   private turnsIn(folder: string): FolderTurns {
@@ -226,6 +239,17 @@ export class Turns {
     this.byFolder.set(folder, turns);
     return turns;
   }
+}
+
+/** Left open, such a line would take what the person writes next for its own. */
+async function endPatchLine(session: Session, next: ToolEvent): Promise<void> {
+  const { tool_use_id: id, tool_name, tool_input, agent_id: caller, context } = next;
+  const { patchLine: earlier, turn } = session;
+  if (context.source !== 'codex') return;
+  if (tool_name === 'Bash' && /\bapply_?patch\b/.test(textOf(tool_input.command)))
+    session.patchLine = { id, caller };
+  else if (earlier && earlier.caller === caller && /^(?:Write|Edit)$/.test(tool_name))
+    await turn.end(earlier.id);
 }
 
 function noteOfClashes({ clashes }: Session): string | undefined {
