@@ -210,6 +210,30 @@ test('with commits and kills too, no typed line is lost', { timeout: 600_000 }, 
   expect(Object.entries(counts).filter(([, times]) => times < 3)).toEqual([]);
 });
 
+test(
+  'a save that runs overwrite just as the work comes back is not lost',
+  { timeout: 600_000 },
+  async () => {
+    const place = await setUp();
+    const counts = newCounts();
+    const type = (line, saves) => ({ does: 'type', file: 0, line, saves });
+    const story = [
+      type(8, true),
+      { does: 'startEdit' },
+      type(7, false),
+      { does: 'commit' },
+      type(2, true),
+    ];
+    // The story's end lets the formatter, the edit and the gate go at once, in an order that varies.
+    for (let times = 0; times < 6; times++) {
+      const { typed, documents } = await play(place, story, counts);
+      const unsaved = documents.flatMap(({ isDirty, text }) => (isDirty ? text : []));
+      const texts = [...NAMES.map(place.work.read), ...unsaved, ...textsAside(place.work)];
+      expect(lacking(typed, texts)).toEqual([]);
+    }
+  },
+);
+
 describe('a document of a file that is being committed', () => {
   const fixer = (script) =>
     commitGate('fix', { command: `sh ../held fixer '${script}' \${files}`, stageFixes: true });

@@ -51,9 +51,7 @@ export class OtherWriters {
     while (this.moves.size > 0) await Promise.allSettled(this.moves);
     const over = this.saves.begin(path);
     await this.otherHosts.settle(path);
-    await Promise.all(
-      this.folders.following(path).map((attempt) => attempt.makeWayForSave(path, over)),
-    );
+    await Promise.all(this.folders.following(path).map((attempt) => attempt.makeWay([path], over)));
     this.documents.beforeSave(path, given);
     for (const [store, paths] of this.recordedAmong([given]))
       noteOnTimeline(store, paths, { writer: 'person', stage: 'begun' });
@@ -94,9 +92,11 @@ export class OtherWriters {
     const paths = given.map(ownPath);
     const holding = this.folders.holding(paths);
     const onTimelines = (): Promise<T> =>
-      ourWrites(
-        holding.map(([each, inside]) => [this.folders.storeOf(each), inside]),
-        work,
+      this.withRunsStill(paths, () =>
+        ourWrites(
+          holding.map(([each, inside]) => [this.folders.storeOf(each), inside]),
+          work,
+        ),
       );
     const [folder] = holding[0] ?? [];
     if (!hasEditor || folder === undefined) return onTimelines();
@@ -123,6 +123,23 @@ export class OtherWriters {
     tellEditors(this.folders.storeOf(folder), news);
     if (this.folders.config.hasEditor)
       this.documents.rewritten(news.rewrites, this.rewriterOf(folder, news));
+  }
+
+  /** A save that a run has overwritten must be back in its file before that moves, or it is lost. */
+  private async withRunsStill<T>(paths: string[], move: () => Promise<T>): Promise<T> {
+    let end = (): void => undefined;
+    const over = new Promise<void>((resolve) => (end = resolve));
+    try {
+      await Promise.all(
+        [...this.folders.attempts].flatMap((attempt) => {
+          const followed = paths.filter((path) => attempt.span.follows(path));
+          return followed.length > 0 ? attempt.makeWay(followed, over) : [];
+        }),
+      );
+      return await move();
+    } finally {
+      end();
+    }
   }
 
   /** The real paths of these files, for each folder that is being recorded. */

@@ -22,6 +22,8 @@ const WRITE = { ms: 50, stepMs: 5 };
 
 export interface AttemptPorts {
   isBeingSaved(path: string): boolean;
+  /** Puts on the timeline what each run's programs have done since the last beat. */
+  sample(): void;
   /** Those that began earlier in the same folder, oldest first. */
   earlier(): RecordedAttempt[];
   /** These files now hold what they should. */
@@ -69,16 +71,19 @@ export class RecordedAttempt {
     if (due.length > 0) void this.settle(due);
   }
 
-  /** Settles a file that the editor is about to save, and keeps the program from writing `until` it has. */
-  async makeWayForSave(path: string, until: Promise<void>): Promise<void> {
+  /** Settles files that the editor or a commit is about to replace, and keeps the program from writing `until` it has. */
+  async makeWay(paths: string[], until: Promise<void>): Promise<void> {
+    const isHalfWritten = (): boolean => paths.some((path) => this.isHalfWritten(path));
     let release = this.holdStill();
-    for (let tries = WRITE.ms / WRITE.stepMs; tries > 0 && this.isHalfWritten(path); tries--) {
+    for (let tries = WRITE.ms / WRITE.stepMs; tries > 0 && isHalfWritten(); tries--) {
       release();
       await delay(WRITE.stepMs);
       release = this.holdStill();
     }
     void until.then(release);
-    await this.settle([path]);
+    // Otherwise a write of this very moment would not be known for the run's.
+    this.ports.sample();
+    await this.settle(paths);
   }
 
   /** `announced` are the files that the run said it had changed. */

@@ -111,6 +111,7 @@ export class Recorder {
     );
     const attempt: RecordedAttempt = new RecordedAttempt(open(), {
       isBeingSaved: (path) => this.writers.saves.has(path),
+      sample: () => this.beating.forEach((each) => each.beat()),
       earlier: () => this.folders.before(attempt),
       settled: (stories) => this.writers.settled(stories, run, plan.files),
     });
