@@ -113,7 +113,7 @@ export class Recorder {
     );
     const attempt: RecordedAttempt = new RecordedAttempt(open(), {
       isBeingSaved: (path) => this.writers.saves.has(path),
-      sample: () => this.beating.forEach((each) => each.beat()),
+      sample: () => this.folders.beats.now(),
       earlier: () => this.folders.before(attempt),
       settled: (stories) =>
         this.writers.settled(stories, workspace, {

@@ -90,6 +90,7 @@ export class Bracket {
     }
     this.attempt = new RecordedAttempt([this.recording, start], {
       isBeingSaved: (path) => writers.saves.has(path),
+      sample: () => folders.beats.now(),
       earlier: () => folders.before(this.attempt),
       settled: (stories) => ports.settled(stories),
       search: () => folder?.baseline.touchedSince(folder.state),
