@@ -1,16 +1,23 @@
 import { messageOf } from '../base/codes';
 import { readContent } from '../base/file-content';
 import { changedAt } from '../base/file-stats';
-import { isBehindLink, sightingOf, statOfFile, type Found } from './content';
+import { isBehindLink, sightingOf, stampOf, statOfFile, type Found } from './content';
 import type { Stats } from 'node:fs';
 import { KEPT } from './limits';
 import type { Store } from './store';
 import type { Observation, Report } from './timeline';
 
+const MAX_TRIES = 3;
+
 /** A file as it is now. Its content is held in the store, and it never throws. */
 export function observe(store: Store, path: string, report?: Report): Observation {
-  const stats = statAt(path);
-  return { ...observationOf(path, stats, stats ? hold(store, path, stats) : null), ...report };
+  for (let tries = 1; ; tries++) {
+    const stats = statAt(path);
+    const seen = observationOf(path, stats, stats ? hold(store, path, stats) : null);
+    // A write between the look and the reading would give one version the size and the time of another.
+    if (tries === MAX_TRIES || stampOf(path, statAt(path)) === seen.stamp)
+      return { ...seen, ...report };
+  }
 }
 
 /** Adds what each file holds now to the timeline. */
