@@ -38,15 +38,25 @@ export interface Reconciled {
 
 type Step<Given> = Given & Reconciled;
 
-/** The first write is the file as the run found it. A run that `isRoutine` may well write nothing at all. */
+/**
+ * The first write is the file as the run found it. A run that `isRoutine` may well write nothing at all. The steps
+ * `before` lead up to the first write, which is their last.
+ */
 export function reconcile<Given extends Write>(
   store: Store,
   writes: Given[],
   isRoutine: boolean,
+  before: Step<Write>[] = [],
 ): Step<Given>[] {
   const judge = new Judge(store, isRoutine);
   const steps: Step<Given>[] = [];
-  for (const write of writes) steps.push({ ...write, due: write.found, ...judge.of(write, steps) });
+  const known = [...before];
+  const offset = Math.max(0, before.length - 1);
+  for (const write of writes) {
+    const step = { ...write, due: write.found, ...judge.of(write, known) };
+    if (steps.length > 0 || before.length === 0) known.push(step);
+    steps.push(step.base === undefined ? step : { ...step, base: step.base - offset });
+  }
   return steps;
 }
 

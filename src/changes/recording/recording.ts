@@ -14,6 +14,8 @@ import { makeFolder, readJson, remove, writePrivate } from '../private-files';
 import type { Snapshot } from '../snapshot/snapshot';
 import type { Store } from '../store';
 import type { Entry } from '../timeline';
+import type { Past } from './past';
+import type { Step } from './story';
 
 /** How often an engine shows life and checks what its attempts are doing. */
 export const BEAT_MS = 25;
@@ -21,6 +23,7 @@ export const BEAT_MS = 25;
 /** Its start is in one of these. It is `left` by an owner that could not conclude it, perhaps with `gaps` in the timeline. */
 const START = { open: 'start.json', left: 'left.json', gaps: 'left-with-gaps.json' };
 
+const PAST = 'past.json';
 const ASKED = 'conclude';
 const MAX_CONCLUDING_MS = 30_000;
 
@@ -131,6 +134,14 @@ export class Recording {
     unlessThrown(() => writeFileSync(this.at(ASKED), ''));
     const until = Date.now() + MAX_CONCLUDING_MS;
     while (this.isOpen && !this.isOrphan && Date.now() < until) await delay(5);
+  }
+
+  notePast(past: Past): void {
+    if (past.size > 0) unlessThrown(() => writePrivate(this.at(PAST), JSON.stringify([...past])));
+  }
+
+  readPast(): Past {
+    return new Map(readJson(this.at(PAST)) as [string, Step[]][] | undefined);
   }
 
   showLife(at: number): void {

@@ -10,6 +10,7 @@ import { draftFor, putInPlace, writeDraft } from '../replace';
 import { earlierVersions, type Earlier } from '../snapshot/earlier';
 import type { Entry, Observation } from '../timeline';
 import type { Circumstances } from './attribute';
+import type { Past } from './past';
 import { BEAT_MS, type Recording, type Start } from './recording';
 import { storyOf, type Story } from './story';
 import { WriteTimes } from './write-times';
@@ -20,6 +21,8 @@ const MAX_TRIES = 5;
 /** One attempt's part of the timeline. */
 export class Span {
   readonly entries: () => Entry[];
+  /** Set by the engine of a turn. Any other process reads it from the recording. */
+  past: Promise<Past> | undefined;
   /** By path, for those that were asked for. Undefined where no snapshot covers it. */
   private readonly earlier: Map<string, Earlier | undefined>;
 
@@ -59,6 +62,7 @@ export class Span {
     look: (path: string) => Promise<Observation | undefined>,
   ): Promise<Story[]> {
     await this.findEarlier(paths);
+    const past = this.start.isTurn ? await (this.past ?? this.recording.readPast()) : undefined;
     const stories = new Map<string, Story>();
     const pace = pacer();
     let left = paths;
@@ -68,7 +72,7 @@ export class Span {
         looks.push(...[(await look(path)) ?? []].flat());
         await pace();
       }
-      const tell = this.teller();
+      const tell = this.teller(past);
       left = [];
       for (const last of looks) {
         const story = tell(last);
@@ -106,7 +110,7 @@ export class Span {
     for (const path of fresh) this.earlier.set(path, found.get(path));
   }
 
-  private teller(): (last: Observation) => Story {
+  private teller(past: Past | undefined): (last: Observation) => Story {
     const entries = this.entries();
     const byPath = new Map<string, Observation[]>();
     const dated = (seen: Observation): Observation =>
@@ -116,7 +120,13 @@ export class Span {
     const known = this.circumstances(entries);
     return (last) => {
       const seen = (byPath.get(last.path) ?? []).filter(({ at }) => at <= last.at).map(dated);
-      return storyOf(this.recording.store, this.earlier.get(last.path), [seen, dated(last)], known);
+      return storyOf(
+        this.recording.store,
+        this.earlier.get(last.path),
+        [seen, dated(last)],
+        known,
+        past?.get(last.path),
+      );
     };
   }
 

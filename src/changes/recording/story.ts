@@ -22,6 +22,8 @@ export interface Story {
   last: Observation;
   /** From the file as the run found it. The last one's `due` is what it should hold now. */
   steps: Step[];
+  /** Those of earlier spans that lead up to the first. */
+  before?: Step[];
 }
 
 /** `earlier` is undefined for a file that no snapshot covers. */
@@ -30,6 +32,7 @@ export function storyOf(
   earlier: Earlier | undefined,
   [seen, last]: [Observation[], Observation],
   known: Circumstances,
+  past: Step[] = [],
 ): Story {
   // What could not be kept on the way would hide the two versions that were.
   const observations = [...seen.filter(({ found }) => typeof found !== 'string'), last];
@@ -46,7 +49,8 @@ export function storyOf(
     else if (previous && !observation.isPartial) previous.isPartial = undefined;
     if (observation.stage === 'shown') writes.push({ ...observation, by: 'save' });
   }
-  return { last, steps: reconcile(store, writes, known.isRoutine) };
+  const before = past.slice(0, past.findLastIndex(({ found }) => isSame(found, start.found)) + 1);
+  return { last, before, steps: reconcile(store, writes, known.isRoutine, before) };
 }
 
 /** The changes that are the run's, or may be. A routine run has no part in those of other writers. */

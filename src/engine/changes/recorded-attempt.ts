@@ -105,14 +105,17 @@ export class RecordedAttempt {
   }
 
   /** If it fails, the recording is left for another try. */
-  conclude(concluding?: Omit<Concluding, 'settled'>): Promise<void> {
+  conclude(concluding?: Concluding): Promise<void> {
     const { recording } = this.span;
     recording.showLife(Date.now());
     return this.inTurn(() => {
       this.hasEnded = true;
       return conclude(this.span, {
         ...concluding,
-        settled: (stories) => this.ports.settled(stories),
+        settled: (stories) => {
+          this.ports.settled(stories);
+          concluding?.settled?.(stories);
+        },
       });
     }).catch((error: unknown) => {
       recording.leave();

@@ -6,6 +6,7 @@ import { statOfFile, type Sighting } from '../../changes/content';
 import type { KeptRun } from '../../changes/kept-run';
 import { observationOf, observe } from '../../changes/observe';
 import { Activity } from '../../changes/recording/activity';
+import { addToPast, type Past } from '../../changes/recording/past';
 import { Recording, type Start } from '../../changes/recording/recording';
 import type { Story } from '../../changes/recording/story';
 import { tellEditors } from '../../changes/rewrites';
@@ -37,6 +38,8 @@ export interface BracketPlan {
   toolFiles: string[];
   /** When the bracket before it ended, if this one goes on from that. */
   since?: number;
+  /** What the brackets before it saw, if one of their calls goes on. */
+  past?: Promise<Past>;
   /** For calls that may write any other too. */
   folder?: { baseline: Baseline; state: FolderState };
   /** The real folders in which the calls run. */
@@ -52,6 +55,8 @@ export interface Closed {
   state?: FolderState;
   /** Whether the files have been copied, so that the agent may go on before `conclude` has ended. */
   isDone: boolean;
+  /** For the next bracket. It is whole once `conclude` has ended. */
+  past: Past;
   conclude(kept: (changes: KeptRun) => void): Promise<void>;
 }
 
@@ -95,6 +100,8 @@ export class Bracket {
       settled: (stories) => ports.settled(stories),
       search: () => folder?.baseline.touchedSince(folder.state),
     });
+    this.attempt.span.past = plan.past ?? Promise.resolve(new Map());
+    void plan.past?.then((past) => this.recording.notePast(past));
     folders.attempts.add(this.attempt);
     tellEditors(store, { rewrites: [] });
     this.activity = new Activity(store, { run: turn, isOnlyInFiles: !folder }, files, true);
@@ -144,15 +151,20 @@ export class Bracket {
       (!plan.folder || state !== undefined) &&
       named.every(({ found }) => typeof found !== 'string');
     const seen = isDone ? [...named, ...this.changesUpTo(state)] : undefined;
+    const past: Past = new Map();
     return {
       at,
+      past,
       state,
       isDone,
-      conclude: (kept) =>
-        attempt.conclude({ seen, kept }).finally(() => {
+      async conclude(kept) {
+        for (const [path, steps] of (await plan.past) ?? []) past.set(path, steps);
+        const settled = (stories: Story[]): void => addToPast(plan.store, past, stories);
+        await attempt.conclude({ seen, kept, settled }).finally(() => {
           folders.attempts.delete(attempt);
           tellEditors(plan.store, { rewrites: [] });
-        }),
+        });
+      },
     };
   }
 

@@ -172,6 +172,10 @@ export class LiveTurn {
         files: [...new Set(calls.flatMap(({ files }) => files))],
         toolFiles: [...new Set(calls.flatMap((call) => (call.isAnywhere ? [] : call.files)))],
         since: state && closed?.state && closed.at,
+        past:
+          closed && calls.some(({ at, isStale }) => !isStale && at < closed.at)
+            ? this.keeping.then(() => closed.past)
+            : undefined,
         folder: baseline && state && { baseline, state },
         cwds: calls.map(({ cwd }) => cwd),
         isWriting: calls.some(({ isStale }) => !isStale),
