@@ -1,15 +1,17 @@
 // @module-tag linux
 // @module-tag slow
-// A person types and saves while formatters, edit runs and commits read and write the same files, and
-// while things are killed. Only VS Code is a stand-in.
+// A person types and saves while formatters, edit runs, commits and agents read and write the same files,
+// and while things are killed or undone. Only VS Code and the agents are stand-ins.
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { DocumentSync } from '../../src/editor/review/document-sync';
+import { startAgentProcess } from '../support/agent-process';
 import { commitGate, commitPlace, textsAside } from '../support/commit-place';
 import { startHost } from '../support/host';
 import { ModelDocument, vscode } from '../support/model-editor';
 import { manual, onSave } from '../support/scratch';
 import { search } from '../support/search';
+import { keptTurns } from '../support/turns';
 
 vi.mock('vscode', async () => (await import('../support/model-editor')).vscode);
 
@@ -33,6 +35,8 @@ rm -f ../$kind-$$ ../read-$$-*
 const file = fc.integer({ min: 0, max: NAMES.length - 1 });
 const typing = fc.record({ does: fc.constant('type'), file, line: fc.nat(8), saves: fc.boolean() });
 const act = (...names) => fc.record({ does: fc.constantFrom(...names), file });
+const agentsAct = (...names) =>
+  fc.record({ does: fc.constantFrom(...names), file, who: fc.nat(1), isShell: fc.boolean() });
 const stories = (...more) =>
   fc.array(
     fc.oneof(
@@ -42,6 +46,114 @@ const stories = (...more) =>
     ),
     { minLength: 8, maxLength: 16 },
   );
+
+const storiesWithAgents = fc.array(
+  fc.oneof(
+    { arbitrary: typing, weight: 6 },
+    { arbitrary: act('save', 'reload', 'format'), weight: 3 },
+    { arbitrary: agentsAct('startCall', 'startCall', 'endCall', 'wholeCall'), weight: 7 },
+    { arbitrary: agentsAct('stop', 'undo', 'undo', 'redo'), weight: 3 },
+    { arbitrary: agentsAct('killAgent', 'killEngine'), weight: 2 },
+  ),
+  { minLength: 10, maxLength: 16 },
+);
+
+/** What two agents can do in a story. Each call adds a line of its own, and writes the file whole. */
+function agentsIn(place, counts) {
+  const { host, work, root, waiting } = place;
+  const turns = keptTurns(place);
+  const agents = [];
+  const everyone = [];
+  /** The lines of calls that were under way on one file at once. Such a file is the one's who names it. */
+  const shared = [];
+  const marks = (): string[] =>
+    NAMES.map(work.read)
+      .join('')
+      .match(/agent \S+ \d+ /g) ?? [];
+
+  async function letWrite(agent) {
+    for (const flag of agent?.call ? waiting(agent.kind) : []) root.remove(flag);
+    await agent?.call?.written;
+  }
+  /** An undo takes no line of another agent's. */
+  async function move(direction, { id, session }) {
+    const isStill = !agents.some((agent) => agent?.call) && host.runs.length === 0;
+    const before = marks();
+    const result = await host.ask('undo', work.path, id, { direction });
+    expect(result).not.toHaveProperty('unavailable');
+    if (result.written?.length > 0) counts[direction]++;
+    const others = before.filter((mark) => !mark.includes(session) && !shared.includes(mark));
+    if (isStill && direction === 'undo') expect(lacking(others, marks())).toEqual([]);
+  }
+  async function moveLatest(direction, { who }) {
+    const [turn] = agents[who] ? await turns.all({ session: agents[who].session, limit: 1 }) : [];
+    if (turn) await move(direction, turn);
+  }
+  const acts = {
+    async startCall({ who, file: at, isShell }) {
+      if (!agents[who])
+        everyone.push((agents[who] = { ...startAgentProcess(place), kind: `agent${who}` }));
+      const agent = agents[who];
+      if (agent.call) return acts.endCall({ who });
+      if (!agent.isInTurn) await agent.report('UserPromptSubmit');
+      agent.isInTurn = true;
+      const mark = `agent ${agent.session} ${++counts.calls} `;
+      const script = `${who + 1}a ${mark}wrote`;
+      const words = ['sh', '../held', agent.kind, script, NAMES[at]];
+      const fields = {
+        tool_use_id: `call-${counts.calls}`,
+        tool_name: isShell ? 'Bash' : 'Write',
+        tool_input: isShell ? { command: 'sh ../held' } : { file_path: work.at(NAMES[at]) },
+      };
+      await agent.report('PreToolUse', fields);
+      agent.call = { fields, mark, at, written: agent.run(words) };
+      await expect.poll(() => waiting(agent.kind)).toHaveLength(1);
+      const rival = agents[1 - who]?.call;
+      if (rival) counts.overlaps++;
+      if (rival?.at === at) shared.push(mark, rival.mark);
+    },
+    async endCall({ who }) {
+      const agent = agents[who];
+      if (!agent?.call) return;
+      await letWrite(agent);
+      await agent.report('PostToolUse', agent.call.fields);
+      agent.call = undefined;
+    },
+    async wholeCall(step) {
+      await acts.startCall(step);
+      await acts.endCall(step);
+    },
+    async stop({ who }) {
+      await acts.endCall({ who });
+      await agents[who]?.report('Stop');
+      if (agents[who]) agents[who].isInTurn = false;
+    },
+    async killAgent({ who, isShell: hasWritten }) {
+      const agent = agents[who];
+      if (!agent) return;
+      if (hasWritten) await letWrite(agent);
+      await agent.kill();
+      for (const flag of waiting(agent.kind)) root.remove(flag);
+      agents[who] = undefined;
+      counts.agentsKilled++;
+    },
+    undo: (step) => moveLatest('undo', step),
+    redo: (step) => acts.undo(step).then(() => moveLatest('redo', step)),
+  };
+  return {
+    acts,
+    /** An agent outlives an engine, and nobody merges what it writes in that call afterwards. */
+    letAllWrite: () => Promise.all(agents.map(letWrite)),
+    async stopAll() {
+      for (const who of agents.keys()) await acts.stop({ who });
+      for (const agent of everyone) await agent.kill();
+    },
+    async undoAll() {
+      const isOurs = ({ session }) => everyone.some((agent) => agent.session === session);
+      for (const turn of (await turns.all()).filter(isOurs).reverse()) await move('undo', turn);
+    },
+  };
+}
 
 async function setUp(fixers = []) {
   const place = await commitPlace([
@@ -94,7 +206,9 @@ async function play(place, story, counts) {
     const ended = () => ids.filter(({ id: run }) => !host.runs.some((it) => it.id === run)).length;
     await expect.poll(ended).toBeGreaterThanOrEqual(Math.min(flags.length, ids.length));
   }
+  const agents = agentsIn(place, counts);
   const acts = {
+    ...agents.acts,
     async type({ file: at, line, saves }) {
       const lines = documents[at].text.split(/(?<=\n)/);
       typed.push(`mine ${++counts.typed} `);
@@ -137,6 +251,8 @@ async function play(place, story, counts) {
       commit = undefined;
     },
     async killEngine() {
+      await agents.letAllWrite();
+      await expect.poll(() => host.status().enginePid).toBeDefined();
       const { enginePid } = host.status();
       const doomed = host.runs.filter(({ progress }) => progress.state === 'running');
       process.kill(enginePid, 'SIGKILL');
@@ -160,6 +276,7 @@ async function play(place, story, counts) {
 
   root.write('free');
   await acts.endCommit();
+  await agents.stopAll();
   const isAside = () => work.has('.git/agent-hooks-aside/main/current');
   await expect.poll(() => isAside() && place.logged('ASIDE_FAILED')).toBe(false);
   await host.idle();
@@ -167,7 +284,7 @@ async function play(place, story, counts) {
   for (const document of [...documents, ...documents]) if (document.isDirty) await document.save();
   await posted;
   await host.idle();
-  return { typed, documents };
+  return { typed, documents, agents };
 }
 
 const newCounts = () => ({ typed: 0, format: 0, edit: 0, gate: 0, killed: 0, staged: 0 });
@@ -231,6 +348,42 @@ test(
       const texts = [...NAMES.map(place.work.read), ...unsaved, ...textsAside(place.work)];
       expect(lacking(typed, texts)).toEqual([]);
     }
+  },
+);
+
+test(
+  'with two agents and kills, neither a turn nor its undo loses a typed line',
+  { timeout: 600_000 },
+  async () => {
+    const place = await setUp();
+    const own = { calls: 0, overlaps: 0, agentsKilled: 0, undo: 0, redo: 0 };
+    const counts = { ...newCounts(), ...own };
+    // Asking for a turn ends its span, and the call then writes from what it read before the save.
+    const examples = ['endCall', 'killEngine'].flatMap((end) =>
+      [true, false].map((isShell) => [
+        ['startCall', 'type', 'format', 'undo', 'undo', end].map((does) => ({
+          does,
+          who: 0,
+          file: 0,
+          line: 4,
+          saves: true,
+          isShell,
+        })),
+      ]),
+    );
+    const property = fc.asyncProperty(storiesWithAgents, async (story) => {
+      const { typed, documents, agents } = await play(place, story, counts);
+      const lost = () => {
+        const unsaved = documents.flatMap(({ isDirty, text }) => (isDirty ? text : []));
+        return lacking(typed, [...NAMES.map(place.work.read), ...unsaved]);
+      };
+      expect(lost(), 'after the turns').toEqual([]);
+      await agents.undoAll();
+      expect(lost(), 'after their undo').toEqual([]);
+    });
+    await fc.assert(property, { ...search(17), examples, endOnFailure: true });
+    const { typed, calls, overlaps, agentsKilled, killed, undo } = counts;
+    expect(Math.min(typed, calls, overlaps, agentsKilled, killed, undo)).toBeGreaterThan(0);
   },
 );
 
