@@ -60,7 +60,8 @@ test('with no hook left, the history opens and no engine stays', async () => {
   const { store, host } = await storeOn(place);
   expect(hookIds(await store.past())).toEqual(['hook']);
   expect((await store.record(record.id)).output).toBe('Hello\n');
-  expect(host.status().enginePid).toBeUndefined();
+  // It ends only after any load that the first host's writes have caused.
+  await expect.poll(() => host.status().enginePid).toBeUndefined();
   const untrusted = await storeOn(place, { isTrusted: false });
   expect(await untrusted.store.past()).toEqual([]);
 });

@@ -142,14 +142,14 @@ describe('a command that takes ${files}', () => {
       format(),
       format({ id: 'strict', writes: '*.sql', onError: 'block' }),
       gate('scan', { writes: '*.py', command: LIST }),
-      { id: 'never', trigger: 'Stop', command: LIST },
+      { id: 'never', trigger: 'SessionEnd', command: LIST },
     ]);
     expect(await emit(bash('date > $(date).py', AFTER))).toMatchObject({
       systemMessage: expect.stringContaining('"format" cannot be given all the files'),
     });
     expect(await emit(bash('date > $(date).sql', AFTER))).toMatchObject({ decision: 'block' });
-    expect(await emit({ hook_event_name: 'Stop' })).toEqual({
-      systemMessage: expect.stringContaining('Stop has no files'),
+    expect(await emit({ hook_event_name: 'SessionEnd' })).toEqual({
+      systemMessage: expect.stringContaining('SessionEnd has no files'),
     });
     expect(root.has('files')).toBe(false);
     expect(await emit(bash('touch a.py $(date).py'))).toMatchObject({ decision: 'ask' });

@@ -296,7 +296,12 @@ describe('doctor', () => {
         await finding(place, 'round trip', { under }),
       ]).toMatchObject([
         denial('No'),
-        undefined,
+        {
+          hookSpecificOutput: {
+            permissionDecision: 'ask',
+            permissionDecisionReason: expect.stringContaining('could not keep a copy'),
+          },
+        },
         { status: 'problem', message: expect.stringContaining('EACCES') },
         { status: 'ok' },
       ]);

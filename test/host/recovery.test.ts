@@ -49,7 +49,10 @@ test('the many runs of one save reach the next engine whole, and each ends once'
   const fields = { hook_event_name: 'FileSave', file_path: work.at('a') };
   const save = async () => (await host.fire({ fields }, work.path)).runIds;
   const [older, newer] = [await save(), await save()];
+  const { enginePid } = host.status();
   killEngine(host);
+  // The older runs may have been reported already, and a dead engine would not hear the cancel.
+  await expect.poll(() => host.status().enginePid).not.toBe(enginePid);
   await expect.poll(() => runs.length).toBe(hooks.length);
   expect(
     host.runs.map(({ id, hook, queuedAt, progress }) => [
