@@ -105,7 +105,7 @@ function measureGuards({ workers }: BenchOptions): Promise<Measure[]> {
   });
 }
 
-/** With no hook file there is no host. A file with no hook for an agent gets one on the first call. */
+/** With no hook for an agent, the first call still starts a host, which keeps the turns. */
 function measureIdle(): Promise<Measure[]> {
   return inScratch(async (scratch) => {
     const installed = install(scratch);
