@@ -81,7 +81,7 @@ export class ChangeDocuments implements vscode.TextDocumentContentProvider {
     const sideOf = (path: string, side: Side): vscode.Uri =>
       uriOf({ ...turn, path }, { side, version, among: 'many' });
     const query = queryOf(turn, { version });
-    const cut = filesLeft > 0 ? `, without ${filesLeft} more files` : '';
+    const cut = filesLeft > 0 ? `, ${filesLeft} files left out` : '';
     // Unlike `vscode.changes`, this gives the tab an address, by which its buttons know the turn.
     await vscode.commands.executeCommand('_workbench.openMultiDiffEditor', {
       title: `Turn: ${turn.prompt ?? ''}${cut}`,
@@ -99,7 +99,7 @@ export class ChangeDocuments implements vscode.TextDocumentContentProvider {
     const versions = await this.versionsOf(addressOf(uri), query.has('among'));
     if (!('notShown' in versions)) return versions[side];
     // A diff of many files would leave out one that fails, without a word.
-    if (query.has('among')) return `(Not shown as it was ${side} the turn. ${versions.notShown})\n`;
+    if (query.has('among')) return `Not shown. ${versions.notShown} (${side})\n`;
     throw new Error(versions.notShown);
   }
 

@@ -6,7 +6,7 @@ import type { FileChange } from '../../model/runs/changes';
 import type { GateReport } from '../../model/runs/gate-report';
 import { isFailure, type RunSummary } from '../../model/runs/record';
 import { oneLine, resultOf, targetOf } from '../../model/runs/row';
-import type { RefMove } from '../../model/runs/turn';
+import { MAX_CALL_FILES, type RefMove } from '../../model/runs/turn';
 import type { TurnPage, TurnSummary } from '../../model/runs/turn-pages';
 import { plain } from '../plain';
 import { addressOfTurn, countOf, countOfFiles, namesOfRefs, promptOf } from '../review/words';
@@ -94,8 +94,10 @@ export function callRow(
   const what = plain(`${oneLine(call.tool)} ${target ?? ''}`);
   const names = call.changedFiles.map((path) => nameOf(workspaceFolder, path));
   const more = call.fileCount - names.length;
+  const count =
+    call.fileCount < MAX_CALL_FILES ? countOfFiles(call.fileCount) : `${MAX_CALL_FILES}+ files`;
   // An edit names its file already.
-  const files = call.fileCount > 0 && names.join() !== target && countOfFiles(call.fileCount);
+  const files = call.fileCount > 0 && names.join() !== target && count;
   const [first, ...others] = [hasFailed && 'hook failed', decided, files].filter(Boolean);
   const result = hasFailed ? 'failed' : decided;
   return {

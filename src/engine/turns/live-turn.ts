@@ -14,7 +14,7 @@ import {
 } from '../../changes/turns/refs';
 import type { TurnLine, TurnLog } from '../../changes/turns/turn-log';
 import type { Secrets } from '../../model/hooks/hook';
-import type { Turn } from '../../model/runs/turn';
+import { MAX_CALL_FILES, type Turn } from '../../model/runs/turn';
 import type { AgentProcess } from './agent-process';
 import { Bracket, type BracketPorts, type Closed } from './bracket';
 import type { Reach } from './reach';
@@ -25,7 +25,6 @@ const TOGETHER_MS = 2000;
 const MAX_CALL_MS = 60 * 60_000;
 const MAX_OPEN_CALLS = 50;
 const MAX_LINES = 20_000;
-const MAX_CALL_FILES = 100;
 
 export interface OpenCall extends Reach {
   /** Its real folder. */

@@ -2,6 +2,9 @@
 import type { DialectName } from '../agents';
 import type { GateReport } from './gate-report';
 
+/** How many files a call names. */
+export const MAX_CALL_FILES = 100;
+
 /** All its text is redacted, and its paths are absolute. */
 export interface Turn {
   id: string;
