@@ -84,7 +84,7 @@ function prepareBusy(work) {
 }
 
 const shootAs = (name) => async (page, view) => {
-  await page.mouse.move(150, 800);
+  await page.mouse.move(20, 600);
   await page.waitForTimeout(700);
   await page.screenshot({ path: `build/screenshots/${view}-${name}.png` });
 };
@@ -97,7 +97,6 @@ async function take(name, theme) {
     async ({
       page,
       place,
-      dialog,
       command,
       open,
       typeAndSave,
@@ -156,10 +155,6 @@ async function take(name, theme) {
       await run.getByRole('button', { name: 'src/cart.js' }).click();
       await page.locator('.monaco-diff-editor').waitFor();
       await shoot(page, 'review');
-      await run.getByRole('button', { name: 'Undo all' }).click();
-      await dialog().waitFor();
-      await shoot(page, 'doubt');
-      await page.keyboard.press('Escape');
       await command('View: Close All Editor Groups');
       await rowAction(row('Hooks', 'review-on-save'), 'Edit Hooks');
       const form = await webview('.editor h1');

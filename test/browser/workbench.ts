@@ -79,11 +79,21 @@ function pageObject(page) {
     },
     row: (name, text) => view(name).locator('.monaco-list-row', { hasText: text }).first(),
     /** A row may move from under the pointer as its view refreshes. */
-    rowAction: (row, title) =>
-      retrying(async () => {
+    async rowAction(row, title) {
+      await page.evaluate(`{
+        window.wasPressed = false;
+        window.notePress ??= ({ target }) => {
+          if (target.closest('.monaco-list-row .action-item')) window.wasPressed = true;
+        };
+        document.addEventListener('click', notePress, true);
+      }`);
+      await retrying(async () => {
+        // On a busy machine a click can arrive and still time out, and it must not be made twice.
+        if (await page.evaluate('wasPressed')) return;
         await row.hover();
         await row.getByRole('button', { name: title }).click({ timeout: 1000 });
-      }),
+      });
+    },
     /** A click on the rest of a row may open it instead. */
     unfold: (row) =>
       retrying(async () => {
