@@ -57,6 +57,9 @@ test('a bad turn is found, read in one diff and taken back', LONG, () => {
       ...['blocked · Bash npm publish', 'blocked · guard', '1 file · Bash sh clean.sh', earlier],
     ]);
 
+    // Now, since VS Code drops an unfolding that meets a refresh of the turn.
+    await unfold(row('Runs', '2 files changed'));
+    await row('Runs', 'plan.md').waitFor();
     await row('Runs', 'moved release').click();
     await page.locator('.view-line', { hasText: /git.branch.-D.release/ }).waitFor();
     await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
@@ -76,7 +79,6 @@ test('a bad turn is found, read in one diff and taken back', LONG, () => {
     await row('Runs', 'partly undone · Tidy up').waitFor();
     await press(title, 'Undo Turn');
     await holds('uncommitted\n', 'irreplaceable\n', 'new\n');
-    await unfold(row('Runs', '2 files changed'));
     await rowAction(row('Runs', 'undone · cart.txt'), 'Redo Changes');
     await holds('committed\n', 'irreplaceable\n', 'new\n');
     await row('Runs', 'partly undone · Tidy up').waitFor();
