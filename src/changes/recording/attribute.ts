@@ -61,8 +61,12 @@ export function attribute(
       doubtIfSo(`${who} changed it while ${subjectOf(known)} could write too.`);
     if (stage === 'changed' && writer && !isOwn(observation)) {
       if (writer === 'person') return { by: 'save', ...(!open.person && shared('You')) };
-      if (writer === 'merge')
-        return { by: writer, knowsLess: (observation.knowsSince ?? 0) > known.startedAt };
+      if (writer === 'merge') {
+        const { knowsSince = 0 } = observation;
+        // An earlier run saw the saves, but takes an agent's write over one for the person's own.
+        const isOthers = isTurn(known) && knowsSince !== known.startedAt;
+        return { by: writer, knowsLess: isOthers || knowsSince > known.startedAt };
+      }
       if (typeof writer === 'string') return { by: 'settled' };
       return { by: 'program', ...shared(nameOf(writer)) };
     }
@@ -130,8 +134,12 @@ function byTheTime(observation: Observation, since: number, known: Circumstances
   };
 }
 
-function subjectOf({ own }: Circumstances): string {
-  return own && own.hook === undefined ? 'the turn' : 'the run';
+function isTurn({ own }: Circumstances): boolean {
+  return own !== undefined && own.hook === undefined;
+}
+
+function subjectOf(known: Circumstances): string {
+  return isTurn(known) ? 'the turn' : 'the run';
 }
 
 function nameOf({ hook }: { hook?: string }): string {
