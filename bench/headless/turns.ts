@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { statOf } from '../../src/base/file-stats';
 import { Store } from '../../src/changes/store';
+import { listTurns } from '../../src/changes/turns/read-turns';
 import type { HookHost } from '../../src/host/hook-host';
 import type { EventFields } from '../../src/model/events/event';
 import { CHAIN_VARIABLE } from '../../src/model/runs/inherited-env';
@@ -57,7 +58,11 @@ export async function measureTurns(
       edit: added('edit'),
       script: added('script'),
     });
-    const [turn] = await host.ask('turns', scratch.folder, { limit: 1 });
+    const [turn] = await listTurns(
+      Store.of(host.config.stateRoot, scratch.folder),
+      scratch.folder,
+      { limit: 1 },
+    );
     if ((turn?.changedFiles.length ?? 0) < 20) throw new Error('The changes were not found.');
     const ms = (name: string, samples: number[], atMost: number): Measure => ({
       name,

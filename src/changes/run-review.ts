@@ -164,9 +164,11 @@ export class RunReview {
     unsaved: Set<string>,
   ): Promise<UndoResult> {
     if (all.length > 1) {
-      const files = chosenOf({ files: filesOfAll(all.map((each) => each.read())) }, request.paths);
+      const runs = all.map((each) => each.read());
+      const firsts = new Set(runs.flatMap((run) => run.files.map(({ edits }) => edits[0])));
+      const files = chosenOf({ files: filesOfAll(runs) }, request.paths);
       const twins = twinsAmong(files.map(({ path }) => path));
-      const { clashes } = await planMoves(this.store, files, request, { unsaved, twins });
+      const { clashes } = await planMoves(this.store, files, request, { unsaved, twins, firsts });
       if (clashes.length > 0) return { clashes: this.spelledNotes(clashes) };
     }
     const [written, left] = [new Set<string>(), [] as FileNote[]];

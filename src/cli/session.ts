@@ -136,7 +136,7 @@ export function requireValidHooks({ host, workspace, flags: { runner } }: Sessio
     throw new CodedError('CONFIG_INVALID', `Rejected ${invalidFiles.join(' and ')}.`);
   }
   if (host.diagnostics.size === 0 && host.config.files.length === 0) {
-    const message = `There is no ${hookFileIn(workspace)}. Run "agent-hooks init" to write one.`;
+    const message = `There is no ${hookFileIn(workspace)}. Run "agent-hooks init" to write one, or "agent-hooks install <agent>" to connect an agent.`;
     throw new CodedError('USAGE', message);
   }
   const runners = runnerNames(host.config.files);

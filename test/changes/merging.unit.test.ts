@@ -44,6 +44,16 @@ describe('what a file should hold', () => {
       ['a=1', ['save', 'a=1|b'], ['save', 'a=1|c'], ['run', 'a = 1|b']],
       'a = 1|c',
     ],
+    [
+      'a write that may be the run’s, and missed a save',
+      [
+        'a|b',
+        ['save', 'a|b|mine'],
+        ['program', 'a|b|mine'],
+        ['program', 'x|a|b', { mayBeRun: true }],
+      ],
+      'x|a|b|mine',
+    ],
     ['a run that writes back what it read', ['a', ['save', 'a|b'], ['run', 'a']], 'a|b'],
     ['the same line', ['a=1|b', ['save', 'a=2|b'], ['run', 'a = 1|B']], { clash: 'a=2|b' }],
     [

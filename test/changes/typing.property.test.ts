@@ -274,9 +274,8 @@ async function play(place, story, counts) {
   };
   for (const step of story) await acts[step.does](step);
 
-  // An agent's write in the same instant as a formatter's is taken for the formatter's: see docs/turns.md.
-  await agents.stopAll();
   root.write('free');
+  await agents.stopAll();
   await acts.endCommit();
   const isAside = () => work.has('.git/agent-hooks-aside/main/current');
   await expect.poll(() => isAside() && place.logged('ASIDE_FAILED')).toBe(false);

@@ -66,10 +66,11 @@ test('an editor keeps and lists them, and starts no engine before it must', asyn
   const place = dispatchPlace();
   const { host } = await startEditor(place);
   expect(host.status().enginePid).toBeUndefined();
-  expect(await host.askConfigured('turns', place.work.path, {})).toEqual([]);
+  const listed = async () => (await host.askConfigured('turnList', [place.work.path], 10)).turns;
+  expect(await listed()).toEqual([]);
   await expectTurnKept(place);
   expect(headlessHosts(place)).toEqual([]);
-  expect(await host.askConfigured('turns', place.work.path, {})).toHaveLength(1);
+  expect(await listed()).toHaveLength(1);
 });
 
 test('a file with patterns and no hooks hides its secrets in a prompt', async () => {

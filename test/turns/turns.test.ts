@@ -1,6 +1,6 @@
 // @module-tag posix
 // @module-tag slow
-import { truncateSync } from 'node:fs';
+import { readFileSync, truncateSync } from 'node:fs';
 import { relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { dispatchPlace, enginesOf, told } from '../support/dispatch';
@@ -108,6 +108,36 @@ test('what the person writes between two calls is kept before the next one destr
     'and changed there\n',
   ]);
   expect(['first', 'second'].filter(work.has)).toEqual([]);
+});
+
+test.each(['git checkout -q a.txt', 'rm a.txt'])(
+  'a turn that twice takes the person’s text gives both back: %s',
+  async (command) => {
+    const { work, agent, turns } = project();
+    await agent.prompt('Clean');
+    await agent.bash(`${command}; rm draft.txt`);
+    work.write('a.txt', '1\n2\n3\ntyped again\n');
+    await agent.bash(command);
+    const { left } = await turns.undo((await turns.last()).id);
+    expect(['a.txt', 'draft.txt'].map(work.read)).toEqual([
+      '1\n2\n3\ntyped again\n',
+      'untracked\n',
+    ]);
+    const [, earlier] = /is in (.+)\.$/.exec(left[0].reason);
+    expect(readFileSync(earlier, 'utf8')).toBe('1\n2\n3\nuncommitted\n');
+  },
+);
+
+test('the person is told of a call that leaves the folder, or takes the agent’s entries', async () => {
+  const { work, agent, turns } = project();
+  work.write('.claude/settings.local.json', '{}');
+  await agent.prompt('Clean');
+  const outside = await agent.begin('Bash', { command: 'cd .. && make' });
+  expect(outside.answer).toEqual(told('other folders'));
+  await outside.end();
+  expect(await agent.bash('rm -r .claude')).toEqual(told('agent-hooks install claude'));
+  await agent.prompt('<task-notification>\n<task-id>1</task-id>');
+  expect(await turns.all()).toHaveLength(1);
 });
 
 test('a folder that is moved comes back, and build output is not the turn’s', async () => {

@@ -17,6 +17,8 @@ export interface Write {
   doubt?: string;
   /** For a merge: it is that of a run which began later, and so may not know of all saves. */
   knowsLess?: boolean;
+  /** For a program's: it is not kept as the run's, but may be. So it too must leave the person's saves. */
+  mayBeRun?: boolean;
   /** For the run's: it may be only the start of a version. */
   isPartial?: boolean;
   /** For the run's: nothing shows that it is not a save, of which nobody would tell us. */
@@ -72,7 +74,9 @@ class Judge {
   of(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
     if (write.by === 'settled') return undefined;
     if (write.by === 'merge') return this.ofMerge(write, earlier);
-    return write.by === 'run' ? this.ofRun(write, earlier) : this.ofPerson(write, earlier);
+    const isRuns =
+      write.by === 'run' || (write.mayBeRun && earlier.some(({ by }) => by === 'save'));
+    return isRuns ? this.ofRun(write, earlier) : this.ofPerson(write, earlier);
   }
 
   private ofMerge(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
@@ -91,7 +95,9 @@ class Judge {
     const [at, base] = write.found ? this.nearest(write, earlier) : [earlier.length - 1, last];
     const hasMissed = earlier.slice(at + 1).some(isOthers) || this.wasSave(last, base, write);
     if (!hasMissed && !isOvertaken(base))
-      return base === last && !write.doubt && this.dropsSave(write, earlier) ? clash : undefined;
+      return base === last && write.by === 'run' && !write.doubt && this.dropsSave(write, earlier)
+        ? clash
+        : undefined;
     const merged = merge(this.store, base.found, write.found, last.due);
     return 'clash' in merged ? { ...clash, base: at } : { due: merged.version, base: at };
   }

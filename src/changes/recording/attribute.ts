@@ -64,7 +64,7 @@ export function attribute(
       if (writer === 'merge') {
         const { knowsSince = 0 } = observation;
         // An earlier run saw the saves, but takes an agent's write over one for the person's own.
-        const isOthers = isTurn(known) && knowsSince !== known.startedAt;
+        const isOthers = isTurn(known.own) && knowsSince !== known.startedAt;
         return { by: writer, knowsLess: isOthers || knowsSince > known.startedAt };
       }
       if (typeof writer === 'string') return { by: 'settled' };
@@ -112,15 +112,15 @@ function byTheTime(observation: Observation, since: number, known: Circumstances
   // Of one hook's runs on several files, as after a Save All, each is taken to work on its own. And
   // between an agent and anyone else, a file is the one's who names it.
   const isAbout = (times?: WriteTimes): boolean => times?.isAbout(path, period) ?? false;
-  const isTurn = (times?: WriteTimes): boolean => times !== undefined && times.hook === undefined;
   const isApart = (other: WriteTimes): boolean =>
     (other.hook === own?.hook || isTurn(other) || isTurn(own)) && isAbout(other) !== isAbout(own);
-  if (busy.some((other) => isApart(other) && isAbout(other))) return { by: 'program' };
   // A file may have gone at any time up to its folder's last change. That must not be someone else's,
   // but for a turn: it may be long, and to bring a file back takes nothing away.
   const couldWrite =
     own?.mayHaveWritten(path, period, wroteBytes) &&
     (isTurn(own) || !own.was('asleep', [period[1], period[1]]));
+  if (busy.some((other) => isApart(other) && isAbout(other)))
+    return { by: 'program', mayBeRun: isTurn(own) && couldWrite };
   const rival = busy.find((other) => !isApart(other));
   if (rival) {
     const doubt = `${nameOf(rival)} was running when it changed.`;
@@ -134,12 +134,12 @@ function byTheTime(observation: Observation, since: number, known: Circumstances
   };
 }
 
-function isTurn({ own }: Circumstances): boolean {
-  return own !== undefined && own.hook === undefined;
+function isTurn(times: WriteTimes | undefined): boolean {
+  return times !== undefined && times.hook === undefined;
 }
 
 function subjectOf(known: Circumstances): string {
-  return isTurn(known) ? 'the turn' : 'the run';
+  return isTurn(known.own) ? 'the turn' : 'the run';
 }
 
 function nameOf({ hook }: { hook?: string }): string {

@@ -8,15 +8,14 @@ import type { Store } from '../store';
 import { movesOf, type RefChange } from './refs';
 import { TurnLog } from './turn-log';
 
-/** Oldest first. Unless it `isQuick`, a call that is under way counts with what it has changed so far. */
+/** Oldest first. A call that is under way counts with what it has changed so far. */
 export async function listTurns(
   store: Store,
   workspace: string,
   { session, since = 0, limit = Infinity }: TurnFilter = {},
-  { isQuick = false } = {},
 ): Promise<Turn[]> {
   const logs = TurnLog.allIn(store).filter(({ startedAt }) => startedAt >= since);
-  if (!isQuick) await bringUpToDate(store, logs);
+  await bringUpToDate(store, logs);
   const turns: Turn[] = [];
   const pace = pacer();
   for (const log of logs.reverse()) {
@@ -33,10 +32,9 @@ export async function findTurn(
   store: Store,
   workspace: string,
   id: string,
-  { isQuick = false } = {},
 ): Promise<TurnDetails | undefined> {
   const log = TurnLog.find(store, id);
-  if (log && !isQuick) await bringUpToDate(store, [log]);
+  if (log) await bringUpToDate(store, [log]);
   const [turn, details] = (log && readTurn(log, workspace)) ?? [];
   return turn && details && { ...turn, ...details };
 }

@@ -32,12 +32,19 @@ export interface Plan {
   clashes: FileNote[];
 }
 
-/** Works out what each file is to hold, and changes none. `unsaved` are real paths. */
+/**
+ * Works out what each file is to hold, and changes none. `unsaved` are real paths. For the files of several
+ * runs, `firsts` are the edits with which each run begins.
+ */
 export async function planMoves(
   store: Store,
   files: KeptFile[],
   request: UndoRequest,
-  { unsaved, twins }: { unsaved: Set<string>; twins: Set<string> },
+  {
+    unsaved,
+    twins,
+    firsts,
+  }: { unsaved: Set<string>; twins: Set<string>; firsts?: Set<Edit | undefined> },
 ): Promise<Plan> {
   const plan: Plan = { moves: [], left: [], clashes: [] };
   const isUndo = request.direction === 'undo';
@@ -51,11 +58,15 @@ export async function planMoves(
       open.length > 0 ? (notKept ?? open.find((edit) => !chosen.includes(edit))?.doubt) : undefined;
     if (reason !== undefined) plan.left.push({ path, reason });
     if (notKept !== undefined || chosen.length === 0) continue;
-    const move = unsaved.has(path)
-      ? 'It has unsaved edits in the editor. Save or revert it first.'
-      : await planMove(store, { path, edits, hasTwin: twins.has(path) }, chosen, isUndo);
+    // To bring a deleted file back takes nothing from its document.
+    const move =
+      unsaved.has(path) && statAt(path)
+        ? 'It has unsaved edits in the editor. Save or revert it first.'
+        : await planMove(store, { path, edits, hasTwin: twins.has(path) }, chosen, isUndo, firsts);
     if (typeof move === 'string') plan.clashes.push({ path, reason: move });
     else plan.moves.push(move);
+    if (typeof move !== 'string' && move.rest !== undefined)
+      plan.left.push({ path, reason: move.rest });
     await pace();
   }
   const removed = new Set(plan.moves.flatMap(({ path, to }) => (to ? [] : path)));
@@ -77,16 +88,32 @@ async function planMove(
   file: Pick<Move, 'path' | 'edits' | 'hasTwin'>,
   chosen: Edit[],
   isUndo: boolean,
-): Promise<Move | string> {
+  firsts?: Set<Edit | undefined>,
+): Promise<(Move & { rest?: string }) | string> {
   const stats = statOfMoved(file);
   const from = stats ? await store.keepFile(file.path, stats) : null;
   if (typeof from === 'string') return from;
   let was = from;
   const done = new Map<Edit, Edit>();
+  let rest: string | undefined;
   for (const edit of isUndo ? chosen.toReversed() : chosen) {
     const { before, after } = edit.applied ?? edit;
     const merged = isUndo ? merge(store, after, before, was) : merge(store, before, after, was);
-    if ('clash' in merged) return merged.clash;
+    if ('clash' in merged) {
+      const later = [...done.keys()].at(-1);
+      // What the person wrote between two changes of one turn is given back, and must not hold up the rest.
+      const isBetween =
+        isUndo &&
+        later &&
+        !firsts?.has(later) &&
+        'clash' in merge(store, after, before, later.before);
+      if (!isBetween) return merged.clash;
+      const earlier = before
+        ? ` The version from before that is in ${join(store.versions, before.hash)}.`
+        : '';
+      rest = `It was changed, then written by you, and then changed again. What you wrote is back.${earlier}`;
+      break;
+    }
     const is = merged.version as Version;
     store.keepHeld(is);
     const transition = isUndo ? { before: is, after: was } : { before: was, after: is };
@@ -99,7 +126,7 @@ async function planMove(
     was = is;
   }
   const edits = file.edits.map((edit) => done.get(edit) ?? edit);
-  return { ...file, from, to: was, stamp: markOf(stats), edits };
+  return { ...file, from, to: was, stamp: markOf(stats), edits, rest };
 }
 
 /** What keeps a file from being written at this path, once the `removed` ones are gone. */

@@ -1,5 +1,4 @@
 import { RunReview } from '../../changes/run-review';
-import { findTurn, listTurns } from '../../changes/turns/read-turns';
 import { previewUndo } from '../../changes/undo/preview';
 import type { ChangesApi, HistoryApi } from '../../model/contracts/engine-questions';
 import type { Re2 } from '../../redaction/re2';
@@ -28,9 +27,6 @@ export function changesApi(engine: () => Engine, re2: Re2): ChangesApi {
     (text) => engine().redact(text),
   );
   return {
-    turns: (folder, filter) =>
-      listTurns(engine().folders.storeOf(folder), folder, filter, { isQuick: true }),
-    turn: (folder, id) => findTurn(engine().folders.storeOf(folder), folder, id, { isQuick: true }),
     turnList: (folders, limit, search) => pages.list(folders, limit, search),
     turnPage: (folder, id, request) => pages.page(folder, id, request),
     changes: (folder, id) => review(folder, id).changes(),

@@ -132,6 +132,10 @@ export class Bracket {
     return new Bracket(plan, named, ports);
   }
 
+  get pid(): number | undefined {
+    return this.plan.pid;
+  }
+
   get isAnywhere(): boolean {
     return this.plan.folder !== undefined;
   }

@@ -42,6 +42,8 @@ export interface Session {
   told: Set<string>;
   /** The call that the person was asked about, as its files could not be kept. True once they have agreed. */
   agreed?: string | true;
+  /** The agent's settings files that the folder had before its last call. */
+  settings?: string[];
   /** Codex reports a shell line that applies a patch, then the patch as a call of its own, and the end of only that. */
   patchLine?: { id: string; caller: string | undefined };
 }
@@ -76,7 +78,7 @@ export class FolderTurns {
       return "Agent Hooks keeps no copy of your home folder, so it can undo only this agent's file edits here, and not its commands. Start the agent in a project's folder to get both.";
     return isInside(realPath(this.workspace), realPath(cwd))
       ? undefined
-      : `This agent runs commands in ${cwd}. Agent Hooks can undo only what they change in ${this.workspace}.`;
+      : `This agent runs commands in other folders. Agent Hooks can undo only what they change in ${this.workspace}.`;
   }
 
   /** With its latest turn, which an earlier engine may have begun. */

@@ -1,4 +1,4 @@
-import { realPath, relativePosix } from '../../base/paths';
+import { relativePosix } from '../../base/paths';
 import { KEEPS_CHANGING, type FolderState } from '../../changes/snapshot/baseline';
 import { whyNotKept } from '../../changes/snapshot/snapshot';
 import { dialectOf } from '../../model/agents';
@@ -17,7 +17,9 @@ export async function keepFirst(
   turns: FolderTurns,
 ): Promise<HookAnswer> {
   const { turn } = session;
-  const unseen = reach.isAnywhere ? turns.whyNotSeen(event.cwd) : undefined;
+  const unseen = reach.isAnywhere
+    ? reach.cwds.map((cwd) => turns.whyNotSeen(cwd)).find(Boolean)
+    : undefined;
   if (unseen !== undefined && turns.isTooWide) {
     turn.noteProblem(unseen);
     return once(session, unseen);
@@ -25,7 +27,6 @@ export async function keepFirst(
   try {
     const state = await turn.begin(event.tool_use_id, {
       ...reach,
-      cwd: realPath(event.cwd),
       caller: event.agent_id,
       isBackground: IN_BACKGROUND.some((name) => event.tool_input[name] === true),
     });

@@ -27,8 +27,6 @@ const MAX_OPEN_CALLS = 50;
 const MAX_LINES = 20_000;
 
 export interface OpenCall extends Reach {
-  /** Its real folder. */
-  cwd: string;
   /** The subagent that makes it, if any. */
   caller: string | undefined;
   /** It goes on after it has reported back. */
@@ -176,7 +174,7 @@ export class LiveTurn {
             ? this.keeping.then(() => closed.past)
             : undefined,
         folder: baseline && state && { baseline, state },
-        cwds: calls.map(({ cwd }) => cwd),
+        cwds: calls.flatMap(({ cwds }) => cwds),
         isWriting: calls.some(({ isStale }) => !isStale),
         pid: this.agent.pid,
       },
@@ -232,16 +230,15 @@ export class LiveTurn {
   }
 
   /** Another process may want the changes so far, and an agent may be killed at any time. */
-  private beat({ recording }: Bracket): void {
+  private beat({ recording, pid }: Bracket): void {
     if (this.isCutting) return;
+    const { agent } = this;
+    agent.look();
     const isOverdue = [...this.calls.values()].every(({ at }) => Date.now() - at > MAX_CALL_MS);
-    const cutting = this.agent.isGone
-      ? this.become('interrupted')
-      : isOverdue
-        ? this.cut(undefined, () => this.calls.clear())
-        : recording.isAskedToConclude
-          ? this.cut()
-          : undefined;
+    let cutting: Promise<void> | undefined;
+    if (agent.isGone) cutting = this.become('interrupted');
+    else if (isOverdue) cutting = this.cut(undefined, () => this.calls.clear());
+    else if (recording.isAskedToConclude || agent.pid !== pid) cutting = this.cut();
     this.isCutting = cutting !== undefined;
     void cutting?.finally(() => (this.isCutting = false));
   }

@@ -25,6 +25,8 @@ export interface Reach {
   /** Real paths. */
   files: string[];
   isAnywhere: boolean;
+  /** The real folders in which it runs, as far as they are known. */
+  cwds: string[];
 }
 
 /** Undefined for a call that only reads. A tool or a program that we do not know may write anywhere. */
@@ -33,7 +35,7 @@ export function reachOf(event: ToolEvent, read: () => CallReading | undefined): 
   if (READING_TOOLS.has(tool)) return undefined;
   const named = withMeantFiles(event).files;
   if (FILE_TOOLS.has(tool) && named.length > 0)
-    return { files: named.map(realPath), isAnywhere: false };
+    return { files: named.map(realPath), isAnywhere: false, cwds: [realPath(event.cwd)] };
   const reading = read();
   if (
     tool === 'Bash' &&
@@ -43,7 +45,14 @@ export function reachOf(event: ToolEvent, read: () => CallReading | undefined): 
   )
     return undefined;
   const written = reading?.writes.map(({ path }) => path).filter((path) => !isComputed(path));
-  return { files: (written ?? []).map(realPath), isAnywhere: true };
+  const cwds = [event.cwd, ...(reading?.commands.map(({ cwd }) => cwd) ?? [])].filter(
+    (cwd) => !isComputed(cwd),
+  );
+  return {
+    files: (written ?? []).map(realPath),
+    isAnywhere: true,
+    cwds: [...new Set(cwds)].map(realPath),
+  };
 }
 
 function onlyReads(line: string, { commands, writes, unreadable }: CallReading): boolean {

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { setBounded } from '../../base/bounded-map';
 import { textAt, textOf } from '../../base/json';
 import { unlessThrown } from '../../base/unless-thrown';
@@ -5,7 +7,7 @@ import { RunFolder, type KeptFile } from '../../changes/kept-run';
 import { sessionKeyFor, type TurnLine } from '../../changes/turns/turn-log';
 import { takeUndone } from '../../changes/turns/undone';
 import { counterpartOf } from '../../git/worktrees';
-import { isDialectName, type DialectName } from '../../model/agents';
+import { DIALECTS, isDialectName, type DialectName } from '../../model/agents';
 import { applyAnswer, type HookAnswer } from '../../model/answers/answer';
 import { joinContext } from '../../model/answers/join-context';
 import { mergeAnswers } from '../../model/answers/merge-answers';
@@ -23,6 +25,8 @@ import { reachOf, type ToolEvent } from './reach';
 
 const PROMPT_LENGTH = 200;
 const REASON_LENGTH = 500;
+/** Claude Code tells its model in a prompt that a command in the background has ended. */
+const AGENTS_OWN_PROMPT = /^\s*<task-notification>/;
 const MAX_NAMED = 10;
 const MAX_SUBAGENTS = 1000;
 
@@ -75,7 +79,8 @@ export class Turns {
     const isSubagents = this.parents.has(sessionKeyFor(agent, caller));
     if (isSubagents && name !== 'PreToolUse' && name !== 'PostToolUse') return undefined;
     const earlier = this.sessionOf(event);
-    const isPrompt = name === 'UserPromptSubmit' && !(goesOn && earlier);
+    const continues = goesOn || AGENTS_OWN_PROMPT.test(textAt(event, 'prompt') ?? '');
+    const isPrompt = name === 'UserPromptSubmit' && !(continues && earlier);
     if (isPrompt) await earlier?.turn.become('interrupted');
     if (isPrompt || !earlier)
       setBounded(
@@ -95,7 +100,7 @@ export class Turns {
     known?.turn.agent.calledThrough(call.pid);
     if (name === 'Stop') await known?.turn.become('stopped');
     if (name === 'SessionEnd') await known?.turn.become('interrupted');
-    if (name === 'UserPromptSubmit' && !(goesOn && known)) {
+    if (name === 'UserPromptSubmit' && !(continues && known)) {
       await known?.turn.become('interrupted');
       return (answer) => {
         if (answer.decision === 'block' || answer.continue === false)
@@ -115,7 +120,10 @@ export class Turns {
       const isBefore = name === 'PreToolUse';
       const answer = isBefore ? await this.beforeCall(turns, session, event, given) : given;
       if (isBefore || gates.length > 0) session.turn.note(this.callLine(event, answer, gates));
-      return this.withNotes(answer, { additionalContext: noteOfClashes(session) });
+      return this.withNotes(answer, {
+        additionalContext: noteOfClashes(session),
+        systemMessage: noteOfLostEntries(session, agent, turns.workspace),
+      });
     };
   }
 
@@ -250,6 +258,22 @@ async function endPatchLine(session: Session, next: ToolEvent): Promise<void> {
     session.patchLine = { id, caller };
   else if (earlier && earlier.caller === caller && /^(?:Write|Edit)$/.test(tool_name))
     await turn.end(earlier.id);
+}
+
+/** `git clean -x` and `git stash -a` take an agent's settings too, and it then stops calling us. */
+function noteOfLostEntries(
+  session: Session,
+  agent: DialectName,
+  folder: string,
+): string | undefined {
+  const { file, sharedFile = file } = DIALECTS[agent].settings;
+  const isThere = (name: string): boolean => existsSync(join(folder, name));
+  const lost = session.settings?.find((name) => !isThere(name));
+  session.settings = [file, sharedFile].filter(isThere);
+  return (
+    lost &&
+    `${lost} is gone. If it connected this agent, its calls are no longer kept or guarded. Run "agent-hooks install ${agent}".`
+  );
 }
 
 function noteOfClashes({ clashes }: Session): string | undefined {

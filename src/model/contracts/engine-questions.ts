@@ -88,9 +88,6 @@ export interface HistoryApi {
 
 /** What a run or a turn did to files. */
 export interface ChangesApi {
-  /** The agents' turns in a folder, oldest first. A call that is under way is not yet counted in. */
-  turns(folder: string, filter?: TurnFilter): Promise<Turn[]>;
-  turn(folder: string, id: string): Promise<TurnDetails | undefined>;
   /** The latest turns of these folders, for an editor's rows. */
   turnList(folders: string[], limit: number, search?: TurnSearch): Promise<TurnList>;
   turnPage(folder: string, id: string, request: TurnPageRequest): TurnPage | undefined;
