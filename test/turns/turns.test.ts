@@ -251,6 +251,21 @@ describe('a turn can be undone', () => {
     expect(first).toMatchObject({ state: 'interrupted', isUndone: true });
   });
 
+  test('with a subagent’s call that goes on after the next prompt', async () => {
+    const place = project();
+    const { work, agent, turns } = place;
+    const subagent = agentIn(place, { session_id: agent.session, agent_id: 'helper' });
+    await agent.prompt('Clean in the background');
+    const { end } = await subagent.begin('Bash', { command: 'make clean' });
+    await agent.stop();
+    await agent.prompt('Meanwhile');
+    await agent.shell('rm draft.txt');
+    await end();
+    work.write('mine.txt', 'mine\n');
+    const [first] = await turns.all();
+    expect(first).toMatchObject({ state: 'stopped', changedFiles: [work.at('draft.txt')] });
+  });
+
   test('after its engine was killed in a call, and goes on with the next', async () => {
     const place = project();
     const { work, agent, turns } = place;

@@ -36,6 +36,8 @@ export interface FolderTurnPorts {
 
 export interface Session {
   turn: LiveTurn;
+  /** An earlier one, if a call of its subagent outlasted it. */
+  stillWriting?: LiveTurn;
   /** The files of which the agent is yet to hear that its change was left out. */
   clashes: string[];
   /** What the person has been told in this session, and need not be told again. */
@@ -141,7 +143,8 @@ export class FolderTurns {
         clashes.push(...names);
       },
     });
-    const session = { told: new Set<string>(), ...earlier, clashes, turn };
+    const stillWriting = [earlier?.turn, earlier?.stillWriting].find((each) => each?.isWriting);
+    const session = { told: new Set<string>(), ...earlier, clashes, turn, stillWriting };
     setBounded(this.sessions, log.sessionKey, session, MAX_SESSIONS);
     return session;
   }

@@ -108,11 +108,23 @@ export class LiveTurn {
   }
 
   /** A turn that has stopped opens again if a gate has the agent go on. */
-  async become(state: Turn['state']): Promise<void> {
-    if (state === this.state || (state === 'interrupted' && this.state === 'stopped')) return;
-    this.state = state;
-    this.note({ type: 'state', state, at: Date.now() });
-    if (state !== 'open') await this.cut(undefined, () => this.calls.clear());
+  goOn(): void {
+    this.become('open');
+  }
+
+  /** A subagent in the background may still be in a call. */
+  stop(): Promise<void> {
+    this.become('stopped');
+    return this.cut(undefined, () => {
+      for (const [id, { caller, isStale }] of this.calls)
+        if (caller === undefined || isStale) this.calls.delete(id);
+    });
+  }
+
+  /** No call of it will report back. */
+  abandon(): Promise<void> {
+    if (this.state === 'open') this.become('interrupted');
+    return this.cut(undefined, () => this.calls.clear());
   }
 
   /** Resolves once all that has been changed so far is kept. */
@@ -133,6 +145,11 @@ export class LiveTurn {
   /** A hook that changes what the turn has just written, as a formatter does, is undone with it. */
   followedBy(run: KeptRun): void {
     void this.keep(() => addFollowUps(new RunFolder(this.log.store, this.log.id), run));
+  }
+
+  private become(state: Turn['state']): void {
+    if (state !== this.state) this.note({ type: 'state', state, at: Date.now() });
+    this.state = state;
   }
 
   /** Ends the bracket, whose changes are that call's, and opens another for the calls that are left. */
@@ -236,7 +253,7 @@ export class LiveTurn {
     agent.look();
     const isOverdue = [...this.calls.values()].every(({ at }) => Date.now() - at > MAX_CALL_MS);
     let cutting: Promise<void> | undefined;
-    if (agent.isGone) cutting = this.become('interrupted');
+    if (agent.isGone) cutting = this.abandon();
     else if (isOverdue) cutting = this.cut(undefined, () => this.calls.clear());
     else if (recording.isAskedToConclude || agent.pid !== pid) cutting = this.cut();
     this.isCutting = cutting !== undefined;

@@ -66,7 +66,7 @@ export class Turns {
       // They may have been switched off in the middle of a call.
       const turns = this.byFolder.get(this.folderOf(event));
       this.byFolder.delete(this.folderOf(event));
-      for (const { turn } of turns?.sessions.values() ?? []) await turn.become('interrupted');
+      for (const { turn } of turns?.sessions.values() ?? []) await turn.abandon();
       await turns?.windDown();
       return undefined;
     }
@@ -81,7 +81,7 @@ export class Turns {
     const earlier = this.sessionOf(event);
     const continues = goesOn || AGENTS_OWN_PROMPT.test(textAt(event, 'prompt') ?? '');
     const isPrompt = name === 'UserPromptSubmit' && !(continues && earlier);
-    if (isPrompt) await earlier?.turn.become('interrupted');
+    if (isPrompt && earlier?.turn.state === 'open') await earlier.turn.abandon();
     if (isPrompt || !earlier)
       setBounded(
         this.worktrees,
@@ -98,10 +98,10 @@ export class Turns {
       return session;
     };
     known?.turn.agent.calledThrough(call.pid);
-    if (name === 'Stop') await known?.turn.become('stopped');
-    if (name === 'SessionEnd') await known?.turn.become('interrupted');
+    if (name === 'Stop') await known?.turn.stop();
+    if (name === 'SessionEnd') await known?.turn.abandon();
     if (name === 'UserPromptSubmit' && !(continues && known)) {
-      await known?.turn.become('interrupted');
+      if (known?.turn.state === 'open') await known.turn.abandon();
       return (answer) => {
         if (answer.decision === 'block' || answer.continue === false)
           return Promise.resolve(answer);
@@ -113,7 +113,8 @@ export class Turns {
     }
     if (name !== 'PreToolUse' && name !== 'PostToolUse') return undefined;
     const session = known ?? begin('');
-    await session.turn.become('open');
+    if (event.agent_id === undefined) session.turn.goOn();
+    if (name === 'PostToolUse') await session.stillWriting?.end(event.tool_use_id);
     if (name === 'PostToolUse') await session.turn.end(event.tool_use_id);
     if (name === 'PostToolUse' && session.agreed === event.tool_use_id) session.agreed = true;
     return async (given, gates) => {
@@ -137,7 +138,11 @@ export class Turns {
   placeOf(event: HookEvent): Pick<Audit, 'turn' | 'call'> {
     const turn = this.sessionOf(event)?.turn;
     const name = event.hook_event_name;
-    if (!turn || name === 'UserPromptSubmit' || (turn.state !== 'open' && name !== 'Stop'))
+    if (
+      !turn ||
+      name === 'UserPromptSubmit' ||
+      (turn.state !== 'open' && name !== 'Stop' && !('tool_name' in event))
+    )
       return {};
     return { turn: turn.log.id, call: 'tool_use_id' in event ? this.nameOfCall(event) : undefined };
   }
