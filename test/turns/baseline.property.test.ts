@@ -8,6 +8,7 @@ import { Notifications } from '../../src/base/notifications';
 import { unlessThrown } from '../../src/base/unless-thrown';
 import { Baseline, changedBetween } from '../../src/changes/snapshot/baseline';
 import { earlierVersions } from '../../src/changes/snapshot/earlier';
+import { TouchWatch } from '../../src/changes/snapshot/touch-watch';
 import { Store } from '../../src/changes/store';
 import { scratch } from '../support/scratch';
 import { search } from '../support/search';
@@ -116,3 +117,10 @@ test.each([
     expect(changes).toBeGreaterThan(3);
   },
 );
+
+test('no watch is trusted on a kind of disk that may keep writes from it', async () => {
+  const watch = new TouchWatch('/proc/sys/fs/inotify', new Notifications());
+  onTestFinished(() => watch.dispose());
+  await watch.around(async () => ({ leftOut: [] }));
+  expect(await watch.take()).toBeUndefined();
+});

@@ -1,17 +1,23 @@
+import { statfsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { hasErrno } from '../../base/codes';
 import type { Disposable } from '../../base/emitter';
 import { entriesOf, identityOf, statOf } from '../../base/file-stats';
 import type { Notifications } from '../../base/notifications';
 import { pacer } from '../../base/pace';
+import { unlessThrown } from '../../base/unless-thrown';
 import { isNeverKept, mayBeLeftOut } from './survey';
 
 /** Past this, asking git is quicker than looking at each. */
 const MAX_TOUCHED = 1000;
+/** ext4, XFS, Btrfs, ZFS, F2FS, bcachefs, tmpfs and overlayfs. A shared folder tells nothing of another system's writes. */
+const LOCAL_DISKS = [
+  0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0xca451a4e, 0x01021994, 0x794c7630,
+];
 
 /**
  * Says which files below a folder were touched, in far less time than git takes to look at them all. It
- * watches only on Linux, where each event is in the queue by the time that its write returns.
+ * watches only a local disk on Linux, where each event is in the queue by the time that its write returns.
  */
 export class TouchWatch {
   private readonly watchers = new Map<string, Disposable>();
@@ -21,7 +27,7 @@ export class TouchWatch {
   private readonly skipped = new Set<string>();
   /** Those that have come, gone or been replaced since they were last looked at. */
   private readonly unsure = new Set<string>();
-  private hasFailed = process.platform !== 'linux';
+  private hasFailed: boolean;
   private rootIdentity = '';
   private readonly losses: Disposable;
 
@@ -29,6 +35,9 @@ export class TouchWatch {
     private readonly root: string,
     private readonly notifications: Notifications,
   ) {
+    const disk =
+      process.platform === 'linux' ? unlessThrown(() => statfsSync(root).type) : undefined;
+    this.hasFailed = !LOCAL_DISKS.includes(disk ?? 0);
     this.losses = notifications.onLoss(() => this.doubt(root));
   }
 
