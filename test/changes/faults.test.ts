@@ -3,9 +3,10 @@
 // Ways in which an edit run could cost a person their text. A rename that changes only letter case needs
 // a disk that ignores case, so it is in test/windows/undo.ts.
 import { createHash, randomBytes } from 'node:crypto';
-import { linkSync, readFileSync, truncateSync, utimesSync } from 'node:fs';
+import { linkSync, readFileSync, statSync, truncateSync, utimesSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { hashOf } from '../../src/changes/store';
 import { cli } from '../support/cli';
 import { commitGate, commitPlace } from '../support/commit-place';
 import { startHost } from '../support/host';
@@ -355,31 +356,75 @@ describe('undo asks before it deletes what may be the last copy', () => {
   });
 });
 
-test.each([
-  ['its place is empty', 'while [ -e a.txt ] && read -r line < a.txt && [ $line = 1 ]; do :; done'],
-  ['it is back', 'until grep -qs unstaged a.txt; do :; done'],
-])(
-  'unstaged work stays if a run writes the staged text in the instant that %s',
-  async (_name, wait) => {
-    const command = `text=$(cat a.txt; echo hook); : > ../running; ${wait}; echo "$text" > a.txt`;
+describe('unstaged work stays if a run writes the staged text', () => {
+  /** Loaded into a commit. As it puts a.txt back, it stops at each of these points until it is let go. */
+  const pausing = ({ root: { path }, work }, points) => `
+    const [fs, sync] = [require('node:fs/promises'), require('node:fs')];
+    const has = (name) => sync.existsSync('${path}/' + name);
+    async function pause(point, args) {
+      if (!${JSON.stringify(points)}.includes(point) || !has('end-gate')) return;
+      if (!args.some((arg) => String(arg) === '${work.at('a.txt')}')) return;
+      sync.writeFileSync('${path}/' + point, '');
+      while (!has('go-' + point)) await new Promise((go) => setTimeout(go, 10));
+    }
+    for (const [name, move] of [['rename', fs.rename], ['link', fs.link]])
+      fs[name] = async (...args) => {
+        await pause('before-' + name, args);
+        await move(...args);
+        await pause('after-' + name, args);
+      };`;
+
+  async function pausedAt(...points) {
+    const command = `text=$(cat a.txt; echo hook); : > ../running; ${until('../write')}; echo "$text" > a.txt; ${until('../end-run')}`;
     const gate = commitGate('check', { command: `: > ../judging; ${until('../end-gate')}` });
     const place = await commitPlace([edits(command), gate]);
-    const { work, root } = place;
-    // The more files follow it, the longer putting back goes on after the run's write.
-    const others = Array.from({ length: 150 }, (_, at) => `b${at}.txt`);
-    place.base(Object.fromEntries(['a.txt', ...others].map((name) => [name, '1\n2\n'])));
-    for (const name of ['a.txt', ...others]) work.write(name, 'unstaged\n1\n2\n');
+    const { work, root, state } = place;
+    place.base({ 'a.txt': '1\n2\n' });
+    work.write('a.txt', 'unstaged\n1\n2\n');
     place.stage('staged.txt', 'staged\n');
+    place.env.NODE_OPTIONS = `--require=${root.write('pause.cjs', pausing(place, points))}`;
     const commit = place.startCommit();
     await reached(place, 'judging');
     const ending = run(place);
     await reached(place, 'running');
     root.write('end-gate');
-    expect(await commit.done).toMatchObject({ code: 0 });
-    await ending;
-    expect(work.read('a.txt')).toBe('unstaged\n1\n2\nhook\n');
-  },
-);
+    await reached(place, points[0]);
+    root.write('write');
+    const timeline = () =>
+      state.list().flatMap((name) => (/log-\d+$/.test(name) ? state.read(name) : []));
+    await expect.poll(() => timeline().join()).toContain(hashOf(Buffer.from('1\n2\nhook\n')));
+    const endRun = () => (root.write('end-run'), ending);
+    async function expectBoth() {
+      for (const point of points) root.write(`go-${point}`);
+      expect(await commit.done).toMatchObject({ code: 0 });
+      expect(work.read('a.txt')).toBe('unstaged\n1\n2\nhook\n');
+    }
+    return { ...place, endRun, expectBoth };
+  }
+
+  test.each(['after-rename', 'before-link'])('while its place is empty: %s', async (point) => {
+    const place = await pausedAt(point);
+    await place.endRun();
+    await place.expectBoth();
+  });
+
+  test('while its place is empty, and ends just as the work is due back', async () => {
+    const place = await pausedAt('after-rename', 'before-link');
+    place.root.write('go-after-rename');
+    await reached(place, 'before-link');
+    await place.endRun();
+    await place.expectBoth();
+  });
+
+  test('as soon as it is back, and the time of that write still tells whose it was', async () => {
+    const place = await pausedAt('after-link');
+    await place.endRun();
+    const timeOf = () => statSync(place.work.at('a.txt')).mtimeMs;
+    const written = timeOf();
+    await place.expectBoth();
+    expect(timeOf()).toBe(written);
+  });
+});
 
 describe('setting work aside for a commit’s gates, and putting it back, is nobody’s change', () => {
   // The run keeps writing, so that whatever changes meanwhile could be taken for its work.

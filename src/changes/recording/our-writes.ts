@@ -1,6 +1,6 @@
 import { pacer } from '../../base/pace';
 import { ownPath } from '../content';
-import { observe } from '../observe';
+import { observe, statAt } from '../observe';
 import type { Store } from '../store';
 import type { Report } from '../timeline';
 import { Recording } from './recording';
@@ -29,7 +29,8 @@ export async function ourWrites<T>(
   const placing = (given: string, source: string): void => {
     for (const { store, paths } of open.filter(isRecorded)) {
       const path = ownPath(given);
-      if (!paths.has(path)) continue;
+      // If something has taken the place, `work` will try again with that merged in.
+      if (!paths.has(path) || statAt(path)) continue;
       placed.add(path);
       const seen = observe(store, source, { writer: 'us', stage: 'changed' });
       store.timeline.add([{ ...seen, path, changedAt: seen.at }]);

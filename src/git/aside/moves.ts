@@ -117,14 +117,15 @@ export async function overwrite(path: string, bytes: Buffer, size: number): Prom
 export async function putIn(from: string, to: string): Promise<void> {
   makeFolderFor(to);
   const isFile = lstatSync(raw(from)).isFile();
+  // To a build tool, a file that is older than what a gate built from the staged text looks built.
+  // Once it is in the tree it is too late, as the time would hide who has written to it since.
+  if (isFile) await succeeds(fs.utimes(raw(from), new Date(), new Date()));
   // Unlike a rename, a hard link never replaces what an editor has just saved.
   const isLinked = isFile && (await succeeds(fs.link(raw(from), raw(to))));
   if (!isLinked) {
     await copy(from, to);
     await flush(to);
   }
-  // To a build tool, a file that is older than what a gate built from the staged text looks built.
-  if (isFile) await succeeds(fs.utimes(raw(to), new Date(), new Date()));
   await remove(from);
 }
 
