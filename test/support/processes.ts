@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { expect } from 'vitest';
 
 /** A zombie is dead: reaping an orphan is up to the system. */
@@ -33,13 +33,22 @@ function askProc(entry) {
     .filter(Boolean)
     .flatMap((pid) => {
       try {
-        if (!words(pid, 'environ').includes(entry)) return [];
+        if (isAboutToExec(pid) || !words(pid, 'environ').includes(entry)) return [];
         return [{ pid, line: words(pid, 'cmdline').join(' ') }];
       } catch {
         // It has ended, or is another user's.
         return [];
       }
     });
+}
+
+const FORKED_WITHOUT_EXEC = 0x40;
+
+/** As Node starts a program, a copy of it with the same command line exists for a moment. */
+function isAboutToExec(pid) {
+  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+  const flags = Number(stat.slice(stat.lastIndexOf(')') + 2).split(' ')[6]);
+  return flags & FORKED_WITHOUT_EXEC && readlinkSync(`/proc/${pid}/exe`) === process.execPath;
 }
 
 /** With `e`, ps prints the environment after the arguments. macOS hides that of its own programs. */
