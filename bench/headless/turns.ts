@@ -3,7 +3,7 @@ import { appendFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { statOf } from '../../src/base/file-stats';
-import { Store } from '../../src/changes/store';
+import { Store } from '../../src/changes/store/store';
 import { listTurns } from '../../src/changes/turns/read-turns';
 import type { HookHost } from '../../src/host/hook-host';
 import type { EventFields } from '../../src/model/events/event';

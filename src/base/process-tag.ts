@@ -15,6 +15,10 @@ export function processTag(pid: number): string | undefined {
   }
 }
 
+export function ownTag(): string {
+  return processTag(process.pid) ?? String(process.pid);
+}
+
 /** Whether the process of this tag has certainly ended. */
 export function hasEnded(tag: string): boolean {
   const now = processTag(Number.parseInt(tag));

@@ -1,10 +1,11 @@
 import { CodedError, errorOf, messageOf } from '../base/codes';
 import { relativePosix } from '../base/paths';
 import { stateRoot } from '../base/state-folder';
-import { filesNamed, knownChanges } from '../changes/chosen-changes';
-import { hasLeftovers } from '../changes/leftovers';
-import { RunReview } from '../changes/run-review';
-import { Store } from '../changes/store';
+import { filesNamed, knownChanges } from '../changes/review/chosen-changes';
+import { redactionFor } from '../changes/review/diffs';
+import { hasLeftovers } from '../changes/recording/leftovers';
+import { RunReview } from '../changes/review/run-review';
+import { Store } from '../changes/store/store';
 import { TurnLog } from '../changes/turns/turn-log';
 import { findWorkspace } from '../config/find-workspace';
 import type { FileNote, KnownChanges } from '../model/runs/changes';
@@ -42,7 +43,7 @@ export class ChosenRun {
       const reason = found instanceof TurnLog || andLater ? undefined : found?.cannotUndo;
       throw reason === undefined ? error : errorOf({ code: 'CANNOT_UNDO', reason });
     });
-    const redact = review.redaction(await presentSecrets(flags), new Re2());
+    const redact = redactionFor(review, await presentSecrets(flags), new Re2());
     return new ChosenRun(workspace, review, turns, changes, redact);
   }
 

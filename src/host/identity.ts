@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { processTag } from '../base/process-tag';
+import { ownTag } from '../base/process-tag';
 import { liveFolders } from '../base/state-folder';
 import type { EngineConfig } from '../model/contracts/engine-config';
 
@@ -9,7 +9,7 @@ export type HostIdentity = Pick<EngineConfig, 'sessionID' | 'liveFolder' | 'payl
 
 export function newIdentity(stateRoot: string): HostIdentity {
   const sessionID = randomUUID();
-  const name = `${processTag(process.pid) ?? process.pid}-${sessionID}`;
+  const name = `${ownTag()}-${sessionID}`;
   return {
     sessionID,
     liveFolder: join(liveFolders(stateRoot), name),

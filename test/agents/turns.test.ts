@@ -74,3 +74,22 @@ test.each(Object.entries(AGENTS))(
     expect(model.requests.at(-1).raw, resumed).toMatch(/The user undid.*notes\/ideas\.md/);
   },
 );
+
+test.each(['git clean -qxfd', 'git clean -qxfd; sleep 4'])(
+  'Claude Code stays connected after %s, so its next call is undone too',
+  { timeout: 180_000 },
+  async (clean) => {
+    const agent = AGENTS.claude;
+    const calls = [clean, 'git reset --hard'].map((line) => ({ calls: [agent.shell(line)] }));
+    const place = await setUpAgent('claude', () => [...calls, { text: 'Finished' }], { last: [] });
+    const { work, runAgent } = place;
+    writeProject(work);
+    const before = treeOf(work);
+    const printed = await runAgent(agent.headless, PROMPT);
+    expect([work.read('app.txt'), work.has('notes')], printed).toEqual(['first\n', false]);
+    const turns = (await cli(place, ['turns', '--json'])).json();
+    expect(turns).toMatchObject([{ calls: 2, state: 'stopped' }]);
+    expect((await cli(place, ['undo', turns[0].id])).code).toBe(0);
+    expect(treeOf(work)).toEqual(before);
+  },
+);

@@ -6,7 +6,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { linkSync, readFileSync, statSync, truncateSync, utimesSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { hashOf } from '../../src/changes/store';
+import { hashOf } from '../../src/changes/store/store';
 import { cli } from '../support/cli';
 import { commitGate, commitPlace } from '../support/commit-place';
 import { startHost } from '../support/host';

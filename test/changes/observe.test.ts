@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import * as content from '../../src/base/file-content';
-import { observe } from '../../src/changes/observe';
-import { Store } from '../../src/changes/store';
+import { observe } from '../../src/changes/store/observe';
+import { Store } from '../../src/changes/store/store';
 import { scratch } from '../support/scratch';
 
 test('a file that is filled as it is looked at is seen whole, and not as the start of a write', () => {

@@ -2,7 +2,7 @@
 // What the Runs view asks of the engine about turns, which needs no editor.
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
-import { Store } from '../../src/changes/store';
+import { Store } from '../../src/changes/store/store';
 import { TurnLog } from '../../src/changes/turns/turn-log';
 import { TurnStore } from '../../src/editor/views/turn-store';
 import { startHost } from '../support/host';

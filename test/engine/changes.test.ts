@@ -10,11 +10,11 @@ import {
 } from 'node:fs';
 import { relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { RunFolder } from '../../src/changes/kept-run';
-import { KEPT } from '../../src/changes/limits';
+import { RunFolder } from '../../src/changes/store/kept-run';
+import { KEPT } from '../../src/changes/store/limits';
 import { Recording } from '../../src/changes/recording/recording';
-import { prune } from '../../src/changes/retention';
-import { Store } from '../../src/changes/store';
+import { prune } from '../../src/changes/store/retention';
+import { Store } from '../../src/changes/store/store';
 import { createHost, startHost } from '../support/host';
 import { startModelHost } from '../support/model-host';
 import { bash, gate, manual, onSave, scratch, until } from '../support/scratch';

@@ -3,7 +3,7 @@
 import { readdirSync, rmSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Store } from '../../src/changes/store';
+import { Store } from '../../src/changes/store/store';
 import { cli } from '../support/cli';
 import { startHost } from '../support/host';
 import { manual, until } from '../support/scratch';

@@ -2,8 +2,9 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { promisify } from 'node:util';
-import { RunReview } from '../../src/changes/run-review';
-import { Store } from '../../src/changes/store';
+import { undo } from '../../src/changes/undo/undo';
+import { RunReview } from '../../src/changes/review/run-review';
+import { Store } from '../../src/changes/store/store';
 import { findTurn, listTurns } from '../../src/changes/turns/read-turns';
 
 const GIT_USER = {
@@ -54,6 +55,6 @@ export function keptTurns({ work, state }) {
     all,
     last: async () => findTurn(store, work.path, (await all()).at(-1).id),
     undo: (id, request?) =>
-      new RunReview(store, work.path, id).undo({ direction: 'undo', ...request }),
+      undo(new RunReview(store, work.path, id), { direction: 'undo', ...request }),
   };
 }

@@ -9,7 +9,7 @@ import { unlessThrown } from '../../src/base/unless-thrown';
 import { Baseline, changedBetween } from '../../src/changes/snapshot/baseline';
 import { earlierVersions } from '../../src/changes/snapshot/earlier';
 import { TouchWatch } from '../../src/changes/snapshot/touch-watch';
-import { Store } from '../../src/changes/store';
+import { Store } from '../../src/changes/store/store';
 import { scratch } from '../support/scratch';
 import { search } from '../support/search';
 

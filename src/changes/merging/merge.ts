@@ -6,8 +6,8 @@ import {
   type Content,
 } from '../../base/file-content';
 import type { OnClash } from '../../base/merge-lines';
-import { isSame, type Found } from '../content';
-import type { Store } from '../store';
+import { isSame, type Found } from '../store/content';
+import type { Store } from '../store/store';
 
 /** The merged version is held in the store. */
 export type Merged = { version: Found } | { clash: string };

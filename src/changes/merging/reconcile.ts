@@ -1,8 +1,8 @@
 // A run and a person each write a whole file, from the version that they last read. So each write can
 // wipe what the other wrote in between. This works out what the file should hold after each of them.
 import { decodeLoosely } from '../../base/text';
-import { isSame, type Found } from '../content';
-import type { Store } from '../store';
+import { isSame, type Found } from '../store/content';
+import type { Store } from '../store/store';
 import { Likeness } from './likeness';
 import { merge } from './merge';
 

@@ -1,5 +1,5 @@
-import type { Store } from '../store';
-import type { Phase } from '../timeline';
+import type { Store } from '../store/store';
+import type { Phase } from '../store/timeline';
 import { countsOf } from './process-counts';
 import { Recording } from './recording';
 

@@ -1,10 +1,10 @@
 // To undo a file that the run brought here from a place that we keep no copy of would delete it for good.
 import { birthOf, CLOCK_LAG_MS, COARSEST_CLOCK_MS, statOf } from '../../base/file-stats';
 import { relativePosix } from '../../base/paths';
-import type { KeptFile } from '../kept-run';
-import { linesLost, linesTaken } from '../moved-text';
+import type { KeptFile } from '../store/kept-run';
+import { linesLost, linesTaken } from '../merging/moved-text';
 import { goneFrom } from '../snapshot/uncovered';
-import type { Store } from '../store';
+import type { Store } from '../store/store';
 import type { Start } from './recording';
 
 const ARRIVED =

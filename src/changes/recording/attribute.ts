@@ -2,7 +2,7 @@
 // this goes by what writers reported, and failing that by who could write at the time.
 import { CLOCK_LAG_MS } from '../../base/file-stats';
 import type { Write } from '../merging/reconcile';
-import type { Observation } from '../timeline';
+import type { Observation } from '../store/timeline';
 import type { Period, WriteTimes } from './write-times';
 
 export type Author = Omit<Write, 'found' | 'isPartial'>;

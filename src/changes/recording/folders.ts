@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { birthOf, CLOCK_LAG_MS, statOf } from '../../base/file-stats';
-import type { KeptFile, KeptRun } from '../kept-run';
-import { misspelledPart, twinsAmong } from '../spelling';
+import type { KeptFile, KeptRun } from '../store/kept-run';
+import { misspelledPart, twinsAmong } from '../store/spelling';
 
 /** The folders that came and went with these files. */
 export function foldersOf(files: KeptFile[], startedAt: number): KeptRun['folders'] {

@@ -1,5 +1,5 @@
-import { stampOf, statOfFile } from '../content';
-import { MB } from '../limits';
+import { stampOf, statOfFile } from '../store/content';
+import { MB } from '../store/limits';
 import { touchedSince } from '../snapshot/snapshot';
 import type { Start } from './recording';
 
@@ -34,14 +34,10 @@ export class Lookout {
     /** Gives the files that may have changed, if it knows a quicker way than git. */
     private readonly touched?: () => string[] | undefined,
   ) {
-    const lists = [
-      start.files.slice(-FROM_THE_START),
-      start.snapshot?.files.slice(0, FROM_THE_START) ?? [],
-    ];
-    for (const [path, { stamp }] of (start.snapshot ? lists.flat() : start.files).slice(
-      0,
-      FROM_THE_START,
-    ))
+    const { files, snapshot } = start;
+    const copied = snapshot?.files.slice(0, FROM_THE_START).filter(([, it]) => !it.isHistory);
+    const likely = copied ? [...files.slice(-FROM_THE_START), ...copied] : files;
+    for (const [path, { stamp }] of likely.slice(0, FROM_THE_START))
       if (!this.files.has(path)) this.follow(path, stamp);
   }
 

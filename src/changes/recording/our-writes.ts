@@ -1,8 +1,8 @@
 import { pacer } from '../../base/pace';
-import { ownPath } from '../content';
-import { observe, statAt } from '../observe';
-import type { Store } from '../store';
-import type { Report } from '../timeline';
+import { ownPath } from '../store/content';
+import { observe, statAt } from '../store/observe';
+import type { Store } from '../store/store';
+import type { Report } from '../store/timeline';
 import { Recording } from './recording';
 
 /**

@@ -2,7 +2,7 @@
 // next what it saw of the files that others wrote.
 import { unlessThrown } from '../../base/unless-thrown';
 import type { Step, Story } from './story';
-import type { Store } from '../store';
+import type { Store } from '../store/store';
 
 const MAX_STEPS = 50;
 const MAX_FILES = 1000;

@@ -5,15 +5,15 @@ import { existsSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { namesIn, statOf } from '../../base/file-stats';
-import { hasEnded, processTag } from '../../base/process-tag';
+import { hasEnded, ownTag } from '../../base/process-tag';
 import { unlessThrown } from '../../base/unless-thrown';
 import type { Secrets } from '../../model/hooks/hook';
-import type { Sighting } from '../content';
-import { migrateRecording, type OldStart } from '../migrate';
-import { makeFolder, readJson, remove, writePrivate } from '../private-files';
+import type { Sighting } from '../store/content';
+import { migrateRecording, type OldStart } from '../store/migrate';
+import { makeFolder, readJson, remove, writePrivate } from '../store/private-files';
 import type { Snapshot } from '../snapshot/snapshot';
-import type { Store } from '../store';
-import type { Entry } from '../timeline';
+import type { Store } from '../store/store';
+import type { Entry } from '../store/timeline';
 import type { Past } from './past';
 import type { Step } from './story';
 
@@ -70,7 +70,7 @@ export class Recording {
 
   /** Nothing is written before `open`. */
   static of(store: Store, run: string): Recording {
-    const owner = processTag(process.pid) ?? process.pid;
+    const owner = ownTag();
     return new Recording(store, [run, randomUUID(), owner, Date.now()].join('_'));
   }
 

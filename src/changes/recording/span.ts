@@ -3,12 +3,12 @@ import { birthOf, changedAt, CLOCK_LAG_MS, statOf } from '../../base/file-stats'
 import { pacer } from '../../base/pace';
 import { writtenByGit } from '../../git/work-tree/authorship';
 import { locate } from '../../git/work-tree/location';
-import { isSame, stampOf } from '../content';
-import { noteOnTimeline, observe, statAt } from '../observe';
-import { remove } from '../private-files';
-import { draftFor, putInPlace, writeDraft } from '../replace';
+import { isSame, stampOf } from '../store/content';
+import { noteOnTimeline, observe, statAt } from '../store/observe';
+import { remove } from '../store/private-files';
+import { draftFor, putInPlace, writeDraft } from '../store/replace';
 import { earlierVersions, type Earlier } from '../snapshot/earlier';
-import type { Entry, Observation } from '../timeline';
+import type { Entry, Observation } from '../store/timeline';
 import type { Circumstances } from './attribute';
 import type { Past } from './past';
 import { BEAT_MS, type Recording, type Start } from './recording';

@@ -1,11 +1,11 @@
 // Reads one file's observations as a series of writes, and tells what of them is the run's.
 import { isExecutable, isLink } from '../../base/file-content';
-import { isSame, type Found, type Sighting, type Version } from '../content';
-import type { Edit, KeptFile } from '../kept-run';
+import { isSame, type Found, type Sighting, type Version } from '../store/content';
+import type { Edit, KeptFile } from '../store/kept-run';
 import { reconcile, type Reconciled } from '../merging/reconcile';
 import type { Earlier } from '../snapshot/earlier';
-import type { Store } from '../store';
-import type { Observation } from '../timeline';
+import type { Store } from '../store/store';
+import type { Observation } from '../store/timeline';
 import { attribute, type Author, type Circumstances } from './attribute';
 
 const UNCOVERED =

@@ -1,5 +1,5 @@
 import { CLOCK_LAG_MS } from '../../base/file-stats';
-import type { Phase } from '../timeline';
+import type { Phase } from '../store/timeline';
 
 export type Period = [from: number, to: number];
 

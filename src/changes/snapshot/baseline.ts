@@ -4,16 +4,17 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { CLOCK_LAG_MS, COARSEST_CLOCK_MS, namesIn } from '../../base/file-stats';
 import type { Notifications } from '../../base/notifications';
+import { oneAtATime } from '../../base/one-at-a-time';
 import { pacer } from '../../base/pace';
 import { isInside } from '../../base/paths';
-import { hasEnded, processTag } from '../../base/process-tag';
-import { stampOf } from '../content';
-import { GB, KEPT, MB } from '../limits';
-import { observationOf, statAt } from '../observe';
-import { makeFolder, remove, writePrivate } from '../private-files';
+import { hasEnded, ownTag } from '../../base/process-tag';
+import { stampOf } from '../store/content';
+import { GB, KEPT, MB } from '../store/limits';
+import { observationOf, statAt } from '../store/observe';
+import { makeFolder, remove, writePrivate } from '../store/private-files';
 import { Recording } from '../recording/recording';
-import type { Store } from '../store';
-import type { Observation } from '../timeline';
+import type { Store } from '../store/store';
+import type { Observation } from '../store/timeline';
 import { SNAPSHOT_MS, takeSnapshot, touchedSince, type Snapshot } from './snapshot';
 import { TouchWatch } from './touch-watch';
 
@@ -43,7 +44,7 @@ interface Current extends FolderState {
 export class Baseline {
   private readonly watch: TouchWatch;
   private current: Current | undefined;
-  private work: Promise<unknown> = Promise.resolve();
+  private readonly queue = oneAtATime();
 
   /** `root` and `leftOut` are real paths. */
   constructor(
@@ -57,7 +58,7 @@ export class Baseline {
 
   /** Keeps all that is there now, or throws. It takes a new snapshot if this one would be too old within `aheadMs`. */
   keepAll(aheadMs = 0): Promise<FolderState> {
-    return this.inTurn(async () => {
+    return this.queued(async () => {
       const { current } = this;
       const isFresh =
         current &&
@@ -75,7 +76,7 @@ export class Baseline {
 
   /** Keeps all that has changed since an earlier state. Undefined if that is no longer followed. */
   goOnFrom(earlier: FolderState): Promise<FolderState | undefined> {
-    return this.inTurn(async () => {
+    return this.queued(async () => {
       const { current } = this;
       if (current?.snapshot !== earlier.snapshot) return undefined;
       const touched = (await this.watch.take()) ?? (await this.search(current));
@@ -106,10 +107,7 @@ export class Baseline {
     this.current = undefined;
     this.sweep();
     const { store, root, leftOut } = this;
-    const folder = join(
-      store.snapshots,
-      `${PREFIX}${processTag(process.pid) ?? process.pid}_${randomUUID()}`,
-    );
+    const folder = join(store.snapshots, `${PREFIX}${ownTag()}_${randomUUID()}`);
     const [takenAt, signal] = [Date.now(), AbortSignal.timeout(SNAPSHOT_MS)];
     makeFolder(folder);
     const snapshot = await this.watch.around(() =>
@@ -171,10 +169,13 @@ export class Baseline {
   }
 
   /** After a failure, what was touched may not have been kept. */
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.work.then(work);
-    this.work = result.catch(() => (this.current = undefined));
-    return result;
+  private queued<T>(work: () => Promise<T>): Promise<T> {
+    return this.queue(() =>
+      work().catch((error: unknown) => {
+        this.current = undefined;
+        throw error;
+      }),
+    );
   }
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { shortHash } from '../../base/paths';
 import { gitNames } from '../../git/git';
-import { readJson, writePrivate } from '../private-files';
+import { readJson, writePrivate } from '../store/private-files';
 import {
   convertsLineEnds,
   listNames,

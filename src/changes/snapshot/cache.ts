@@ -3,9 +3,9 @@ import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn } from '../../base/file-stats';
 import { shortHash } from '../../base/paths';
-import type { Version } from '../content';
-import { makeFolder, readJson, writePrivate } from '../private-files';
-import type { Store } from '../store';
+import type { Version } from '../store/content';
+import { makeFolder, readJson, writePrivate } from '../store/private-files';
+import type { Store } from '../store/store';
 
 const FILE = 'files.json';
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { messageOf } from '../../base/codes';
 import { innermostFolder, isInside, relativePosix } from '../../base/paths';
-import type { Sighting } from '../content';
-import { ignoresCase } from '../spelling';
-import type { Store } from '../store';
+import type { Sighting } from '../store/content';
+import { ignoresCase } from '../store/spelling';
+import type { Store } from '../store/store';
 import { indexEntries } from './index-entries';
 import type { Snapshot } from './snapshot';
 import { trackedVersions } from './tracked-content';

@@ -6,7 +6,7 @@ import { encodeNames } from '../../base/file-names';
 import { versionOf } from '../../base/file-stats';
 import { git, gitNames } from '../../git/git';
 import { findGitFolder } from '../../git/work-tree/location';
-import { MB } from '../limits';
+import { MB } from '../store/limits';
 
 export interface IndexCopy {
   /** A folder in a work tree. All names are relative to it. */

@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import { messageOf } from '../../base/codes';
 import { COARSEST_CLOCK_MS } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
-import { relativePosix, shortHash } from '../../base/paths';
-import { sightingOf, stampOf, statOfFile, type Sighting } from '../content';
-import { GB, KEPT } from '../limits';
-import type { Store } from '../store';
+import { innermostFolder, relativePosix, shortHash } from '../../base/paths';
+import { sightingOf, stampOf, statOfFile, type Sighting } from '../store/content';
+import { GB, KEPT } from '../store/limits';
+import type { Store } from '../store/store';
 import { blindSpots } from './blind-spots';
 import { cacheFolderFor, readCache, writeCache, type Cached } from './cache';
 import { copyIndex } from './index-copy';
+import { gitIdentityIn, innerCopies, type InnerCopies } from './inner-repositories';
 import { LEAVE_OUT, Survey, type Repository, type SurveyPlan } from './survey';
 import { listUncovered, type Uncovered } from './uncovered';
 
@@ -19,8 +20,13 @@ export const SNAPSHOT_MS = 60_000;
 export interface Snapshot {
   root: string;
   repositories: Repository[];
-  /** The stamp of one that `isYoung` may hide a change. */
-  files: [path: string, sighting: Sighting & { isYoung?: boolean }][];
+  /**
+   * One that `isYoung` had just been written, so a further write may leave it the same stamp. One that
+   * `isHistory` lies in an inner repository's `.git`, and counts only if that is removed.
+   */
+  files: [path: string, sighting: Sighting & { isYoung?: boolean; isHistory?: boolean }][];
+  /** The repositories inside the folder that were copied with their history. */
+  whole?: InnerCopies['whole'];
   leftOut: string[];
   uncovered: Uncovered;
 }
@@ -45,7 +51,10 @@ export async function takeSnapshot(store: Store, plan: SnapshotPlan): Promise<Sn
     return index && { index, whole: blindSpots(index, cache).then((s) => ({ ...index, ...s })) };
   };
   const survey = new Survey({ repositoryAt, leftOut: plan.leftOut, mayWalkInstead: true, signal });
-  const paths = [...new Set([...plan.files, ...(await survey.run(root))])];
+  const notInGit = await survey.run(root);
+  const inner = await innerCopies(survey.repositories.filter(({ folder }) => folder !== root));
+  const history = new Set(inner.history);
+  const paths = [...new Set([...plan.files, ...notInGit, ...inner.files, ...history])];
   await requireRoom(root, paths, signal);
 
   const [cached, copied] = [readCache(cache), new Map() as Cached];
@@ -58,7 +67,10 @@ export async function takeSnapshot(store: Store, plan: SnapshotPlan): Promise<Sn
       const isYoung = (stats && Date.now() - stats.ctimeMs < COARSEST_CLOCK_MS) || undefined;
       const found = stats ? (cached.get(stamp) ?? (await store.keepFile(path, stats))) : null;
       if (found && typeof found !== 'string' && !isYoung) copied.set(stamp, found);
-      files.push([path, { ...sightingOf(path, stats, found), isYoung }]);
+      files.push([
+        path,
+        { ...sightingOf(path, stats, found), isYoung, isHistory: history.has(path) || undefined },
+      ]);
       await pace();
     }
   } finally {
@@ -67,7 +79,7 @@ export async function takeSnapshot(store: Store, plan: SnapshotPlan): Promise<Sn
   }
   const leftOut = [...survey.leftOut];
   const uncovered = await listUncovered(leftOut.filter((folder) => !plan.leftOut.includes(folder)));
-  return { root, repositories: survey.repositories, files, leftOut, uncovered };
+  return { root, repositories: survey.repositories, files, leftOut, uncovered, whole: inner.whole };
 }
 
 /** The files that may differ from the snapshot, and why there may be more. */
@@ -92,14 +104,20 @@ export async function touchedSince(
     problem = `The folder could not be searched for changes. ${messageOf(error)}`;
     return [];
   });
+  const whole = new Map(snapshot.whole);
   const gone = repositories.find(
-    ({ folder }) => !survey.repositories.some((each) => each.folder === folder),
+    ({ folder }) =>
+      !whole.has(folder) && !survey.repositories.some((each) => each.folder === folder),
   );
   if (gone)
     problem ??= `The repository in ${gone.folder} was removed or moved. Only its uncommitted files were kept.`;
   const paths = new Set(found);
   const pace = pacer();
-  for (const [path, { stamp, isYoung }] of snapshot.files) {
+  const removed = [...whole].flatMap(([folder, identity]) =>
+    gitIdentityIn(folder) === identity ? [] : join(folder, '.git'),
+  );
+  for (const [path, { stamp, isYoung, isHistory }] of snapshot.files) {
+    if (isHistory && !innermostFolder(removed, path)) continue;
     if (isYoung || stampOf(path, statOfFile(path)) !== stamp) paths.add(path);
     else paths.delete(path);
     await pace();

@@ -3,7 +3,7 @@ import { basename, join, sep } from 'node:path';
 import { decodeNames, nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
-import { KEPT } from '../limits';
+import { KEPT } from '../store/limits';
 import { ignoredAmong, touchedNames, untrackedNames, type IndexCopy } from './index-copy';
 
 /** Programs keep these for themselves, and add and remove files there all the time. */

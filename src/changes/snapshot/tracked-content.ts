@@ -2,9 +2,9 @@ import { isExecutable, isLink } from '../../base/file-content';
 import { encodeNames } from '../../base/file-names';
 import { readBlobs } from '../../git/answers';
 import { gitBytes, gitNames } from '../../git/git';
-import type { Sighting } from '../content';
-import { GB, MB } from '../limits';
-import type { Store } from '../store';
+import type { Sighting } from '../store/content';
+import { GB, MB } from '../store/limits';
+import type { Store } from '../store/store';
 import { MAX_LISTING, type IndexCopy } from './index-copy';
 import { indexEntries, type IndexEntry } from './index-entries';
 

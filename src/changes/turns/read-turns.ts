@@ -1,10 +1,10 @@
 import { pacer } from '../../base/pace';
 import type { Turn, TurnCall, TurnDetails, TurnFilter } from '../../model/runs/turn';
-import { fileTracesOf } from '../file-traces';
-import { RunFolder } from '../kept-run';
+import { fileTracesOf } from '../review/file-traces';
+import { RunFolder } from '../store/kept-run';
 import { concludeOrphans } from '../recording/conclude';
 import { Recording } from '../recording/recording';
-import type { Store } from '../store';
+import type { Store } from '../store/store';
 import { movesOf, type RefChange } from './refs';
 import { TurnLog } from './turn-log';
 

@@ -7,13 +7,12 @@ import { parseJson } from '../../base/json';
 import { shortHash } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
 import type { Turn, TurnCall } from '../../model/runs/turn';
-import { KEPT } from '../limits';
-import { makeFolder, remove } from '../private-files';
-import type { Store } from '../store';
+import { DAY_MS, KEPT } from '../store/limits';
+import { makeFolder, remove } from '../store/private-files';
+import type { Store } from '../store/store';
 import type { RefChange } from './refs';
 
 const NAME = /^(\d+)_([\w-]+)_([\da-f-]+)\.jsonl$/;
-const DAY_MS = 86_400_000;
 
 export type TurnLine =
   | ({ type: 'begin' } & Pick<Turn, 'agent' | 'session' | 'prompt'>)

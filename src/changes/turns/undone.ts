@@ -1,7 +1,7 @@
 // An agent believes that its changes are still there, so it is told of an undo at its next prompt.
 import { relativePosix } from '../../base/paths';
 import type { UndoRequest } from '../../model/runs/changes';
-import { remove } from '../private-files';
+import { remove } from '../store/private-files';
 import { appendLines, readLines, type TurnLog } from './turn-log';
 
 const MAX_NAMED = 50;

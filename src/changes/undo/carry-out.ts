@@ -6,11 +6,11 @@ import { nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import type { FileNote } from '../../model/runs/changes';
-import { isSame, markOf } from '../content';
-import type { RunFolder } from '../kept-run';
-import { readJson, remove, writePrivate } from '../private-files';
-import { draftFor, putInPlace, writeDraft } from '../replace';
-import { misspelledPart } from '../spelling';
+import { isSame, markOf } from '../store/content';
+import type { RunFolder } from '../store/kept-run';
+import { readJson, remove, writePrivate } from '../store/private-files';
+import { draftFor, putInPlace, writeDraft } from '../store/replace';
+import { misspelledPart } from '../store/spelling';
 import { statOfMoved, type Move } from './plan';
 
 const MOVES_FILE = 'moves.json';
@@ -107,6 +107,10 @@ function make(move: Note['moves'][number], folders: string[]): string | undefine
   if (stampAt(move) !== stamp) return 'It changed just now. Try again.';
   try {
     putInPlace(draft, path);
+    // Empty folders are not kept, and without these two git knows no repository.
+    if (draft !== undefined && path.endsWith(join('/.git', 'HEAD')))
+      for (const name of ['objects', 'refs'])
+        fs.mkdirSync(nativePath(join(dirname(path), name)), { recursive: true });
     if (draft === undefined)
       for (let up = dirname(path); folders.includes(up) && removeIfEmpty(up);) up = dirname(up);
     return undefined;

@@ -1,8 +1,8 @@
 // An undo of only some changes must not remove the one copy that is left of something.
 import { basename } from 'node:path';
-import { linesLost, linesTaken } from '../moved-text';
-import type { KeptFile, KeptRun } from '../kept-run';
-import type { Store } from '../store';
+import { linesLost, linesTaken } from '../merging/moved-text';
+import type { KeptFile, KeptRun } from '../store/kept-run';
+import type { Store } from '../store/store';
 import type { Move, Plan } from './plan';
 
 /** Takes such files out of the plan. `chosen` are the files that the person named, if they did. */

@@ -4,12 +4,12 @@ import { nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import type { FileNote, UndoRequest } from '../../model/runs/changes';
-import { isBehindLink, isSame, markOf, statOfFile, type Version } from '../content';
-import type { Edit, KeptFile } from '../kept-run';
+import { isBehindLink, isSame, markOf, statOfFile, type Version } from '../store/content';
+import type { Edit, KeptFile } from '../store/kept-run';
 import { merge } from '../merging/merge';
-import { statAt } from '../observe';
-import { misspelledPart } from '../spelling';
-import type { Store } from '../store';
+import { statAt } from '../store/observe';
+import { misspelledPart } from '../store/spelling';
+import type { Store } from '../store/store';
 
 const TWIN = 'A file whose name differs only in letter case is in its place.';
 

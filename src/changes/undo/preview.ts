@@ -1,44 +1,40 @@
+import { causeOf } from '../../base/codes';
 import { spelledAsIn } from '../../base/paths';
 import type { UndoPreview, UndoRequest } from '../../model/runs/changes';
-import { RunFolder } from '../kept-run';
-import { RunReview } from '../run-review';
-import type { Store } from '../store';
-import { TurnLog } from '../turns/turn-log';
+import { knownChanges } from '../review/chosen-changes';
+import type { RunReview } from '../review/run-review';
 
 /** What the person should know before this undo or redo of a run or a turn. Nothing is changed. */
 export async function previewUndo(
-  store: Store,
-  workspace: string,
-  id: string,
+  review: RunReview,
   { direction, paths, andLater }: UndoRequest,
 ): Promise<UndoPreview> {
-  const later = (andLater && TurnLog.find(store, id)?.later.map((log) => log.id)) || [];
-  const [chosen, doubts] = [new Set<string>(), new Map<string, string>()];
-  let hasCertain = false;
-  let problem: string | undefined;
-  for (const each of [id, ...later]) {
-    const changes = await new RunReview(store, workspace, each).changes();
-    if ('unavailable' in changes) return changes;
-    problem ??= changes.problem;
-    // A file in doubt can also hold changes that are certain.
-    const partlyCertain = new Set(
-      (new RunFolder(store, each).read()?.files ?? [])
-        .filter(({ edits }) => edits.some(({ doubt }) => doubt === undefined))
-        .map(({ path }) => spelledAsIn(workspace, path)),
+  try {
+    const all = review.withLater(andLater);
+    const { files, problem } = await knownChanges(review, andLater);
+    const chosen = files.filter(
+      ({ path, isUndone }) =>
+        paths?.includes(path) !== false && isUndone === (direction === 'redo'),
     );
-    for (const { path, isUndone, doubt, notKept } of changes.files) {
-      if (paths?.includes(path) === false || isUndone !== (direction === 'redo')) continue;
-      chosen.add(path);
-      if (notKept !== undefined) continue;
-      hasCertain ||= partlyCertain.has(path);
-      if (doubt !== undefined && direction === 'undo') doubts.set(path, doubt);
-    }
+    const kept = chosen.filter(({ notKept }) => notKept === undefined);
+    const doubts = new Map(
+      kept.flatMap(({ path, doubt }) => (doubt && direction === 'undo' ? [[path, doubt]] : [])),
+    );
+    // A file in doubt can also hold changes that are certain.
+    const certain = new Set(
+      all
+        .flatMap((each) => each.read().files)
+        .filter(({ edits }) => edits.some(({ doubt }) => doubt === undefined))
+        .map(({ path }) => spelledAsIn(review.workspace, path)),
+    );
+    return {
+      fileCount: new Set(chosen.map(({ path }) => path)).size,
+      laterTurns: all.length - 1,
+      doubts: [...doubts].map(([path, reason]) => ({ path, reason })),
+      hasCertain: kept.some(({ path }) => certain.has(path)),
+      problem,
+    };
+  } catch (error) {
+    return { unavailable: causeOf(error, 'CANNOT_UNDO') };
   }
-  return {
-    fileCount: chosen.size,
-    laterTurns: later.length,
-    doubts: [...doubts].map(([path, reason]) => ({ path, reason })),
-    hasCertain,
-    problem,
-  };
 }

@@ -3,9 +3,9 @@
 import { join } from 'node:path';
 import { statOf } from '../../base/file-stats';
 import { unlessThrown } from '../../base/unless-thrown';
-import { markOf, ownPath } from '../content';
-import { readJson, writePrivate } from '../private-files';
-import type { Store } from '../store';
+import { markOf, ownPath } from '../store/content';
+import { readJson, writePrivate } from '../store/private-files';
+import type { Store } from '../store/store';
 
 const FILE = 'restored.json';
 /** A missing file has no mark to tell it by, so the note holds for it only this long. */

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { FileNote } from '../../model/runs/changes';
 import { printable } from '../../model/runs/log';
+import { diffOfRun } from '../../changes/review/diffs';
 import { ChosenRun } from '../chosen-run';
 import { flagsOf, withFileFlag } from '../flags';
 
@@ -15,7 +16,7 @@ export function defineDiff(program: Command): void {
     const run = await ChosenRun.named(start, flags);
     const paths = run.filesAt(flags.file);
     // In a pipe it stays a patch that applies.
-    for await (const diff of run.review.diff(doubtful ? 'doubtful' : 'own', run.redact, paths))
+    for await (const diff of diffOfRun(run.review, { paths, doubtful }, run.redact))
       process.stdout.write(process.stdout.isTTY ? printable(diff.replaceAll('\r\n', '\n')) : diff);
     const notes = (key: 'doubt' | 'notKept'): FileNote[] =>
       run.changes.files.flatMap(({ path, [key]: reason }) =>

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { CodedError } from '../../base/codes';
 import { stateRoot } from '../../base/state-folder';
-import { RunReview } from '../../changes/run-review';
-import { Store } from '../../changes/store';
+import { RunReview } from '../../changes/review/run-review';
+import { Store } from '../../changes/store/store';
 import { findTurn, listTurns } from '../../changes/turns/read-turns';
 import { redactDetails, redactTurn } from '../../changes/turns/redact-turn';
 import { TurnLog } from '../../changes/turns/turn-log';

@@ -2,6 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { errorOf } from '../../base/codes';
 import { findTurn } from '../../changes/turns/read-turns';
+import { undo as undoChanges } from '../../changes/undo/undo';
 import type { FileNote, UndoRequest } from '../../model/runs/changes';
 import { ChosenRun } from '../chosen-run';
 import { EXIT } from '../exit';
@@ -45,7 +46,7 @@ export function defineUndo(program: Command): void {
 async function carryOut(run: ChosenRun, request: UndoRequest): Promise<void> {
   const { files, problem } = run.changes;
   const { done, did } = WORDS[request.direction];
-  const result = await run.review.undo(request);
+  const result = await undoChanges(run.review, request);
   if ('unavailable' in result)
     throw errorOf({ ...result.unavailable, reason: run.redact(result.unavailable.reason) });
   if ('clashes' in result) {

@@ -64,8 +64,9 @@ async function uninstall(given: AgentInstall): Promise<string[]> {
   const { title } = DIALECTS[agent];
   const addition = agentAddition(given);
   const isAnothers = ((await reachAt(addition.path)) ?? reach) !== reach;
-  const isRemoved = !isAnothers && (await revert(addition, stateRoot));
+  // This comes first, or an engine could put the file back as one that the agent had removed.
   if (reach === 'local') await stopIgnoring(addition.path, workspace, stateRoot);
+  const isRemoved = !isAnothers && (await revert(addition, stateRoot));
   const left: string[] = [];
   for (const other of REACHES) {
     const path = settingsFile(agent, other, workspace);

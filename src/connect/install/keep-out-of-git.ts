@@ -26,12 +26,20 @@ export async function stopIgnoring(
   workspace: string,
   stateRoot: string,
 ): Promise<void> {
-  const exclusion = await exclusionOf(path, workspace);
-  if (!exclusion) return;
-  const text = await textOrEmpty(exclusion.path);
+  const exclusion = await exclusionInForce(path, workspace);
   // Other installs have their lines in the same file, so its earlier state must not be restored whole.
-  if ((await exclusion.remove(text)) !== text)
-    await revert(exclusion, stateRoot, { exactly: false });
+  if (exclusion) await revert(exclusion, stateRoot, { exactly: false });
+}
+
+/** So it is from an install into this file until the uninstall, even if the file is removed. */
+export async function isKeptOutOfGit(path: string, workspace: string): Promise<boolean> {
+  return (await exclusionInForce(path, workspace)) !== undefined;
+}
+
+async function exclusionInForce(path: string, workspace: string): Promise<Addition | undefined> {
+  const exclusion = await exclusionOf(path, workspace);
+  const text = exclusion && (await textOrEmpty(exclusion.path));
+  return text && (await exclusion.remove(text)) !== text ? exclusion : undefined;
 }
 
 async function exclusionOf(path: string, workspace: string): Promise<Addition | undefined> {

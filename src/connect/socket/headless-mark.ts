@@ -2,14 +2,14 @@
 // beside its socket, and a client that finds it frozen ends it.
 import { rmSync, writeFileSync } from 'node:fs';
 import { textOfFile } from '../../base/file-stats';
-import { processTag } from '../../base/process-tag';
+import { ownTag, processTag } from '../../base/process-tag';
 import { unlessThrown } from '../../base/unless-thrown';
 
 const markOf = (address: string): string => `${address}.pid`;
 
 /** Returns what takes the mark away again, unless it is another host's by then. */
 export function markAsHeadless(address: string): () => void {
-  const tag = processTag(process.pid) ?? '';
+  const tag = ownTag();
   // A pipe on Windows has no folder. The client then only names the remedy.
   unlessThrown(() => writeFileSync(markOf(address), tag));
   return () => {

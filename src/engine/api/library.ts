@@ -1,11 +1,11 @@
 import { causeOf, CodedError, type Cause } from '../../base/codes';
-import { filesNamed, knownChanges } from '../../changes/chosen-changes';
-import { RunFolder } from '../../changes/kept-run';
-import { MB } from '../../changes/limits';
-import { RunReview } from '../../changes/run-review';
+import { filesNamed, knownChanges } from '../../changes/review/chosen-changes';
+import { diffOfRun, redactionFor } from '../../changes/review/diffs';
+import { MB } from '../../changes/store/limits';
+import { RunReview } from '../../changes/review/run-review';
 import { findTurn, listTurns } from '../../changes/turns/read-turns';
 import { redactDetails, redactTurn } from '../../changes/turns/redact-turn';
-import { TurnLog } from '../../changes/turns/turn-log';
+import { undo } from '../../changes/undo/undo';
 import type { LibraryApi } from '../../model/contracts/engine-questions';
 import type { UndoOptions } from '../../model/runs/changes';
 import type { Re2 } from '../../redaction/re2';
@@ -21,11 +21,10 @@ export function libraryApi(engine: () => Engine, re2: Re2): LibraryApi {
     const { folders, histories, redact } = engine();
     try {
       const store = folders.storeOf(folder);
-      const noun = TurnLog.find(store, id) ? 'turn' : 'run';
       const review = new RunReview(store, folder, id);
+      const noun = review.turn ? 'turn' : 'run';
       const changes = await knownChanges(review, andLater).catch((error: unknown) => {
-        if (noun === 'turn' || new RunFolder(store, id).exists || histories.find(folder, id))
-          throw error;
+        if (noun === 'turn' || review.folder.exists || histories.find(folder, id)) throw error;
         throw new CodedError('USAGE', `No turn or ended run has the id "${id}". Give a whole id.`);
       });
       return await work(review, filesNamed(changes, files, { cwd: folder, noun }));
@@ -45,16 +44,16 @@ export function libraryApi(engine: () => Engine, re2: Re2): LibraryApi {
     },
     diff: (folder, id, options) =>
       withChosen([folder, id, options], async (review, paths) => {
-        const redact = review.redaction(engine().config.secrets, re2);
+        const redact = redactionFor(review, engine().config.secrets, re2);
         let diff = '';
-        for await (const part of review.diff(options.doubtful ? 'doubtful' : 'own', redact, paths))
+        for await (const part of diffOfRun(review, { paths, doubtful: options.doubtful }, redact))
           if ((diff += part).length > MAX_DIFF_LENGTH)
             throw new CodedError('USAGE', 'The diff is over 32 MB. Name fewer "files".');
         return { diff };
       }),
     undoOrRedo: (folder, id, direction, options) =>
       withChosen([folder, id, options], (review, paths) =>
-        review.undo({
+        undo(review, {
           direction,
           paths,
           withDoubtful: options.doubtful,

@@ -1,5 +1,7 @@
-import { RunReview } from '../../changes/run-review';
+import { sidesOf } from '../../changes/review/diffs';
+import { RunReview } from '../../changes/review/run-review';
 import { previewUndo } from '../../changes/undo/preview';
+import { undo } from '../../changes/undo/undo';
 import type { ChangesApi, HistoryApi } from '../../model/contracts/engine-questions';
 import type { Re2 } from '../../redaction/re2';
 import type { Engine } from '../engine';
@@ -31,16 +33,15 @@ export function changesApi(engine: () => Engine, re2: Re2): ChangesApi {
     turnPage: (folder, id, request) => pages.page(folder, id, request),
     changes: (folder, id) => review(folder, id).changes(),
     async fileVersions(folder, id, path, isOneOfMany) {
-      const versions = await review(folder, id).versions(path, engine().config.secrets, re2);
+      const versions = await sidesOf(review(folder, id), path, engine().config.secrets, re2);
       const length = 'before' in versions ? versions.before.length + versions.after.length : 0;
       return isOneOfMany && length > MAX_LENGTH_AMONG_MANY
         ? { notShown: 'It is long. Open it from its row in the Runs view.' }
         : versions;
     },
-    previewUndo: (folder, id, request) =>
-      previewUndo(engine().folders.storeOf(folder), folder, id, request),
+    previewUndo: (folder, id, request) => previewUndo(review(folder, id), request),
     undo: async (folder, id, request) =>
-      review(folder, id).undo(request, await engine().host.call('unsavedFiles')),
+      undo(review(folder, id), request, await engine().host.call('unsavedFiles')),
     beforeSave: (path) => engine().writers.beforeSave(path),
     catchUp: (document) => engine().writers.catchUp(document),
     caughtUp: (path, version) => engine().writers.documents.caughtUp(path, version),

@@ -3,10 +3,10 @@ import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../base/codes';
 import { LIMITS } from '../../base/limits';
 import { spelledAsIn } from '../../base/paths';
-import { filesOfAll } from '../../changes/join-changes';
-import type { KeptFile } from '../../changes/kept-run';
-import { RunReview } from '../../changes/run-review';
-import type { Store } from '../../changes/store';
+import { filesOfAll } from '../../changes/store/join-changes';
+import type { KeptFile } from '../../changes/store/kept-run';
+import { diffOfFiles } from '../../changes/review/diffs';
+import type { Store } from '../../changes/store/store';
 import type { HookEvent } from '../../model/events/event';
 import { withRecorded } from '../../model/events/recorded';
 import type { Hook } from '../../model/hooks/hook';
@@ -49,9 +49,8 @@ async function diffOf(
   const folder = sources.turns.folderOf(event);
   let diff = '';
   try {
-    const { turn = event.uuid } = sources.turns.placeOf(event);
-    const review = new RunReview(sources.storeOf(folder), folder, turn);
-    for (const piece of review.diffOf(files, (text) => sources.redact(text))) {
+    const store = sources.storeOf(folder);
+    for (const piece of diffOfFiles(store, folder, files, (text) => sources.redact(text))) {
       diff += piece;
       if (diff.length > LIMITS.promptBytes)
         return '[The diff is too large to send: a prompt is limited to 1 MB]';

@@ -1,6 +1,6 @@
 import { isInside, spelledAsIn } from '../../base/paths';
 import { Recording } from '../../changes/recording/recording';
-import { Store } from '../../changes/store';
+import { Store } from '../../changes/store/store';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import { Beats } from './beats';
 import type { RecordedAttempt } from './recorded-attempt';

@@ -2,11 +2,11 @@
 import { readFileSync, utimesSync } from 'node:fs';
 import { decodeText } from '../../base/text';
 import { unlessThrown } from '../../base/unless-thrown';
-import { statOfFile } from '../../changes/content';
-import { KEPT } from '../../changes/limits';
+import { statOfFile } from '../../changes/store/content';
+import { KEPT } from '../../changes/store/limits';
 import type { Loaded } from '../../changes/merging/document-edits';
-import type { Rewrite } from '../../changes/rewrites';
-import { hashOf, type Store } from '../../changes/store';
+import type { Rewrite } from '../../changes/recording/rewrites';
+import { hashOf, type Store } from '../../changes/store/store';
 
 /** The versions of this many files are held in memory until the editor has said which are open. */
 export const MAX_HELD = 200;

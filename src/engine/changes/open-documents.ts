@@ -4,10 +4,10 @@ import { setBounded } from '../../base/bounded-map';
 import { realPath } from '../../base/paths';
 import { decodeText } from '../../base/text';
 import { documentEdits } from '../../changes/merging/document-edits';
-import { noteOnTimeline } from '../../changes/observe';
+import { noteOnTimeline } from '../../changes/store/observe';
 import { Recording } from '../../changes/recording/recording';
-import type { Rewrite } from '../../changes/rewrites';
-import type { Store } from '../../changes/store';
+import type { Rewrite } from '../../changes/recording/rewrites';
+import type { Store } from '../../changes/store/store';
 import type { CatchUp, OpenDocument } from '../../model/runs/changes';
 import { DocumentsAside } from './documents-aside';
 import {

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { unlessThrown } from '../../base/unless-thrown';
 import { BEAT_MS, Recording } from '../../changes/recording/recording';
 import { Span } from '../../changes/recording/span';
-import { listenAsEditor, rewritesIn, type News } from '../../changes/rewrites';
+import { listenAsEditor, rewritesIn, type News } from '../../changes/recording/rewrites';
 import type { Folders } from './folders';
 
 export interface OtherHostPorts {

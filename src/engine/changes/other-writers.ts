@@ -1,10 +1,10 @@
 import { isInside, realPath, relativePosix, spelledAsIn } from '../../base/paths';
-import { ownPath } from '../../changes/content';
-import { noteOnTimeline } from '../../changes/observe';
+import { ownPath } from '../../changes/store/content';
+import { noteOnTimeline } from '../../changes/store/observe';
 import { ourWrites } from '../../changes/recording/our-writes';
 import type { Story } from '../../changes/recording/story';
-import { rewritesIn, tellEditors, type News } from '../../changes/rewrites';
-import type { Store } from '../../changes/store';
+import { rewritesIn, tellEditors, type News } from '../../changes/recording/rewrites';
+import type { Store } from '../../changes/store/store';
 import type { Placing } from '../../git/aside/put-back';
 import { hasShelf } from '../../git/aside/shelf';
 import { storesAround } from '../../git/aside/store';

@@ -1,17 +1,18 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../../base/codes';
+import { oneAtATime } from '../../base/one-at-a-time';
 import { unlessThrown } from '../../base/unless-thrown';
-import { stampOf } from '../../changes/content';
-import { fileTracesOf } from '../../changes/file-traces';
-import { RunFolder } from '../../changes/kept-run';
-import { observe, statAt } from '../../changes/observe';
+import { stampOf } from '../../changes/store/content';
+import { fileTracesOf } from '../../changes/review/file-traces';
+import { RunFolder } from '../../changes/store/kept-run';
+import { observe, statAt } from '../../changes/store/observe';
 import { conclude, type Concluding } from '../../changes/recording/conclude';
 import { Lookout } from '../../changes/recording/lookout';
 import { isWriting } from '../../changes/recording/process-counts';
 import type { Recording, Start } from '../../changes/recording/recording';
 import { Span } from '../../changes/recording/span';
 import type { Story } from '../../changes/recording/story';
-import type { Observation } from '../../changes/timeline';
+import type { Observation } from '../../changes/store/timeline';
 import type { Program } from '../../model/contracts/engine-worker';
 import type { FileTraces } from '../../model/runs/live-run';
 
@@ -39,7 +40,7 @@ export class RecordedAttempt {
   private readonly lookout: Lookout;
   /** The files that have changed. Each is settled `at` a time, if it still has that stamp. */
   private readonly unsettled = new Map<string, { at: number; stamp: string }>();
-  private work: Promise<unknown> = Promise.resolve();
+  private readonly queued = oneAtATime();
   private holds = 0;
   private hasEnded = false;
 
@@ -108,7 +109,7 @@ export class RecordedAttempt {
   conclude(concluding?: Concluding): Promise<void> {
     const { recording } = this.span;
     recording.showLife(Date.now());
-    return this.inTurn(() => {
+    return this.queued(() => {
       this.hasEnded = true;
       return conclude(this.span, {
         ...concluding,
@@ -126,7 +127,7 @@ export class RecordedAttempt {
   /** Resolves once these files hold what they should, unless they are being written. */
   settle(paths: string[]): Promise<void> {
     for (const path of paths) this.unsettled.delete(path);
-    return this.inTurn(async () => {
+    return this.queued(async () => {
       // What fails here is tried again when the attempt ends, which reports it.
       if (!this.hasEnded)
         this.ports.settled(
@@ -165,11 +166,5 @@ export class RecordedAttempt {
     return () => {
       if (--this.holds === 0 || this.program !== program) signal(-program.pid, 'SIGCONT');
     };
-  }
-
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.work.then(work);
-    this.work = result.catch(() => undefined);
-    return result;
   }
 }

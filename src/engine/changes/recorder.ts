@@ -1,11 +1,11 @@
 import { messageOf, type Cause } from '../../base/codes';
 import { realPath } from '../../base/paths';
-import { noteOnTimeline } from '../../changes/observe';
+import { noteOnTimeline } from '../../changes/store/observe';
 import { Activity } from '../../changes/recording/activity';
 import { concludeOrphans } from '../../changes/recording/conclude';
 import { Recording, type Start } from '../../changes/recording/recording';
-import { tellEditors } from '../../changes/rewrites';
-import type { Store } from '../../changes/store';
+import { tellEditors } from '../../changes/recording/rewrites';
+import type { Store } from '../../changes/store/store';
 import { wereRestored } from '../../changes/undo/restored';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { AttemptPlan } from '../../model/contracts/engine-worker';

@@ -1,7 +1,7 @@
 import { decodeText, encodeLike } from '../../base/text';
-import { observe } from '../../changes/observe';
-import type { Store } from '../../changes/store';
-import type { Observation } from '../../changes/timeline';
+import { observe } from '../../changes/store/observe';
+import type { Store } from '../../changes/store/store';
+import type { Observation } from '../../changes/store/timeline';
 
 /** The editor says nothing of a save that fails. */
 const MAX_SAVE_MS = 2000;

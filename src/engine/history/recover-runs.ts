@@ -3,9 +3,9 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { namesIn } from '../../base/file-stats';
 import { at, isObject, parseJson, textAt } from '../../base/json';
-import { hasEnded, processTag } from '../../base/process-tag';
+import { hasEnded, ownTag } from '../../base/process-tag';
 import { liveFolders, workspaceStateFolder } from '../../base/state-folder';
-import { hasLeftovers, leftoversOf } from '../../changes/leftovers';
+import { hasLeftovers, leftoversOf } from '../../changes/recording/leftovers';
 import { redactFileTraces } from '../../model/runs/live-run';
 import type { RunRecord } from '../../model/runs/record';
 import { Re2 } from '../../redaction/re2';
@@ -32,7 +32,7 @@ async function recover(
   re2?: Re2,
 ): Promise<number> {
   // Under our own name no other process takes it, unless this one is killed too.
-  const folder = join(parent, `${processTag(process.pid) ?? process.pid}-${randomUUID()}`);
+  const folder = join(parent, `${ownTag()}-${randomUUID()}`);
   fs.renameSync(join(parent, name), folder);
   const open = openRunsIn(join(folder, JOURNAL_FILE));
   for (const run of open.filter(({ attempts }) => attempts > 0)) {

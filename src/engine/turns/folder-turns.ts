@@ -6,7 +6,7 @@ import { isInside, realPath, relativePosix, spelledAsIn } from '../../base/paths
 import { unlessThrown } from '../../base/unless-thrown';
 import { concludeOrphans } from '../../changes/recording/conclude';
 import { Baseline } from '../../changes/snapshot/baseline';
-import type { Store } from '../../changes/store';
+import type { Store } from '../../changes/store/store';
 import { Refs } from '../../changes/turns/refs';
 import { TurnLog, type TurnLine } from '../../changes/turns/turn-log';
 import { locate } from '../../git/work-tree/location';
@@ -15,6 +15,7 @@ import type { Update } from '../../model/contracts/host-engine';
 import type { Folders } from '../changes/folders';
 import type { OtherWriters } from '../changes/other-writers';
 import { AgentProcess } from './agent-process';
+import type { AgentSettings } from './agent-settings';
 import { LiveTurn } from './live-turn';
 import { TurnNews } from './turn-news';
 
@@ -44,8 +45,7 @@ export interface Session {
   told: Set<string>;
   /** The call that the person was asked about, as its files could not be kept. True once they have agreed. */
   agreed?: string | true;
-  /** The agent's settings files that the folder had before its last call. */
-  settings?: string[];
+  settings?: AgentSettings;
   /** Codex reports a shell line that applies a patch, then the patch as a call of its own, and the end of only that. */
   patchLine?: { id: string; caller: string | undefined };
 }
@@ -57,8 +57,8 @@ export class FolderTurns {
   readonly isTooWide: boolean;
   /** Resolves once what a killed engine was recording is kept, so that no later call is taken for a part of it. */
   readonly recovered: Promise<void>;
+  readonly refs: Refs;
   private readonly store: Store;
-  private readonly refs: Refs;
   private readonly news: TurnNews;
   private kept: { baseline: Baseline; idle: NodeJS.Timeout } | undefined;
 

@@ -1,9 +1,10 @@
 import { messageOf } from '../../base/codes';
 import { setBounded } from '../../base/bounded-map';
+import { oneAtATime } from '../../base/one-at-a-time';
 import { spelledAsIn } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
-import { RunFolder, type KeptFile, type KeptRun } from '../../changes/kept-run';
-import { addFollowUps } from '../../changes/join-changes';
+import { RunFolder, type KeptFile, type KeptRun } from '../../changes/store/kept-run';
+import { addFollowUps } from '../../changes/store/join-changes';
 import type { Baseline, FolderState } from '../../changes/snapshot/baseline';
 import {
   changesBetween,
@@ -55,7 +56,7 @@ export class LiveTurn {
   private open: { bracket: Bracket; refs?: Promise<RefValues | undefined> } | undefined;
   private readonly results = new Map<string, Promise<KeptFile[]>>();
   /** Opening and closing brackets, for which the agent waits. */
-  private work: Promise<unknown> = Promise.resolve();
+  private readonly queued = oneAtATime();
   /** Keeping what they recorded, for which it does not. */
   private keeping: Promise<unknown> = Promise.resolve();
   private isCutting = false;
@@ -80,7 +81,7 @@ export class LiveTurn {
 
   /** Keeps what the call may overwrite. If that throws, nothing is recorded of it. */
   begin(id: string, call: OpenCall): Promise<FolderState | undefined> {
-    return this.inTurn(async () => {
+    return this.queued(async () => {
       const closed = await this.close();
       const now = Date.now();
       for (const other of this.calls.values())
@@ -154,7 +155,7 @@ export class LiveTurn {
 
   /** Ends the bracket, whose changes are that call's, and opens another for the calls that are left. */
   private cut(id?: string, between?: () => void): Promise<void> {
-    return this.inTurn(async () => {
+    return this.queued(async () => {
       if (id === undefined ? !this.isWriting : !this.calls.has(id)) return;
       const closed = await this.close(id);
       between?.();
@@ -280,11 +281,5 @@ export class LiveTurn {
     unlessThrown(() => this.log.add(this.unwritten));
     this.unwritten = [];
     this.ports.changed();
-  }
-
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.work.then(work);
-    this.work = result.catch(() => undefined);
-    return result;
   }
 }

@@ -1,13 +1,11 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { setBounded } from '../../base/bounded-map';
 import { textAt, textOf } from '../../base/json';
 import { unlessThrown } from '../../base/unless-thrown';
-import { RunFolder, type KeptFile } from '../../changes/kept-run';
-import { sessionKeyFor, type TurnLine } from '../../changes/turns/turn-log';
+import { RunFolder, type KeptFile } from '../../changes/store/kept-run';
+import { sessionKeyFor } from '../../changes/turns/turn-log';
 import { takeUndone } from '../../changes/turns/undone';
 import { counterpartOf } from '../../git/worktrees';
-import { DIALECTS, isDialectName, type DialectName } from '../../model/agents';
+import { isDialectName } from '../../model/agents';
 import { applyAnswer, type HookAnswer } from '../../model/answers/answer';
 import { joinContext } from '../../model/answers/join-context';
 import { mergeAnswers } from '../../model/answers/merge-answers';
@@ -16,23 +14,19 @@ import type { HookEvent } from '../../model/events/event';
 import { depthOf } from '../../model/runs/chain';
 import type { GateReport } from '../../model/runs/gate-report';
 import type { Audit } from '../../model/runs/live-run';
-import { mainArgumentOf } from '../../model/runs/main-argument';
-import type { Redactor } from '../../redaction/redactor';
 import type { CallReading } from '../../shell/reading';
+import { AgentSettings } from './agent-settings';
 import { FolderTurns, MAX_SESSIONS, type FolderTurnPorts, type Session } from './folder-turns';
 import { keepFirst } from './keep-first';
 import { reachOf, type ToolEvent } from './reach';
+import { callLine, firstLine, nameOfCall, type LineSources } from './turn-lines';
 
-const PROMPT_LENGTH = 200;
-const REASON_LENGTH = 500;
 /** Claude Code tells its model in a prompt that a command in the background has ended. */
 const AGENTS_OWN_PROMPT = /^\s*<task-notification>/;
 const MAX_NAMED = 10;
 const MAX_SUBAGENTS = 1000;
 
-export interface TurnsPorts extends FolderTurnPorts {
-  redactor(): Redactor;
-  auditOf(event: HookEvent): Audit;
+export interface TurnsPorts extends FolderTurnPorts, LineSources {
   readingOf(event: HookEvent): CallReading | undefined;
 }
 
@@ -93,7 +87,7 @@ export class Turns {
     await turns.recovered;
     const known = turns.find(key);
     const begin = (prompt: string): Session => {
-      const session = turns.begin(key, this.firstLine(event, agent, prompt));
+      const session = turns.begin(key, firstLine(event, agent, prompt, this.ports));
       if (!known) session.turn.agent.calledThrough(call.pid);
       return session;
     };
@@ -114,16 +108,22 @@ export class Turns {
     if (name !== 'PreToolUse' && name !== 'PostToolUse') return undefined;
     const session = known ?? begin('');
     if (event.agent_id === undefined) session.turn.goOn();
-    if (name === 'PostToolUse') await session.stillWriting?.end(event.tool_use_id);
-    if (name === 'PostToolUse') await session.turn.end(event.tool_use_id);
-    if (name === 'PostToolUse' && session.agreed === event.tool_use_id) session.agreed = true;
+    const settings = (session.settings ??= new AgentSettings(agent, turns.workspace, turns.refs));
+    if (name === 'PostToolUse') {
+      await settings.putBack();
+      await session.stillWriting?.end(event.tool_use_id);
+      await session.turn.end(event.tool_use_id);
+      if (!session.turn.isWriting) settings.stop();
+      if (session.agreed === event.tool_use_id) session.agreed = true;
+    }
     return async (given, gates) => {
       const isBefore = name === 'PreToolUse';
       const answer = isBefore ? await this.beforeCall(turns, session, event, given) : given;
-      if (isBefore || gates.length > 0) session.turn.note(this.callLine(event, answer, gates));
+      if (isBefore || gates.length > 0)
+        session.turn.note(callLine(event, answer, gates, this.ports));
       return this.withNotes(answer, {
         additionalContext: noteOfClashes(session),
-        systemMessage: noteOfLostEntries(session, agent, turns.workspace),
+        systemMessage: settings.takeNote(),
       });
     };
   }
@@ -144,7 +144,7 @@ export class Turns {
       (turn.state !== 'open' && name !== 'Stop' && !('tool_name' in event))
     )
       return {};
-    return { turn: turn.log.id, call: 'tool_use_id' in event ? this.nameOfCall(event) : undefined };
+    return { turn: turn.log.id, call: 'tool_use_id' in event ? nameOfCall(event) : undefined };
   }
 
   /** What the call of a PostToolUse has changed, or the turn of a Stop. Undefined if that was not recorded. */
@@ -187,6 +187,7 @@ export class Turns {
     const reach = reachOf(event, () => this.ports.readingOf(event));
     if (!reach) return answer;
     const { decision, reason, ...notes } = await keepFirst(session, event, reach, turns);
+    if (reach.isAnywhere) session.settings?.keepDuring(turn);
     if (decision === undefined) return this.withNotes(answer, notes);
     return mergeAnswers(answer, { decision, reason: reason && this.ports.redact(reason) });
   }
@@ -203,39 +204,6 @@ export class Turns {
       additionalContext: joined(answer.additionalContext, additionalContext),
       systemMessage: joined(answer.systemMessage, systemMessage),
     };
-  }
-
-  private firstLine(event: HookEvent, agent: DialectName, prompt: string): TurnLine {
-    const { session = '' } = this.ports.auditOf(event);
-    return {
-      type: 'begin',
-      agent,
-      session,
-      prompt: this.ports.redactor().redactStart(textOf(prompt), PROMPT_LENGTH),
-    };
-  }
-
-  private callLine(
-    event: ToolEvent,
-    { decision, reason }: HookAnswer,
-    reports: GateReport[],
-  ): TurnLine {
-    const gates = reports.map(({ run, hook, state }) => ({ run, hook, state }));
-    const line = { type: 'call', id: this.nameOfCall(event), gates } as const;
-    if (event.hook_event_name === 'PostToolUse') return line;
-    const redactor = this.ports.redactor();
-    const objects = decision === 'block' || decision === 'ask';
-    return {
-      ...line,
-      at: Date.now(),
-      tool: redactor.redactStart(textOf(event.tool_name), PROMPT_LENGTH),
-      toolInput: mainArgumentOf(this.ports.auditOf(event).toolInput ?? {}),
-      ...(objects && { decision, reason: reason && redactor.redactStart(reason, REASON_LENGTH) }),
-    };
-  }
-
-  private nameOfCall({ tool_use_id }: ToolEvent): string {
-    return textOf(tool_use_id).slice(0, PROMPT_LENGTH);
   }
 
   private keyOf({ context, sessionID }: HookEvent): string {
@@ -263,22 +231,6 @@ async function endPatchLine(session: Session, next: ToolEvent): Promise<void> {
     session.patchLine = { id, caller };
   else if (earlier && earlier.caller === caller && /^(?:Write|Edit)$/.test(tool_name))
     await turn.end(earlier.id);
-}
-
-/** `git clean -x` and `git stash -a` take an agent's settings too, and it then stops calling us. */
-function noteOfLostEntries(
-  session: Session,
-  agent: DialectName,
-  folder: string,
-): string | undefined {
-  const { file, sharedFile = file } = DIALECTS[agent].settings;
-  const isThere = (name: string): boolean => existsSync(join(folder, name));
-  const lost = session.settings?.find((name) => !isThere(name));
-  session.settings = [file, sharedFile].filter(isThere);
-  return (
-    lost &&
-    `${lost} is gone. If it connected this agent, its calls are no longer kept or guarded. Run "agent-hooks install ${agent}".`
-  );
 }
 
 function noteOfClashes({ clashes }: Session): string | undefined {

@@ -17,7 +17,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { hasErrno } from '../../base/codes';
 import { namesIn } from '../../base/file-stats';
 import { shortHash } from '../../base/paths';
-import { hasEnded, processTag } from '../../base/process-tag';
+import { hasEnded, ownTag } from '../../base/process-tag';
 import { unlessThrown } from '../../base/unless-thrown';
 
 const CLAIM = /^claim_(\w+)_([\d.]+)_\w+$/;
@@ -31,7 +31,7 @@ const SILENT_MS = 30_000;
  */
 export class Turn {
   /** Names this turn, in its claim and in its gates' environment. */
-  readonly id = `claim_${processSpace()}_${processTag(process.pid) ?? 0}_${randomBytes(6).toString('hex')}`;
+  readonly id = `claim_${processSpace()}_${ownTag()}_${randomBytes(6).toString('hex')}`;
   private readonly claim: string;
   private stopBeating: (() => void) | undefined;
 

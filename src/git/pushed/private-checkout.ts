@@ -7,7 +7,7 @@ import { CodedError, messageOf } from '../../base/codes';
 import { namesIn } from '../../base/file-stats';
 import { LIMITS } from '../../base/limits';
 import { isInside, realPath } from '../../base/paths';
-import { hasEnded, processTag } from '../../base/process-tag';
+import { hasEnded, ownTag } from '../../base/process-tag';
 import { intoCheckout, type Checkout } from '../../model/runs/checkout';
 import { gitNames, type GitOptions } from '../git';
 import { envForCheckout } from './checkout-env';
@@ -57,7 +57,7 @@ async function newFolder(liveFolder: string): Promise<string> {
       name.startsWith(PREFIX) && hasEnded(name.slice(PREFIX.length).split('-', 1).join());
     for (const name of namesIn(parent).filter(isLeftOver)) await remove(join(parent, name));
   }
-  const name = `${PREFIX}${processTag(process.pid) ?? process.pid}-`;
+  const name = `${PREFIX}${ownTag()}-`;
   const made = await mkdir(liveFolder, { recursive: true, mode: 0o700 })
     .then(() => mkdtemp(join(liveFolder, name)))
     // An agent's sandbox may let us write only to the temporary folder.

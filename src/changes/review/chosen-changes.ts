@@ -1,15 +1,15 @@
 import { resolve } from 'node:path';
-import { CodedError, errorOf } from '../base/codes';
-import { isInside, relativePosix } from '../base/paths';
-import { suggest } from '../base/suggest';
-import type { KnownChanges } from '../model/runs/changes';
-import { ownPath } from './content';
+import { CodedError, errorOf } from '../../base/codes';
+import { isInside, relativePosix } from '../../base/paths';
+import { suggest } from '../../base/suggest';
+import type { KnownChanges } from '../../model/runs/changes';
+import { ownPath } from '../store/content';
 import type { RunReview } from './run-review';
 
 /** What a run or a turn changed, perhaps with the later turns: a file is then listed once for each. */
 export async function knownChanges(review: RunReview, andLater = false): Promise<KnownChanges> {
   const known: KnownChanges = { files: [] };
-  for (const each of [review, ...(andLater ? review.later : [])]) {
+  for (const each of review.withLater(andLater)) {
     const changes = await each.changes();
     if ('unavailable' in changes) throw errorOf(changes.unavailable);
     known.files = known.files.concat(changes.files);

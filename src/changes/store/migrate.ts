@@ -1,8 +1,8 @@
 // Brings what version 0.2 kept into the store. Each step can be killed and done again.
 import { existsSync, readFileSync, renameSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn, textOfFile } from '../base/file-stats';
-import { parseJson } from '../base/json';
+import { namesIn, textOfFile } from '../../base/file-stats';
+import { parseJson } from '../../base/json';
 import type { Sighting } from './content';
 import { makeFolder } from './private-files';
 import type { Store } from './store';

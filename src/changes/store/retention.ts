@@ -1,19 +1,18 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { COARSEST_CLOCK_MS, namesIn, statOf } from '../base/file-stats';
-import { pacer } from '../base/pace';
-import { CHANGES_FOLDER } from '../base/state-folder';
-import { unlessThrown } from '../base/unless-thrown';
+import { COARSEST_CLOCK_MS, namesIn, statOf } from '../../base/file-stats';
+import { pacer } from '../../base/pace';
+import { CHANGES_FOLDER } from '../../base/state-folder';
+import { unlessThrown } from '../../base/unless-thrown';
 import type { Found } from './content';
 import { RunFolder, versionsOf } from './kept-run';
-import { KEPT } from './limits';
+import { DAY_MS, KEPT } from './limits';
 import { remove } from './private-files';
-import { Recording } from './recording/recording';
-import { cachedVersions } from './snapshot/cache';
+import { Recording } from '../recording/recording';
+import { cachedVersions } from '../snapshot/cache';
 import { Store } from './store';
-import { TurnLog } from './turns/turn-log';
+import { TurnLog } from '../turns/turn-log';
 
-const DAY_MS = 86_400_000;
 /** A version that was used this recently may be about to be named. */
 const IN_USE_MS = 10 * 60_000;
 

@@ -1,7 +1,7 @@
 // On a disk that ignores letter case, a file that was renamed from `a` to `A` is still found as `a`.
 import { basename, dirname } from 'node:path';
-import { statOf } from '../base/file-stats';
-import { speller } from '../git/aside/spelling';
+import { statOf } from '../../base/file-stats';
+import { speller } from '../../git/aside/spelling';
 
 /** Those of the paths that another of them spells in other letter case. */
 export function twinsAmong(paths: Iterable<string>): Set<string> {

@@ -1,5 +1,5 @@
 import * as fs from 'node:fs';
-import { hasErrno } from '../base/codes';
+import { hasErrno } from '../../base/codes';
 
 export function makeFolder(path: string): void {
   fs.mkdirSync(path, { recursive: true, mode: 0o700 });

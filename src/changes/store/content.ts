@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { statOf } from '../base/file-stats';
-import { realPath, shortHash } from '../base/paths';
+import { statOf } from '../../base/file-stats';
+import { realPath, shortHash } from '../../base/paths';
 
 /** A content in the store. Null stands for no file. */
 export type Version = { hash: string; mode: number } | null;

@@ -2,16 +2,16 @@
 // engine with an editor has a folder in the store, into which the other processes put their news.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import type { Disposable } from '../base/emitter';
-import { namesIn } from '../base/file-stats';
-import { watchFolder } from '../base/folder-watcher';
-import { hasEnded, processTag } from '../base/process-tag';
-import { unlessThrown } from '../base/unless-thrown';
-import type { Sighting } from './content';
-import { isOvertaken } from './merging/reconcile';
-import { makeFolder, readJson, remove, writePrivate } from './private-files';
-import type { Story } from './recording/story';
-import type { Store } from './store';
+import type { Disposable } from '../../base/emitter';
+import { namesIn } from '../../base/file-stats';
+import { watchFolder } from '../../base/folder-watcher';
+import { hasEnded, ownTag } from '../../base/process-tag';
+import { unlessThrown } from '../../base/unless-thrown';
+import type { Sighting } from '../store/content';
+import { isOvertaken } from '../merging/reconcile';
+import { makeFolder, readJson, remove, writePrivate } from '../store/private-files';
+import type { Story } from './story';
+import type { Store } from '../store/store';
 
 /** The versions that a file has had since the editor last saved it, oldest first. */
 export interface Rewrite {
@@ -62,7 +62,7 @@ export function listenAsEditor(
   heard: (news: News) => void,
 ): Disposable & { read(): void } {
   livingEditors(store);
-  const folder = join(store.editors, processTag(process.pid) ?? String(process.pid));
+  const folder = join(store.editors, ownTag());
   const read = (): void => {
     const names = namesIn(folder).filter((name) => name.endsWith('.json'));
     for (const path of names.sort().map((name) => join(folder, name))) {

@@ -1,13 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf } from '../base/codes';
-import { PUT_BACK_MS } from '../model/contracts/host-engine';
-import type { Secrets } from '../model/hooks/hook';
-import type { FileTraces } from '../model/runs/live-run';
-import { fileTracesOf } from './file-traces';
-import { RunFolder } from './kept-run';
-import { concludeOrphans } from './recording/conclude';
-import { BEAT_MS, Recording } from './recording/recording';
-import { Store } from './store';
+import { messageOf } from '../../base/codes';
+import { PUT_BACK_MS } from '../../model/contracts/host-engine';
+import type { Secrets } from '../../model/hooks/hook';
+import type { FileTraces } from '../../model/runs/live-run';
+import { fileTracesOf } from '../review/file-traces';
+import { RunFolder } from '../store/kept-run';
+import { concludeOrphans } from './conclude';
+import { BEAT_MS, Recording } from './recording';
+import { Store } from '../store/store';
 
 /** Tells at once whether `leftoversOf` has anything to find. */
 export function hasLeftovers(stateRoot: string, workspace: string, id: string): boolean {

@@ -1,12 +1,12 @@
 import { createHash, randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { CodedError, messageOf } from '../base/codes';
-import { readContent, type Content } from '../base/file-content';
-import { nativePath } from '../base/file-names';
-import { statOf } from '../base/file-stats';
-import { CHANGES_FOLDER, TURNS_FOLDER, workspaceStateFolder } from '../base/state-folder';
-import { unlessThrown } from '../base/unless-thrown';
+import { CodedError, messageOf } from '../../base/codes';
+import { readContent, type Content } from '../../base/file-content';
+import { nativePath } from '../../base/file-names';
+import { statOf } from '../../base/file-stats';
+import { CHANGES_FOLDER, TURNS_FOLDER, workspaceStateFolder } from '../../base/state-folder';
+import { unlessThrown } from '../../base/unless-thrown';
 import type { Found, Version } from './content';
 import { KEPT, MB } from './limits';
 import { makeFolder, remove, writePrivate } from './private-files';

@@ -2,9 +2,9 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isLink } from '../base/file-content';
-import { nativePath } from '../base/file-names';
-import { statOf } from '../base/file-stats';
+import { isLink } from '../../base/file-content';
+import { nativePath } from '../../base/file-names';
+import { statOf } from '../../base/file-stats';
 import { isBehindLink, type Version } from './content';
 import type { Store } from './store';
 

@@ -1,6 +1,6 @@
-import { messageOf } from '../base/codes';
-import { readContent } from '../base/file-content';
-import { changedAt } from '../base/file-stats';
+import { messageOf } from '../../base/codes';
+import { readContent } from '../../base/file-content';
+import { changedAt } from '../../base/file-stats';
 import { isBehindLink, sightingOf, stampOf, statOfFile, type Found } from './content';
 import type { Stats } from 'node:fs';
 import { KEPT } from './limits';

@@ -2,8 +2,8 @@
 // appends to the same files, a line at a time, and a recording reads from its own start.
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { namesIn, statOf } from '../base/file-stats';
-import { parseJson } from '../base/json';
+import { namesIn, statOf } from '../../base/file-stats';
+import { parseJson } from '../../base/json';
 import type { Sighting } from './content';
 import { makeFolder } from './private-files';
 

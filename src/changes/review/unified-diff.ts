@@ -1,7 +1,7 @@
 import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
-import { isExecutable, isLink, type Content } from '../base/file-content';
-import { encodeNames } from '../base/file-names';
-import { decodeLoosely } from '../base/text';
+import { isExecutable, isLink, type Content } from '../../base/file-content';
+import { encodeNames } from '../../base/file-names';
+import { decodeLoosely } from '../../base/text';
 
 const COMPARE_MS = 2000;
 

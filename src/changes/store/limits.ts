@@ -1,5 +1,6 @@
 export const MB = 1024 * 1024;
 export const GB = 1024 * MB;
+export const DAY_MS = 86_400_000;
 
 /** docs/undo.md states them. */
 export const KEPT = {

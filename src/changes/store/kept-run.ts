@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CodedError } from '../base/codes';
-import { statOf } from '../base/file-stats';
-import type { Secrets } from '../model/hooks/hook';
-import type { Version } from './content';
+import { CodedError } from '../../base/codes';
+import { statOf } from '../../base/file-stats';
+import type { Secrets } from '../../model/hooks/hook';
+import { ownPath, type Version } from './content';
 import { migrateRun } from './migrate';
 import { makeFolder, readJson, writePrivate } from './private-files';
 import type { Store } from './store';
@@ -96,6 +96,13 @@ export class RunFolder {
     makeFolder(this.path);
     writePrivate(join(this.path, CHANGES_FILE), JSON.stringify({ ...kept, v: FORMAT_VERSION }));
   }
+}
+
+/** Those at these paths, however they are spelled. Without paths, all of them. */
+export function filesAt(files: KeptFile[], paths: string[] | undefined): KeptFile[] {
+  if (!paths) return files;
+  const wanted = new Set(paths.flatMap((path) => [path, ownPath(path)]));
+  return files.filter(({ path }) => wanted.has(path));
 }
 
 export function versionsOf({ files }: Pick<KeptRun, 'files'>): NonNullable<Version>[] {

@@ -1,7 +1,7 @@
 // A run that moves text makes two changes. Undoing only the one that added it would lose the text.
-import type { Version } from './content';
-import type { Edit } from './kept-run';
-import type { Store } from './store';
+import type { Version } from '../store/content';
+import type { Edit } from '../store/kept-run';
+import type { Store } from '../store/store';
 
 /** The lines that `from` has and `to` lacks, leaving out those that say nothing, such as a lone brace. */
 export function linesLost(store: Store, from: Version, to: Version): string[] {
