@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import { CodedError, messageOf } from '../../src/base/codes';
 import { LIMITS } from '../../src/base/limits';
 import { decodeText } from '../../src/base/text';
-import { relativePosix } from '../../src/base/paths';
 import { isPromptVariable, parseTemplate, type PromptVariable } from '../../src/config/variables';
 import { commitDiff, stagedDiff, workingDiff } from '../../src/git/diff';
 import { GitOutputTooLarge } from '../../src/git/git';
@@ -15,6 +14,7 @@ import { readText } from '../read-text';
 import { StepFailure } from '../step';
 import type { Variables } from '../variables';
 import type { ActionRun } from './action-run';
+import { diagnosticsOf } from './diagnostics';
 
 const TOO_LARGE = 'is too large to send: a prompt is limited to 1 MB';
 
@@ -102,16 +102,4 @@ async function diffOf({ event, signal }: PromptSources): Promise<string> {
     if (error instanceof GitOutputTooLarge) return `[The diff ${TOO_LARGE}]`;
     throw new StepFailure(`\${diff} is not available. ${messageOf(error)}`, { code: 'GIT_FAILED' });
   }
-}
-
-async function diagnosticsOf({ event, editor }: PromptSources): Promise<string> {
-  const folder = event.context.workspaceFolder;
-  const found = await editor.problems(folder, event.files);
-  if (!found) return '[Diagnostics are not available outside the editor]';
-  const lines = found.problems.map(({ file, line, column, severity, message, source }) => {
-    const place = `${relativePosix(folder, file)}:${line}:${column}`;
-    return `${place}: ${severity}: ${message}${source ? ` (${source})` : ''}`;
-  });
-  if (found.total > lines.length) lines.push(`[${found.total - lines.length} more are left out]`);
-  return lines.join('\n') || '[No errors or warnings]';
 }
