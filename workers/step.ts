@@ -32,6 +32,11 @@ export interface PromptRun extends StepRun {
   /** Just before the prompt was rendered. */
   startedAt: number;
   preview: Preview;
+  /**
+   * A JSON Schema for the answer. A runner with structured output asks for it, and gives the answer as
+   * JSON text. No runner guarantees it, so the prompt must ask too, and the answer must be checked.
+   */
+  schema?: object;
 }
 
 /** For code that may change any file without saying which. */

@@ -31,6 +31,8 @@ export type ChatMessage =
 export interface ChatRequest {
   messages: ChatMessage[];
   tools: ToolSpec[];
+  /** A JSON Schema for the final answer, for a model that can be held to one. */
+  schema?: object;
 }
 
 /** The most characters of one reply, its tool calls included. */

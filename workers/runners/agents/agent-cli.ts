@@ -38,6 +38,8 @@ export interface AgentCli {
   flagsIfUntrusted?(options: ProcessOptions): Promise<string[] | undefined>;
   whySkips?(program: AgentProgram): Promise<Skipping | undefined>;
   read(event: unknown, transcript: Transcript): void;
+  /** Set if a flag gives it a JSON Schema for its answer, as text or as the path of a file. */
+  schemaFlag?: { name: string; takes: 'text' | 'file' };
   /** Set if its events do not say what it used, and a flag has it write that to a JSON file. */
   usageFile?: { flag: string; read(report: unknown): ReportedUsage | undefined };
   /** The refused tools that it names on stderr alone. */

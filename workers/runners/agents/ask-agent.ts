@@ -16,6 +16,7 @@ import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { RunGuards } from './run-guards';
+import { withSchema } from './schema-flag';
 import { Turn, type EndedTurn } from './turn';
 import { withUsageFile } from './usage-file';
 
@@ -62,7 +63,9 @@ export async function askAgent(runner: AgentRunner, prompt: string, run: PromptR
     return { turn, exit };
   };
   const { turn, exit } = await guards.during(address, () =>
-    withUsageFile(cli, extra, meter, takeTurn),
+    withSchema(cli, extra, run.schema, (asked) =>
+      withUsageFile(cli, extra, meter, (flags) => takeTurn([...asked, ...flags])),
+    ),
   );
   if (guards.breach) throw unguarded(runner.type, guards.breach);
   for (const tool of cli.refusedIn?.(turn.errors.text()) ?? []) turn.refusedTools.add(tool);

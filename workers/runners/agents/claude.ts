@@ -1,4 +1,4 @@
-import { at, listAt, textAt } from '../../../src/base/json';
+import { at, isObject, listAt, textAt } from '../../../src/base/json';
 import { sumUsage, type ReportedUsage } from '../../../src/model/runs/usage';
 import type { AgentCli, Transcript } from './agent-cli';
 import { isTrustedByClaude } from './claude-trust';
@@ -19,6 +19,7 @@ export const claude: AgentCli = {
     ...ACCESS[access],
     ...extra,
   ],
+  schemaFlag: { name: '--json-schema', takes: 'text' },
   // It would attach each file that the prompt names after an `@`, and no hook would see that.
   env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' },
   flagsIfUntrusted: async ({ cwd, env }) =>
@@ -90,7 +91,8 @@ function readResult(event: unknown, transcript: Transcript): void {
   }
   const text = textAt(event, 'result');
   if (!at(event, 'is_error')) {
-    transcript.answer = text;
+    const structured = at(event, 'structured_output');
+    transcript.answer = isObject(structured) ? JSON.stringify(structured) : text;
   } else if (at(event, 'api_error') === 'no_credential' || at(event, 'api_error_status') === 401) {
     transcript.loginFailed(text ?? '');
   } else {

@@ -6,6 +6,7 @@ const SANDBOX = { read: 'read-only', edit: 'workspace-write' };
 
 export const codex: AgentCli = {
   arguments: (access, extra) => ['exec', '--json', '--sandbox', SANDBOX[access], ...extra, '-'],
+  schemaFlag: { name: '--output-schema', takes: 'file' },
   whySkips: whyCodexSkips,
   // An `error` event or item can be a mere warning. Only a failed turn counts.
   read(event, transcript) {

@@ -5,7 +5,7 @@ const TICK_MS = 10;
 const HEAD_START_MS = 25;
 /** The agents' own tools that change no file. */
 const HARMLESS = new Set([
-  ...['Read', 'Glob', 'Grep', 'LS', 'WebFetch', 'WebSearch', 'TodoWrite'],
+  ...['Read', 'Glob', 'Grep', 'LS', 'WebFetch', 'WebSearch', 'TodoWrite', 'StructuredOutput'],
   ...['read_file', 'read_many_files', 'list_directory', 'glob', 'grep_search', 'web_fetch'],
   ...['google_web_search', 'write_todos', 'view', 'grep', 'rg', 'report_intent'],
 ]);

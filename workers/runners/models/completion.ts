@@ -27,7 +27,7 @@ export interface Completion extends ChatReply {
 
 export function requestBody(
   model: string,
-  { messages, tools }: ChatRequest,
+  { messages, tools, schema }: ChatRequest,
   asksForUsage: boolean,
 ): object {
   const functions = tools.map(({ inputSchema: parameters, ...tool }) => ({
@@ -40,6 +40,12 @@ export function requestBody(
     ...(asksForUsage && { stream_options: { include_usage: true } }),
     messages: messages.flatMap(toWire),
     ...(tools.length > 0 && { tools: functions }),
+    ...(schema && {
+      response_format: {
+        type: 'json_schema',
+        json_schema: { name: 'answer', strict: true, schema },
+      },
+    }),
   };
 }
 

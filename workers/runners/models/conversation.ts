@@ -25,7 +25,7 @@ export async function converse(
   if (hasTools) messages.unshift({ role: 'instructions', text: INSTRUCTIONS });
 
   for (let step = 1; ; step++) {
-    const reply = await model({ messages, tools });
+    const reply = await model({ messages, tools, schema: run.schema });
     if (reply.calls.length === 0 || !hasTools) {
       finish(reply.text, files, run);
       return;

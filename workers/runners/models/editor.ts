@@ -8,8 +8,8 @@ export function editorModel(
   { model }: EditorRunner,
   { engine, redactor, preview }: PromptRun,
 ): Model {
-  return async (request) => {
-    const result = await engine.call('chat', { ...request, model });
+  return async ({ messages, tools }) => {
+    const result = await engine.call('chat', { messages, tools, model });
     if (!('code' in result)) {
       preview.sayWhole(result.text);
       return result;

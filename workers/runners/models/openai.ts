@@ -49,10 +49,11 @@ export function openAiModel(runner: OpenAiRunner, run: PromptRun): Model {
     // Many local models take no tools, and a prompt that only reads can do without them.
     if (request.tools.length > 0 && run.access === 'read' && lacksTools(said)) {
       return ask(
-        { messages: request.messages.filter(({ role }) => role === 'user'), tools: [] },
+        { ...request, messages: request.messages.filter(({ role }) => role === 'user'), tools: [] },
         waits,
       );
     }
+    if (request.schema && status === 400) return ask({ ...request, schema: undefined }, waits);
     if (status === 401 || status === 403) throw endpoint.loginFailure(said);
     const isPassing = status >= 500 || [408, 409, 429].includes(status);
     const message = `${endpoint.origin} answered ${said.replace(/\.$/, '')}. ${remedyFor(status, said, run)}`;
