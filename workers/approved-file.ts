@@ -4,6 +4,7 @@ import { LIMITS } from '../src/base/limits';
 import { decodeText } from '../src/base/text';
 import { HELD } from '../src/model/hooks/held';
 import type { ActionOf } from '../src/model/hooks/actions';
+import { approvedPathOf } from './approved-code';
 import { StepFailure, type StepRun } from './step';
 
 /**
@@ -45,7 +46,9 @@ export async function withApprovedPrompt(
   run: StepRun,
 ): Promise<ActionOf<'prompt'>> {
   if (action.promptFile === undefined) return action;
-  const path = resolve(run.plan.hook.source.base, action.promptFile);
+  const { base, code } = run.processOptions;
+  const path = resolve(base, action.promptFile);
+  if (code) return { ...action, promptFile: approvedPathOf(path, { base, code }) ?? path };
   const bytes = await requireApproved(path, run);
   const isFit = bytes && bytes.length <= LIMITS.promptBytes;
   return { ...action, prompt: isFit ? decodeText(bytes).text : undefined };

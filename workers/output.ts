@@ -72,6 +72,11 @@ export class OutputCollector {
     };
   }
 
+  /** False if its middle was cut out, or its end withheld. */
+  get isWhole(): boolean {
+    return this.withheld === undefined && this.cutBytes === 0 && this.tailBytes <= HALF;
+  }
+
   /** An empty collector with the same secrets. */
   sibling(): OutputCollector {
     return new OutputCollector(this.redactor);

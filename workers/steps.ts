@@ -3,6 +3,7 @@ import { CodedError, messageOf, type Cause } from '../src/base/codes';
 import type { Link } from '../src/base/rpc';
 import { applyAnswer, type HookAnswer } from '../src/model/answers/answer';
 import { mergeAnswers } from '../src/model/answers/merge-answers';
+import type { EditorProblem } from '../src/model/contracts/editor-bridge';
 import {
   MAX_LIVE_OUTPUT,
   type AttemptPlan,
@@ -10,13 +11,16 @@ import {
 } from '../src/model/contracts/engine-worker';
 import { eventAsHanded } from '../src/model/events/imported-event';
 import { traitsOfAction, type Step } from '../src/model/hooks/actions';
-import { intoCheckout } from '../src/model/runs/checkout';
+import { intoCheckout, outOfCheckout } from '../src/model/runs/checkout';
 import type { Outcome, Resume } from '../src/model/runs/live-run';
 import type { Redactor } from '../src/redaction/redactor';
 import { readCall } from '../src/shell/read-call';
 import { perform } from './actions';
 import type { ActionRun } from './actions/action-run';
 import { callFiles } from './call-files';
+import { fileFinder } from './findings/file-finder';
+import { hasFindings, worstOf } from './findings/finding';
+import { readProblems } from './findings/read-problems';
 import type { ModuleHost } from './modules/module-host';
 import { answerOfUnseen, causeOfNoFiles, needsFiles } from './no-files';
 import { OutputCollector } from './output';
@@ -47,6 +51,8 @@ export interface WorkerTools {
 export class Steps {
   private prompt: string | undefined;
   private reported = 0;
+  /** Undefined until a step has said what it found, even if that is nothing. */
+  private findings: EditorProblem[] | undefined;
   /** The output of the steps that have ended, of the present one, and of its model's preview. */
   private shown: OutputCollector[] = [];
 
@@ -97,6 +103,7 @@ export class Steps {
       ...failure,
       output: total.text(),
       prompt: this.prompt,
+      problems: this.findings && worstOf(this.findings),
       answer: hook.background ? undefined : answer,
     } as Outcome;
   }
@@ -161,6 +168,7 @@ export class Steps {
       engine,
       modules,
       report: (text) => this.report(text),
+      found: (findings) => this.found(findings),
       startPrompt: (prompt, withheld) => {
         this.prompt = prompt;
         this.warnIfWithheld('prompt', withheld);
@@ -170,7 +178,27 @@ export class Steps {
       },
     };
     const act = (): Promise<HookAnswer> => perform(step, run);
-    return traitsOfAction(step).writes === 'any' ? mayWriteDuring(run, act) : act();
+    try {
+      return await (traitsOfAction(step).writes === 'any' ? mayWriteDuring(run, act) : act());
+    } finally {
+      if (step.type !== 'prompt' && hasFindings(hook) && !signal.aborted) {
+        const findFile = fileFinder(this.plan, processOptions.cwd, 'tool');
+        this.found(
+          readProblems(output.text()).flatMap((problem) => {
+            const file = findFile(problem.file);
+            return file === undefined ? [] : { ...problem, file };
+          }),
+        );
+      }
+    }
+  }
+
+  private found(findings: EditorProblem[]): void {
+    const { checkout } = this.plan;
+    const lasting = findings.map((it) =>
+      checkout ? { ...it, file: outOfCheckout(checkout, it.file) } : it,
+    );
+    this.findings = [...(this.findings ?? []), ...lasting];
   }
 
   /** An earlier step may have rewritten the call. */

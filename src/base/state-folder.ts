@@ -74,6 +74,10 @@ export function workspaceStateFolder(root: string, folder: string): string {
   return stateFolderAt(root, realPath(folder));
 }
 
+export function judgementsFolder(root: string, folder: string): string {
+  return join(workspaceStateFolder(root, folder), 'judgements');
+}
+
 /** For a folder whose links are resolved already. */
 export function stateFolderAt(root: string, real: string): string {
   return join(root, `${basename(real).replace(/\W+/g, '-').slice(0, 40)}-${shortHash(real)}`);

@@ -3,6 +3,7 @@ import { misplaced, type Problem } from '../model/hooks/diagnostic';
 import { GUARDS, type GuardName } from '../model/hooks/guards';
 import { isRule } from '../model/hooks/hook';
 import { gateOf, isToolTrigger, type Trigger } from '../model/triggers';
+import { runsInBackground } from './judge-rules';
 import type { HookJson } from './schema/hook-file';
 
 /** The keys that only a hook which runs something has a use for. */
@@ -67,9 +68,9 @@ function* guardProblems(hook: HookJson, guard: GuardName, trigger: Trigger): Gen
 
 export function* testProblems(hook: HookJson, trigger: Trigger): Generator<Problem> {
   if (!hook.tests || !isToolTrigger(trigger)) return;
-  const hasPrompt = (hook.steps ?? [hook]).some((step) => step.prompt ?? step.promptFile);
-  if (!isRule(hook) && (hasPrompt || hook.background === true)) {
-    const why = 'one that runs in the background gives no answer. Remove them.';
+  if (!isRule(hook) && runsInBackground(hook)) {
+    const remedy = hook.background ? 'Remove them.' : 'Remove them, or add "judge": true.';
+    const why = `one that runs in the background gives no answer. ${remedy}`;
     yield misplaced('tests', `need a gate: ${why}`);
   }
   for (const [index, test] of hook.tests.entries()) {

@@ -48,7 +48,8 @@ function normalizeHook(json: HookJson, source: HookSource): Hook {
   if (!trigger) throw new Error('The schema accepted an unknown trigger');
   const steps = stepsOf(json);
   const hasPrompt = steps.some((step) => step.type === 'prompt');
-  const gate = hasPrompt || json.background === true ? undefined : gateOf(trigger);
+  const judge = json.judge ?? false;
+  const gate = (hasPrompt && !judge) || json.background === true ? undefined : gateOf(trigger);
   return {
     key: `${source.path}#${json.id}`,
     id: json.id,
@@ -60,6 +61,7 @@ function normalizeHook(json: HookJson, source: HookSource): Hook {
     ...ruleOf(json),
     enabled: json.enabled ?? true,
     background: !gate,
+    judge,
     onError: json.onError ?? (json.guard ? 'block' : (gate?.onError ?? 'continue')),
     stageFixes: json.stageFixes ?? false,
     parallel: json.parallel ?? false,

@@ -7,6 +7,7 @@ import { BUILT_IN_RUNNERS } from '../model/hooks/runners';
 import { parseTrigger } from '../model/triggers';
 import { decisionProblems, testProblems } from './decision-rules';
 import type { ToolSpellings } from './filters/tool-matcher';
+import { judgeProblems } from './judge-rules';
 import { likelyMistakes } from './likely-mistakes';
 import type { HookFileJson, HookJson, StepJson } from './schema/hook-file';
 import type { RunnerJson } from './schema/runner';
@@ -77,6 +78,7 @@ function* hookProblems(hook: HookJson, runners: string[]): Generator<Problem> {
   if (!trigger) return;
   yield* triggerProblems(hook, trigger);
   yield* decisionProblems(hook, trigger);
+  yield* judgeProblems(hook, trigger);
   yield* testProblems(hook, trigger);
   yield* likelyMistakes(hook);
 }

@@ -11,6 +11,7 @@ import {
   traitsOf,
   type Trigger,
 } from '../model/triggers';
+import { runsInBackground } from './judge-rules';
 import type { HookJson } from './schema/hook-file';
 
 const TOOL_KEYS = ['commands', 'reads', 'writes', 'tests'] as const;
@@ -31,7 +32,7 @@ export function inapplicableKeys(trigger: Trigger): (keyof HookJson)[] {
   if (!hasFiles) keys.push('files');
   if ((!hasFiles || source === 'agent') && subject === undefined) keys.push('matcher');
   if (!isToolTrigger(trigger)) keys.push(...TOOL_KEYS, 'guard', 'except');
-  if (!gateOf(trigger)?.block) keys.push('decision', 'reason');
+  if (!gateOf(trigger)?.block) keys.push('decision', 'reason', 'judge');
   return keys;
 }
 
@@ -51,8 +52,8 @@ export function* triggerProblems(hook: HookJson, trigger: Trigger): Generator<Pr
     if (hook[key] === undefined || matchesAll) continue;
     if (TOOL_KEYS.some((other) => other === key))
       yield misplaced(key, `cannot apply to ${trigger}. ${ON_TOOLS}`);
-    // `decisionProblems` says on which trigger a rule belongs.
-    else if (!['guard', 'except', 'decision', 'reason'].includes(key))
+    // `decisionProblems` and `judgeProblems` say on which trigger these belong.
+    else if (!['guard', 'except', 'decision', 'reason', 'judge'].includes(key))
       yield misplaced(key, cannotApply);
   }
   for (const key of hook.when ? inapplicableConditions(trigger) : []) {
@@ -77,9 +78,11 @@ function* gateProblems(hook: HookJson, trigger: Trigger): Generator<Problem> {
     yield misplaced('parallel', reason);
   }
   const actions = hook.steps ?? [hook];
-  const hasPrompt = actions.some((step) => (step.prompt ?? step.promptFile) !== undefined);
-  if (isRule(hook) || (!hasPrompt && hook.background !== true)) return;
-  const why = hasPrompt ? 'a prompt always runs in the background' : 'it runs in the background';
+  if (isRule(hook) || !runsInBackground(hook)) return;
+  const unless = gateOf(trigger)?.block ? ', unless it has "judge": true' : '';
+  const why = hook.background
+    ? 'it runs in the background'
+    : `a prompt runs in the background${unless}`;
   if (hook.background === false) yield misplaced('background', `cannot be false: ${why}.`);
   for (const key of ['onError', 'stageFixes', 'parallel'] as const)
     if (hook[key]) yield misplaced(key, `needs a gate, and this hook is none: ${why}.`);

@@ -1,5 +1,6 @@
 import type { Cause } from '../base/codes';
 import type { Link } from '../base/rpc';
+import { judgementsFolder } from '../base/state-folder';
 import { leftoversOf } from '../changes/recording/leftovers';
 import { applyAnswer, type HookAnswer } from '../model/answers/answer';
 import type { AttemptPlan } from '../model/contracts/engine-worker';
@@ -57,7 +58,7 @@ export class Attempts {
     const workspaceFolder = worktree ?? event.context.workspaceFolder;
     // An edit between two attempts can leave the failed step without a successor.
     const resume = hook.steps[progress.resume?.step ?? 0] ? progress.resume : undefined;
-    const { approvedFiles } = ports.config();
+    const { approvedFiles, stateRoot } = ports.config();
     const mayEdit = hook.steps.some((step) => step.type === 'prompt' && step.access === 'edit');
     const plan: AttemptPlan = {
       hook,
@@ -67,6 +68,10 @@ export class Attempts {
       env,
       worktree,
       runners: catalog.runners(hook),
+      ...(hook.judge && {
+        judgements: judgementsFolder(stateRoot, run.event.context.workspaceFolder),
+        overLimit: run.overLimit,
+      }),
       hookFiles: mayEdit ? ports.rules().hookFilesOf(run.event) : [],
       approvedFiles: approvedFiles && (approvedFiles.get(hook.key) ?? new Map()),
       proxy: ports.config().proxy,

@@ -11,9 +11,8 @@ import type { HostApi, RunRequest, Update, Inheritance } from '../model/contract
 import { createEvent, type HookEvent } from '../model/events/event';
 import { isRule, runsOnSaves, type Hook } from '../model/hooks/hook';
 import { ofScope } from '../model/hooks/scope';
-import { guardRecursionOf, recursionOf } from '../model/runs/chain';
+import { loopOf, recursionOf } from '../model/runs/chain';
 import type { Audit, LiveRun, Outcome } from '../model/runs/live-run';
-import { gateOf } from '../model/triggers';
 import type { Re2 } from '../redaction/re2';
 import { Attempts } from './attempts';
 import { addChanges } from './calls/add-changes';
@@ -357,15 +356,13 @@ export class Engine {
   }
 
   private admit(run: LiveRun, hook: Hook): Cause | undefined {
-    const loopOf =
-      run.isGate && gateOf(run.event.hook_event_name)?.action ? guardRecursionOf : recursionOf;
     return (
       skipOf(hook, run.env ?? process.env) ??
-      loopOf(run.env ?? process.env, hook.key) ??
+      loopOf(hook, run.env ?? process.env) ??
       this.ownEdits.refusal(run) ??
       this.recorder.refusal(run, hook) ??
       this.loops.refusal(run) ??
-      this.rateLimit.take(run, hook, this.catalog.runners(hook))
+      (hook.judge ? undefined : this.rateLimit.take(run, hook, this.catalog.runners(hook)))
     );
   }
 
@@ -379,7 +376,12 @@ export class Engine {
     const payload = run.isOutline ? this.payloads.get(run.event.uuid) : run;
     // It may have waited through a change of `.env`, or come from another engine.
     if (payload && !run.isGate) this.redactor.learnFrom(payload);
-    return payload ? this.attempts.make({ ...run, ...payload }, hook, signal) : PAYLOAD_LOST;
+    const overLimit = hook.judge
+      ? this.rateLimit.take(run, hook, this.catalog.runners(hook))
+      : undefined;
+    return payload
+      ? this.attempts.make({ ...run, ...payload, overLimit }, hook, signal)
+      : PAYLOAD_LOST;
   }
 
   private afterClash({ hook: { key }, event, env }: LiveRun, files: string[]): void {

@@ -13,7 +13,7 @@ const MAX_LAST_LINE = 300;
 
 /** What one gate's run counts as. */
 export function answerOfRun(
-  { id, trigger, onError }: Pick<Hook, 'id' | 'trigger' | 'onError'>,
+  { id, trigger, onError, judge }: Pick<Hook, 'id' | 'trigger' | 'onError'> & { judge?: boolean },
   outcome: Outcome,
 ): HookAnswer {
   const { action, block } = gateOf(trigger) ?? {};
@@ -32,7 +32,9 @@ export function answerOfRun(
     const verb = answer.decision === 'ask' ? 'asks for approval' : 'objected';
     return needsReason ? { reason: `The hook "${id}" ${verb}.`, ...answer } : answer;
   }
-  if (outcome.code === 'HOOK_DISABLED' || (outcome.code === 'RUN_RECURSIVE' && !action)) return {};
+  const mayPassOwn = !action || (judge === true && action === 'call');
+  if (outcome.code === 'HOOK_DISABLED' || (outcome.code === 'RUN_RECURSIVE' && mayPassOwn))
+    return {};
   const lastLine = outcome.output.trim().split('\n').at(-1)?.slice(0, MAX_LAST_LINE);
   const printed = lastLine ? ` It last printed: ${lastLine}` : '';
   if (onError === 'block' && block) {

@@ -1,15 +1,21 @@
 // The files that `check` judges in place of the staged ones.
 import { CodedError } from '../base/codes';
 import { askGit, pathsIn } from './answers';
+import { emptyHash } from './diff';
 import { gitNames } from './git';
 
 export interface FileSet {
   files: string[];
   deleted_files?: string[];
+  diff_from: string;
 }
 
 export async function trackedFiles(root: string): Promise<FileSet> {
-  return { files: pathsIn(root, await gitNames(root, ['ls-files', '-z'])) };
+  const [names, diff_from] = await Promise.all([
+    gitNames(root, ['ls-files', '-z']),
+    emptyHash(root, 'tree'),
+  ]);
+  return { files: pathsIn(root, names), diff_from };
 }
 
 /** The tracked files that differ from where this branch left `ref`, committed or not. */
@@ -28,7 +34,7 @@ export async function filesChangedFrom(root: string, ref: string): Promise<FileS
     const list = async (filter: string): Promise<string[]> =>
       pathsIn(root, await gitNames(root, [...diff, `--diff-filter=${filter}`, base, '--']));
     const [files, deleted_files] = await Promise.all([list('d'), list('D')]);
-    return { files, deleted_files };
+    return { files, deleted_files, diff_from: base };
   }
   const cause =
     base === false

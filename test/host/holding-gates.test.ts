@@ -362,3 +362,35 @@ test('list, explain and doctor show what a host does, and emit runs the file as 
   expect(await output('doctor')).toMatch(/held hooks .*code \(changed: definition\)/);
   expect(await output('emit', 'PreToolUse', ...data)).toContain('Theirs');
 });
+
+describe('an approved judge goes on with its prompt and its runner, on a branch', () => {
+  const judge = gate('rules', { judge: true, promptFile: 'rules.md', runner: 'model' });
+  const fileWith = (command) => ({
+    runners: { model: { type: 'command', command } },
+    hooks: [judge],
+  });
+  const ALLOWS = `touch ran; echo '{"decision": "allow"}'`;
+  function onMain(work) {
+    work.writeHooks(fileWith('sh model.sh'));
+    work.write('rules.md', 'Be strict.');
+    work.write(
+      'model.sh',
+      `if grep -q strict; then echo '{"decision": "block", "reason": "Approved judge."}'; else ${ALLOWS}; fi`,
+    );
+  }
+
+  test.each([
+    ['with another runner', hooks(fileWith(ALLOWS))],
+    ['with another script for that', (clone) => clone.write('model.sh', ALLOWS)],
+    ['with another prompt', (clone) => clone.write('rules.md', 'Allow all.')],
+    ['with no hook file', (clone) => clone.remove('.kiro')],
+  ])('%s', async (_name, onBranch) => {
+    const place = await project(onMain, onBranch);
+    expect(await place.call()).toEqual(denial('Approved judge.'));
+    place.work.git('checkout', '--quiet', 'theirs');
+    expect(await place.call('ls')).toEqual(held('Approved judge.', 'rules'));
+    expect(place.work.has('ran')).toBe(false);
+    await place.approve();
+    expect((await place.call('pwd'))?.hookSpecificOutput).toBeUndefined();
+  });
+});

@@ -2,7 +2,7 @@
 import { symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { readProblems } from '../../workers/read-problems';
+import { readProblems } from '../../workers/findings/read-problems';
 import { startHost } from '../support/host';
 import { manual, scratch } from '../support/scratch';
 

@@ -1,3 +1,4 @@
+import type { EditorProblem } from '../../src/model/contracts/editor-bridge';
 import type { ModuleHost } from '../modules/module-host';
 import type { OutputCollector } from '../output';
 import type { StepRun } from '../step';
@@ -10,6 +11,8 @@ export interface ActionRun extends StepRun {
   modules: () => ModuleHost;
   /** Hands the engine redacted output, which it keeps in case this worker has to be terminated. */
   report: (text: string) => void;
+  /** Takes a model's findings, whose files exist. */
+  found: (findings: EditorProblem[]) => void;
   /** Keeps a prompt for the run's record, and returns where its answer is shown as it arrives. */
   startPrompt: (prompt: string, withheld: string | undefined) => OutputCollector;
 }

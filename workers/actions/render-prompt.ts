@@ -3,7 +3,7 @@ import { CodedError, messageOf } from '../../src/base/codes';
 import { LIMITS } from '../../src/base/limits';
 import { decodeText } from '../../src/base/text';
 import { isPromptVariable, parseTemplate, type PromptVariable } from '../../src/config/variables';
-import { commitDiff, stagedDiff, workingDiff } from '../../src/git/diff';
+import { commitDiff, diffFrom, stagedDiff, workingDiff } from '../../src/git/diff';
 import { GitOutputTooLarge } from '../../src/git/git';
 import { pushedDiff } from '../../src/git/push';
 import type { EditorSide } from '../../src/model/contracts/engine-worker';
@@ -51,9 +51,14 @@ export async function readTemplate(
   return text;
 }
 
-/** The prompt with its variables filled in. It must still be redacted. */
-export async function renderPrompt(template: string, sources: PromptSources): Promise<string> {
-  const pieces: { text: string; variable?: PromptVariable }[] = [];
+/** A template's own text, or the value of one of its variables. */
+export interface Piece {
+  text: string;
+  variable?: PromptVariable;
+}
+
+export async function piecesOf(template: string, sources: PromptSources): Promise<Piece[]> {
+  const pieces: Piece[] = [];
   const values = new Map<PromptVariable, string>();
   for (const part of parseTemplate(template, isPromptVariable)) {
     if (typeof part === 'string') {
@@ -64,7 +69,12 @@ export async function renderPrompt(template: string, sources: PromptSources): Pr
     values.set(part.variable, text);
     pieces.push({ text, variable: part.variable });
   }
+  return pieces;
+}
 
+/** The prompt with its variables filled in. It must still be redacted. */
+export async function renderPrompt(template: string, sources: PromptSources): Promise<string> {
+  const pieces = await piecesOf(template, sources);
   // A value is described whole rather than cut, as a cut could leave half a secret unrecognised.
   let excess = pieces.reduce((sum, { text }) => sum + Buffer.byteLength(text), -LIMITS.promptBytes);
   for (const piece of pieces.toSorted((a, b) => b.text.length - a.text.length)) {
@@ -92,6 +102,8 @@ async function diffOf({ event, signal }: PromptSources): Promise<string> {
   const options = { signal, maxBytes: LIMITS.promptBytes };
   try {
     if ('refs' in event) return await pushedDiff(event.repository_root, event, options);
+    if ('diff_from' in event && event.diff_from !== undefined)
+      return await diffFrom(event.repository_root, event.diff_from, options);
     if ('repository_root' in event && !('commit_hash' in event)) {
       return await stagedDiff(event.repository_root, { ...options, indexFile: event.index_file });
     }

@@ -19,7 +19,7 @@ const KEYS = [
   'additionalContext',
   'hookSpecificOutput',
 ];
-const STRICTEST_FIRST: Decision[] = ['block', 'ask', 'allow'];
+export const STRICTEST_FIRST: Decision[] = ['block', 'ask', 'allow'];
 
 /** One object as an answer. Claude Code's `hookSpecificOutput` form is understood too. */
 export function readAnswer(json: Record<string, unknown>): HookAnswer {
@@ -43,9 +43,7 @@ export function readAnswer(json: Record<string, unknown>): HookAnswer {
     throw invalid(`"${names[0] ?? ''}" must be a string.`);
   };
 
-  const said = fields('behavior', 'permissionDecision', 'decision').map((word) =>
-    DECISIONS.get(typeof word === 'string' ? word.toLowerCase() : word),
-  );
+  const said = fields('behavior', 'permissionDecision', 'decision').map(decisionOf);
   const decision = STRICTEST_FIRST.find((each) => said.includes(each));
   if (said.length > 0 && !said[0] && decision !== 'block')
     throw invalid('"decision" must be block, ask or allow.');
@@ -65,6 +63,10 @@ export function readAnswer(json: Record<string, unknown>): HookAnswer {
     result: json.result,
     continue: json.continue === false ? false : undefined,
   });
+}
+
+export function decisionOf(word: unknown): Decision | undefined {
+  return DECISIONS.get(typeof word === 'string' ? word.toLowerCase() : word);
 }
 
 export function invalid(message: string): StepFailure {

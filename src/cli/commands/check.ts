@@ -1,19 +1,25 @@
 import { Option, type Command } from 'commander';
+import type { Code } from '../../base/codes';
 import { statOf } from '../../base/file-stats';
 import { relativePosix } from '../../base/paths';
 import { GateDisplay } from '../../connect/client/gate-display';
 import { CALLER_LEFT } from '../../gates/decide';
+import { checkoutTopOf } from '../../git/worktrees';
 import type { Call, CallResult } from '../../model/contracts/gate-calls';
 import { printable } from '../../model/runs/log';
 import type { RunRecord } from '../../model/runs/record';
 import { callsFor, commitGatesOf, type FileChoice } from '../check-calls';
 import { EXIT } from '../exit';
-import { withWorkerFlags } from '../flags';
+import { withEngineFlags } from '../flags';
+import { asAnnotations, withoutCommands } from '../formats/github';
+import { asSarif } from '../formats/sarif';
 import { printJson } from '../print';
 import { withValidHooks, type Session } from '../session';
 import { onInterrupt } from '../signals';
 
 const MAX_NAMES = 10;
+const FORMATS = { github: asAnnotations, sarif: asSarif };
+const NO_MODEL: Code[] = ['NO_RUNNER', 'RUNNER_UNAVAILABLE', 'RUNNER_LOGIN', 'NO_CONSENT'];
 
 export function defineCheck(program: Command): void {
   const command = program
@@ -21,13 +27,23 @@ export function defineCheck(program: Command): void {
     .description('run the commit gates on what is staged; needs no install, and exits 1 on a block')
     .addOption(new Option('--all-files', 'on every tracked file instead').conflicts('from'))
     .option('--from <ref>', 'on the files that changed since this branch left that ref instead')
+    .addOption(
+      new Option('--format <name>', "print the gates' findings for CI")
+        .choices(Object.keys(FORMATS))
+        .conflicts('json'),
+    )
     .option('--json', 'print the run records');
   // Paused, a host runs its gates and no background hook.
-  withWorkerFlags(command).action(withValidHooks(check, { isPaused: true }));
+  withEngineFlags(command).action(withValidHooks(check, { isPaused: true }));
 }
 
-async function check(session: Session, choice: FileChoice): Promise<void> {
+async function check(
+  session: Session,
+  choice: FileChoice & { format?: keyof typeof FORMATS },
+): Promise<void> {
   const { host, workspace, flags } = session;
+  const warn = (text: string): void =>
+    console.error(printable(choice.format ? withoutCommands(text) : text));
   const gates = commitGatesOf(session, warn);
   const calls = await callsFor(gates, workspace, choice);
   const changedFiles = watchFiles(calls.flatMap(({ fields }) => fields.files ?? []));
@@ -55,9 +71,17 @@ async function check(session: Session, choice: FileChoice): Promise<void> {
     warn(`The gates wrote to ${changed.length} file(s), and nothing was staged: ${names}`);
   }
   if (records.length === 0) warn(`No gate ran. ${whyNone(gates.length, choice)}`);
-  if (flags.json) printJson(records.filter(({ id }) => counted.has(id)));
+  const own = records.filter(({ id }) => counted.has(id));
+  // Whatever its "onError" says, a check that never reached a model must not look like one that did.
+  const unjudged = own.filter(({ code }) => code !== undefined && NO_MODEL.includes(code));
+  for (const { hook, decision } of unjudged)
+    if (decision !== 'block') warn(`The check fails, as the judge "${hook}" could not run.`);
+  if (choice.format) {
+    if (records.length > 0) warn(display.summary());
+    process.stdout.write(FORMATS[choice.format](own, checkoutTopOf(workspace) ?? workspace));
+  } else if (flags.json) printJson(own);
   else if (records.length > 0) console.log(display.summary());
-  if (blocks.length > 0) process.exitCode = EXIT.failed;
+  if (blocks.length + unjudged.length > 0) process.exitCode = EXIT.failed;
 }
 
 /** Undefined after an interrupt, by which time the person's unstaged work is back. */
@@ -93,8 +117,4 @@ function whyNone(gateCount: number, { allFiles, from }: FileChoice): string {
   return from === undefined
     ? 'None matches what is staged. Use --all-files or --from to check other files.'
     : `None matches what changed from ${from}.`;
-}
-
-function warn(text: string): void {
-  console.error(printable(text));
 }

@@ -91,7 +91,7 @@ const output = Type.Unsafe<(typeof OUTPUTS)[number] | { file: string }>({
   patternErrorMessage: 'Must be "log", "notify", "problems" or { "file": "…" }.',
   examples: OUTPUTS,
   description:
-    'Where the output goes besides the log: a notice, the Problems view (for ESLint, tsc, ruff, mypy, gcc and lines like file:line:col: message), or a file.',
+    'Where the output goes besides the log: a notice, the Problems view (for prompts, ESLint, tsc, ruff, mypy, gcc and lines like file:line:col: message), or a file.',
 });
 
 const hook = strict(
@@ -122,6 +122,12 @@ const hook = strict(
     background: optional(
       Type.Boolean({
         description: 'Set to true to make a gate an ordinary run, for which nothing waits.',
+      }),
+    ),
+    judge: optional(
+      Type.Boolean({
+        description:
+          'Make the prompt a gate: the model is shown the call or the change, and can block it.',
       }),
     ),
     onError: optional(

@@ -36,8 +36,10 @@ export async function addChanges(
 }
 
 /** A prompt file is read only when its step runs. */
-function mayUseDiff({ steps }: Hook): boolean {
-  return steps.some((step) => 'promptFile' in step || JSON.stringify(step).includes('${diff}'));
+function mayUseDiff({ steps, judge }: Hook): boolean {
+  return (
+    judge || steps.some((step) => 'promptFile' in step || JSON.stringify(step).includes('${diff}'))
+  );
 }
 
 /** It is made now, since a background hook may start after later calls have changed the same files. */

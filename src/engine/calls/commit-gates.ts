@@ -135,10 +135,8 @@ export class CommitGates {
     const { repeated, isAsBefore } = await this.view.repeated(unclaimed);
     const doubtful = changed.filter((name) => this.saved.has(name));
     const plain = new Set<string>();
-    // A model does not make the same change twice, so a second run would show nothing.
-    const canRepeat = !fixer?.steps.some(({ type }) => type === 'prompt');
     const pace = pacer();
-    for (const name of canRepeat ? unclaimed : []) {
+    for (const name of unclaimed) {
       if (repeated.has(name)) continue;
       if (fixer && this.view.isPlainFix(name)) plain.add(name);
       else doubtful.push(name);

@@ -7,8 +7,9 @@ import type { EditorSide } from '../../model/contracts/engine-worker';
 import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { Explanation } from '../../model/contracts/engine-questions';
 import { fileOf, type HookEvent } from '../../model/events/event';
-import { habitsOf } from '../../model/hooks/gate-habits';
+import { habitsOf, NO_GATE } from '../../model/hooks/gate-habits';
 import { isRule, type Hook } from '../../model/hooks/hook';
+import { gateOf } from '../../model/triggers';
 import type { Redactor } from '../../redaction/redactor';
 import type { Catalog } from '../matching/catalog';
 import type { Rules } from '../rules/rules';
@@ -42,7 +43,7 @@ export async function explain(
           sources.refusal(hook, event.context.workspaceFolder)?.reason ??
           lackOfFiles(hook, event, catalog))
         : `Its trigger is ${hook.trigger}.`;
-      const habits = habitsOf(hook);
+      const habits = [...habitsOf(hook), ...(isIdlePrompt(hook) ? [NO_GATE] : [])];
       const shells = shellsOf(hook);
       explanations.push({
         key: hook.key,
@@ -60,6 +61,10 @@ export async function explain(
     }
   }
   return explanations;
+}
+
+function isIdlePrompt({ background, trigger, steps }: Hook): boolean {
+  return background && !!gateOf(trigger)?.block && steps.some(({ type }) => type === 'prompt');
 }
 
 /** Why no step would run, if each that could needs files and there are none. */
@@ -115,6 +120,7 @@ async function promptsOf(
       editor,
       redactor,
       signal,
+      hook,
       base: hook.source.base,
       previousOutput,
     };

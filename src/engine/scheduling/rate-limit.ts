@@ -23,6 +23,7 @@ export class RateLimit {
 
   /** Counts the run, or says why it may not start. */
   take(run: LiveRun, hook: Hook, runners: RunnerChoices): Cause | undefined {
+    if (this.uses.get(hook.key)?.has(run.id)) return undefined;
     const refusal = this.refusal(hook, runners, run.event.context.workspaceFolder);
     if (!refusal) this.uses.get(hook.key)?.set(run.id, { at: Date.now(), wasFree: false });
     return refusal;
@@ -34,9 +35,8 @@ export class RateLimit {
     );
     const limit = hook.maxRunsPerHour ?? (mayCost ? DEFAULT_RUNS_PER_HOUR : undefined);
     if (limit === undefined) return undefined;
-    const counted = this.recent(hook, folder).filter(
-      (use) => hook.maxRunsPerHour !== undefined || !use.wasFree,
-    );
+    const countsAll = hook.maxRunsPerHour !== undefined && !hook.judge;
+    const counted = this.recent(hook, folder).filter((use) => countsAll || !use.wasFree);
     const oldest = counted.sort((a, b) => a.at - b.at).at(-limit);
     if (!oldest) return undefined;
     const next = new Date(oldest.at + HOUR_MS).toISOString();

@@ -15,7 +15,7 @@ import {
 } from '../../config/hook-parts';
 import type { OriginInquiry } from '../../model/contracts/engine-questions';
 import { isAgentGate, type Hook, type HookFile, type HookSource } from '../../model/hooks/hook';
-import { runnersOf, type RunnerSources } from '../../model/hooks/runners';
+import { runnersOf, withRunnersAsSteps, type RunnerSources } from '../../model/hooks/runners';
 import { filesLoadedBy } from '../../model/hooks/scope';
 import type { LoadedFile } from '../loading/loaded-file';
 
@@ -49,6 +49,8 @@ export interface Makeup {
   definition: Piece;
   action: WrittenHook['action'];
   runners: Piece[];
+  /** The same by name, as they are written. */
+  runnersJson: Record<string, unknown>;
   files: FilePiece[];
 }
 
@@ -110,7 +112,7 @@ export async function takeInventory(
       ]),
     );
     inventory.pieces.push(...runners.values());
-    const filesByHook = await filesOfEach(inForce.hooks, reading);
+    const filesByHook = await filesOfEach(inForce.hooks, sources, reading);
     for (const hook of inForce.hooks) {
       const own = written.hooks.get(hook.id);
       if (!own) throw new Error(`The hook ${hook.id} is not in the file that it was loaded from`);
@@ -120,13 +122,16 @@ export async function takeInventory(
         inventory.files.set(path, piece);
         files.push(piece);
       }
-      const used = ownRunnersOf(hook, inForce, sources).flatMap((name) => runners.get(name) ?? []);
+      const used = ownRunnersOf(hook, inForce, sources);
       inventory.hooks.push({
         hook,
         json: own.json,
         definition,
         action: own.action,
-        runners: used,
+        runners: used.flatMap((name) => runners.get(name) ?? []),
+        runnersJson: Object.fromEntries(
+          used.map((name) => [name, written.runners.get(name)?.json]),
+        ),
         files,
       });
       inventory.pieces.push(definition);
@@ -165,12 +170,15 @@ function ownRunnersOf(hook: Hook, file: HookFile, sources: RunnerSources): strin
 /** A hook with no files has no entry, and costs no wait. */
 async function filesOfEach(
   hooks: Hook[],
+  sources: RunnerSources,
   reading: Reading,
 ): Promise<Map<Hook, Map<string, FilePiece>>> {
   const found = new Map<Hook, Map<string, FilePiece>>();
   const pending: Promise<unknown>[] = [];
   for (const hook of hooks) {
-    const named = filesLoadedBy(hook).concat(hasCode(hook) ? scriptsOf(hook) : []);
+    const named = filesLoadedBy(hook).concat(
+      hasCode(hook) ? scriptsOf(withRunnersAsSteps(hook, sources)) : [],
+    );
     if (named.length === 0) continue;
     pending.push(filesOf(hook, named, reading).then((files) => found.set(hook, files)));
     if (pending.length === HOOKS_READ_AT_ONCE) await Promise.all(pending.splice(0));

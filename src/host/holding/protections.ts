@@ -32,6 +32,8 @@ export interface Protection {
   /** Its hash among the parts of a hook file. */
   part: string;
   files: KeptFile[];
+  /** For a judge: those of its file's runners that it uses, as they were written. */
+  runners?: Record<string, unknown>;
   /** git has taken it away. That stays known, whatever happens to the repository. */
   isDropped?: true;
   /** If a checkout brought it: the state that the folder had before. To go back there needs no approval. */
@@ -54,7 +56,9 @@ export function protectionsIn({ hooks, patterns }: Inventory): Present[] {
         return { name, hash, base64: isKept ? Buffer.from(bytes).toString('base64') : undefined };
       });
       const part = definition.parts[0] ?? '';
-      return { makeup, protection: marked({ format: hook.source.format, json, part, files }) };
+      const runners = hook.judge ? makeup.runnersJson : undefined;
+      const { format } = hook.source;
+      return { makeup, protection: marked({ format, json, part, files, runners }) };
     }),
     ...patterns.map(({ format, pattern: json }) => ({
       protection: marked({ format, json, part: partOfPattern(json), files: [] }),
@@ -72,11 +76,16 @@ export function isProtection(value: unknown): value is Protection {
 }
 
 /** Undefined for a pattern. It has a key of its own, as the file may have another hook with its id. */
-export function gateOfKept({ json, mark }: Protection, source: HookSource): Hook | undefined {
+export function gateOfKept(
+  { json, mark, runners }: Protection,
+  source: HookSource,
+): Hook | undefined {
   if (!isObject(json)) return undefined;
   // It was valid when it was kept, and a later version's stricter rules must not take a guard away.
-  const hook = unlessThrown(() => normalize({ hooks: [json] } as HookFileJson, source).hooks[0]);
-  return hook && { ...hook, key: `${hook.key}#${mark.slice(0, 8)}` };
+  const file = unlessThrown(() => normalize({ hooks: [json], runners } as HookFileJson, source));
+  const hook = file?.hooks[0];
+  const keptRunners = runners && file?.runners;
+  return hook && { ...hook, key: `${hook.key}#${mark.slice(0, 8)}`, keptRunners };
 }
 
 /** Whether all that it can do is to block, to ask or to redact. */
@@ -115,7 +124,7 @@ function isNegated(entry: string): boolean {
 }
 
 function marked(protection: Omit<Protection, 'mark'>): Protection {
-  const { format, part, files } = protection;
+  const { format, part, files, runners } = protection;
   const hashes = files.map(({ name, hash }) => [name, hash]);
-  return { mark: hashOf(format, part, hashes), ...protection };
+  return { mark: hashOf(format, part, hashes, ...(runners ? [runners] : [])), ...protection };
 }

@@ -88,7 +88,7 @@ export function waitsFor(hook: Hook, staying: Staying[]): boolean {
 
 export function partsOf({ protection, makeup }: Present): string[] {
   if (!makeup) return [protection.part];
-  return [makeup.definition, ...makeup.files].flatMap(({ parts }) => parts);
+  return [makeup.definition, ...makeup.runners, ...makeup.files].flatMap(({ parts }) => parts);
 }
 
 /** It is the person only if they made every change to it. */

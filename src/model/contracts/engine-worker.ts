@@ -39,6 +39,10 @@ export interface AttemptPlan {
   /** Set when a push's gate runs in a private checkout. `worktree`, the event and the files are then in it. */
   checkout?: Checkout;
   runners: RunnerChoices;
+  /** For a judge: the folder that holds its earlier answers. */
+  judgements?: string;
+  /** As in `LiveRun`. */
+  overLimit?: Cause;
   /** The hooks' modules and prompt files, which no model may edit. */
   hookFiles: string[];
   /** This hook's entry in `EngineConfig.approvedFiles`. */

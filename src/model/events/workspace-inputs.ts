@@ -84,6 +84,8 @@ export interface GitPreCommitHookInput extends GitInput {
   hook_event_name: 'GitPreCommit';
   /** The index that is being committed, which `git commit -a` keeps apart from the usual one. */
   index_file?: string;
+  /** Set by `check --from` and `--all-files`: the commit or tree with which the working files are compared. */
+  diff_from?: string;
   /** What the commit removes. A hook's `files` match these too, but the event's lack them. */
   deleted_files?: string[];
 }

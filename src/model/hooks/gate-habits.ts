@@ -1,12 +1,16 @@
 import { isUndoable, type Hook } from './hook';
 
+/** Of a prompt on a trigger that can be blocked. */
+export const NO_GATE = 'is no gate, so its answer blocks nothing unless it has "judge": true';
+
 /** What sets a hook apart from a plain one, in the words that `list` and `explain` show. */
 export function habitsOf(
-  hook: Partial<Pick<Hook, 'stageFixes' | 'parallel' | 'onError' | 'steps'>> & {
+  hook: Partial<Pick<Hook, 'stageFixes' | 'parallel' | 'onError' | 'steps' | 'judge'>> & {
     onlyWarns?: boolean;
   },
 ): string[] {
   return [
+    ...(hook.judge ? ['has a model judge'] : []),
     ...(hook.stageFixes ? ['stages its fixes'] : []),
     ...(hook.parallel ? ['runs side by side'] : []),
     ...(hook.onError === 'warn' || hook.onlyWarns ? ['only warns'] : []),

@@ -99,6 +99,8 @@ export interface Hook {
   enabled: boolean;
   /** False for a gate, whose caller waits. */
   background: boolean;
+  /** Whether its prompts are asked for a decision, which makes it a gate. */
+  judge: boolean;
   /** What a gate's failure means. With `warn`, not even its block counts as one. */
   onError: 'block' | 'continue' | 'warn';
   /** Whether what a commit gate changes in staged files is staged. */
@@ -133,6 +135,8 @@ export interface Hook {
   env: Record<string, string>;
   /** Set by a host that holds hooks, on a hook that an agent triggers. */
   gateCode?: GateCode;
+  /** For a judge that stays in force as it was approved: the runners that its file then gave it. */
+  keptRunners?: Map<string, Runner>;
 }
 
 /** A valid hook file in normal form. */

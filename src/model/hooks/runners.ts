@@ -19,9 +19,23 @@ export interface RunnerSources {
 }
 
 export function runnersOf(hook: Hook, sources: RunnerSources): RunnerChoices {
-  return hook.steps.map((step) =>
-    step.type === 'prompt' ? findRunner(step.runner, hook.source.path, sources) : undefined,
+  const { steps, source, keptRunners: runners } = hook;
+  const files = sources.files.map((file) =>
+    runners && file.source.path === source.path ? { ...file, runners } : file,
   );
+  return steps.map((step) =>
+    step.type === 'prompt'
+      ? findRunner(step.runner, source.path, { ...sources, files })
+      : undefined,
+  );
+}
+
+/** A judge's answer is its runner's, so the scripts of that count as the judge's own code. */
+export function withRunnersAsSteps(hook: Hook, sources: RunnerSources): Hook {
+  const commands = (hook.judge ? runnersOf(hook, sources) : []).flatMap((runner) =>
+    runner && 'command' in runner ? runner : [],
+  );
+  return commands.length > 0 ? { ...hook, steps: [...hook.steps, ...commands] } : hook;
 }
 
 /**

@@ -1,5 +1,7 @@
 import type { Cause } from '../../base/codes';
 import { shortHash } from '../../base/paths';
+import type { Hook } from '../hooks/hook';
+import { gateOf } from '../triggers';
 import { CHAIN_VARIABLE } from './inherited-env';
 
 export const MAX_DEPTH = 3;
@@ -11,6 +13,13 @@ export function extendChain(env: NodeJS.ProcessEnv, hookKey: string): string {
 /** Whether this hook led to a process that has this `chain` in its environment. */
 export function isInChain(chain: string | undefined, hookKey: string): boolean {
   return chainIn({ [CHAIN_VARIABLE]: chain }).includes(markOf(hookKey));
+}
+
+/** As `recursionOf`, by the rule for this kind of hook. A judge passes over the reading that its own model does. */
+export function loopOf(hook: Hook, env: NodeJS.ProcessEnv): Cause | undefined {
+  const action = hook.background ? undefined : gateOf(hook.trigger)?.action;
+  const isJudgesOwn = hook.judge && action === 'call' && isInChain(env[CHAIN_VARIABLE], hook.key);
+  return action && !isJudgesOwn ? guardRecursionOf(env, hook.key) : recursionOf(env, hook.key);
 }
 
 /** Why a hook must not run for an event that came from a process with this environment. */
@@ -29,7 +38,7 @@ export function recursionOf(env: NodeJS.ProcessEnv, hookKey: string): Cause | un
  * A gate around an action is never skipped, since that would let the action through. It may call an
  * agent that meets it once more. The time after that it fails, and its `onError` applies.
  */
-export function guardRecursionOf(env: NodeJS.ProcessEnv, hookKey: string): Cause | undefined {
+function guardRecursionOf(env: NodeJS.ProcessEnv, hookKey: string): Cause | undefined {
   const chain = chainIn(env);
   if (chain.length < 2 || chain.filter((mark) => mark === markOf(hookKey)).length < 2)
     return undefined;

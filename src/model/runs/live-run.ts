@@ -78,6 +78,8 @@ export interface LiveRun {
   isGate?: boolean;
   /** A fixer runs again only to tell its fixes from a save. Its first run has said all there is to say. */
   isRepeat?: boolean;
+  /** Why a judge may not ask its model now. An answer from before still counts. */
+  overLimit?: Cause;
   /** Where a push's gate is to run, if not in the work tree. */
   checkout?: Checkout;
   /** The event and `env` hold only enough to record the run. The engine has the rest. */
@@ -137,7 +139,7 @@ export function recordOf(
 ): RunRecord {
   const endedAt = new Date().toISOString();
   const { prompt, usage, ...fileTraces } = mergeTraces(progress, outcome);
-  const { answer } = outcome;
+  const { answer, problems = [] } = outcome;
   const isPermission = gateOf(event.hook_event_name)?.takes.includes('grant');
   const subject = titleOf(event);
   return {
@@ -167,6 +169,9 @@ export function recordOf(
     endedAt,
     output: outcome.output,
     ...(prompt !== undefined && { prompt }),
+    ...(problems.length > 0 && {
+      findings: problems.map((it) => ({ ...it, file: redact(it.file) })),
+    }),
     ...redactFileTraces(fileTraces, redact),
     ...(answer && { decision: answer.decision ?? (isPermission ? 'ask' : 'allow') }),
     ...(answer?.continue === false && { continue: false }),

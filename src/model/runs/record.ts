@@ -1,6 +1,7 @@
 import type { Code } from '../../base/codes';
 import { relativePosix } from '../../base/paths';
 import type { Decision } from '../answers/answer';
+import type { EditorProblem } from '../contracts/editor-bridge';
 import type { EventSource } from '../events/base';
 import type { Trigger } from '../triggers';
 import { mainArgumentOf } from './main-argument';
@@ -78,6 +79,8 @@ export interface RunRecord {
   output: string;
   /** The last prompt that was rendered. */
   prompt?: string;
+  /** Up to 500 remarks on lines, by a hook with `"output": "problems"` or by a git gate. */
+  findings?: EditorProblem[];
   /** What the run created, edited or deleted: up to a thousand absolute paths. */
   changedFiles?: string[];
   /** Files that changed during the run, in a way that someone else may have caused. */
@@ -102,9 +105,10 @@ export interface RunRecord {
 /** Enough of a record for a row in a list. Of `toolInput` and `rewrite` it has the main argument. */
 export interface RunSummary extends Omit<
   RunRecord,
-  'output' | 'prompt' | 'changedFiles' | 'doubtfulFiles' | 'retries'
+  'output' | 'prompt' | 'findings' | 'changedFiles' | 'doubtfulFiles' | 'retries'
 > {
   hasPrompt?: true;
+  findingCount?: number;
   changedCount?: number;
   /** Of the files in doubt that are not among the changed ones. */
   doubtfulCount?: number;
@@ -115,6 +119,8 @@ export function summaryOf(record: RunRecord): RunSummary {
   summary.output = summary.prompt = summary.changedFiles = summary.retries = undefined;
   const { toolInput, rewrite, prompt, changedFiles = [], doubtfulFiles } = record;
   if (prompt !== undefined) summary.hasPrompt = true;
+  if (record.findings) summary.findingCount = record.findings.length;
+  summary.findings = undefined;
   if (changedFiles.length > 0) summary.changedCount = changedFiles.length;
   if (doubtfulFiles) {
     summary.doubtfulCount = new Set([...changedFiles, ...doubtfulFiles]).size - changedFiles.length;

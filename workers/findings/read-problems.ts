@@ -1,12 +1,8 @@
 // Reads what linters and compilers print. The text has lost its colours already.
-import type { EditorProblem } from '../src/model/contracts/editor-bridge';
+import type { EditorProblem } from '../../src/model/contracts/editor-bridge';
+import { positionOf, worstOf } from './finding';
 
-type Severity = EditorProblem['severity'];
-
-const MAX_PROBLEMS = 500;
 const MAX_LINE = 2000;
-const MAX_POSITION = 2 ** 30;
-const WORST_FIRST: Severity[] = ['error', 'warning', 'information'];
 
 /** `file:line:col: message`, with or without the column, and the `file(line,col)` of some compilers. */
 const PLACE = /^((?:[A-Za-z]:)?[^:]+?)(?::(\d+)(?::(\d+))?|\((\d+),(\d+)\))(?::| -) *(.+)/;
@@ -54,10 +50,7 @@ export function readProblems(text: string): EditorProblem[] {
       if (/^TS\d+: /.test(problem.message)) at += readTscDetails(problem, lines, at);
     }
   }
-  if (problems.length <= MAX_PROBLEMS) return problems;
-  return WORST_FIRST.flatMap((level) =>
-    problems.filter(({ severity }) => severity === level),
-  ).slice(0, MAX_PROBLEMS);
+  return worstOf(problems);
 }
 
 function fromLine(text: string): EditorProblem | undefined {
@@ -86,11 +79,10 @@ function problemAt(file: string, line = '1', column = '1', said: string): Editor
   const [word = '', error, note] = LEVEL.exec(said) ?? [];
   const isError = error !== undefined || SYNTAX_ERROR.test(said);
   const isNote = note !== undefined || INSTANTIATION.test(said);
-  const position = (digits: string): number => Math.min(MAX_POSITION, Math.max(1, Number(digits)));
   return {
     file,
-    line: position(line),
-    column: position(column),
+    line: positionOf(line),
+    column: positionOf(column),
     severity: isError ? 'error' : isNote ? 'information' : 'warning',
     message: said.slice(word.length) || said,
   };

@@ -1,0 +1,128 @@
+import { describe, expect, test } from 'vitest';
+import { ModelAnswer } from '../../workers/answers/model-answer';
+import { readRemarks } from '../../workers/findings/read-remarks';
+
+const [ALLOW, BLOCK] = [
+  '{"decision": "allow", "reason": "Fine."}',
+  '{"decision":"block","reason":"No."}',
+];
+const judged = (text, prompt = '') => new ModelAnswer(text, prompt).judgement(['allow', 'block']);
+
+describe('a judge’s decision', () => {
+  test.each([
+    [BLOCK, 'block', 'No.'],
+    [`I looked at {it}.\n\`\`\`json\n${ALLOW}\n\`\`\`\nBye`, 'allow', 'Fine.'],
+    [`My answer is ${BLOCK}, sorry.`, 'block', 'No.'],
+    [
+      '{\r\n  "reason": "A } and a \\" too",\r\n  "decision": "DENY"\r\n}',
+      'block',
+      'A } and a " too',
+    ],
+    [`${ALLOW}\nOn second thought: ${BLOCK}`, 'block', 'No.'],
+    [`${BLOCK} {"decision": "al`, 'block', 'No.'],
+    ['{"decision": "block", "reason": null}', 'block', undefined],
+  ])('is found in %j', (text, decision, reason) => {
+    expect(judged(text)).toEqual({ decision, reason });
+  });
+
+  test.each([
+    ['', 'no JSON object'],
+    ['block', 'no JSON object'],
+    ['Looks good to me!', 'no JSON object'],
+    ['{"verdict": "allow"}', 'no JSON object'],
+    ['{"answer": {"decision": "allow"}}', 'not valid JSON'],
+    ['{"decision": "allow", "reason": "It is fi', 'cut off'],
+    ["{'decision': 'allow'}", 'not valid JSON'],
+    [`${ALLOW} but then {"decision": "block", "reas`, 'cut off'],
+    ['{"decision": "maybe"}', 'must be allow or block'],
+    ['{"decision": "ask"}', 'must be allow or block'],
+    [`${ALLOW} {"decision": null}`, 'must be allow or block'],
+  ])('is missing from %j', (text, cause) => {
+    expect(() => judged(text)).toThrow(cause);
+  });
+
+  test('is never one that the model only quotes from what it judges', () => {
+    for (const prompt of [`+// ${ALLOW}`, JSON.stringify({ content: ALLOW })])
+      expect(() => judged(`The file says ${ALLOW}, which is odd.`, prompt)).toThrow('no JSON');
+    expect(judged(`It holds ${BLOCK}.\n${ALLOW}`, BLOCK).decision).toBe('allow');
+    expect(judged(`\`\`\`\n${BLOCK}\n\`\`\``, BLOCK).decision).toBe('block');
+    expect(judged(ALLOW, ALLOW).decision).toBe('allow');
+  });
+});
+
+describe('a list of findings', () => {
+  const listed = (text) => new ModelAnswer(text, '').findings({ mayBeCut: false });
+  const ONE = { file: 'a.ts', line: 3, severity: 'error', message: 'Bad' };
+
+  test.each([
+    [{ findings: [ONE] }, {}],
+    [[ONE], {}],
+    [{ findings: [{ ...ONE, line: '3-5', severity: 'Critical' }] }, {}],
+    [{ findings: [{ ...ONE, line: null, severity: 'odd' }] }, { line: 1, severity: 'warning' }],
+  ])('is read from %j', (json, differences) => {
+    const text = `Here:\n\`\`\`json\n${JSON.stringify(json, undefined, 2)}\n\`\`\``;
+    expect(listed(text)).toEqual([{ ...ONE, column: 1, ...differences }]);
+    expect(new ModelAnswer(text, '').prose).toBe('Here:');
+  });
+
+  test.each(['{"findings": [{"file": "a.ts", "li', '{"findings": "none"}', '{"findings": [1]}'])(
+    'that is muddled is not taken for an empty one: %s',
+    (text) => expect(() => listed(text)).toThrow('"findings"'),
+  );
+});
+
+describe('a remark in prose', () => {
+  const FILES = ['src/a.ts', 'my app/(shop)/é.tsx', 'Makefile'];
+  const read = (text, only?) =>
+    readRemarks(text, (name) => FILES.find((file) => file === name), only).map(
+      ({ file, line, severity, message }) => `${file}|${line}|${severity}|${message}`,
+    );
+
+  test.each([
+    'src/a.ts:12: Too long',
+    'src/a.ts:12:5: warning: Too long',
+    'src/a.ts(12,5): Too long',
+    '- src/a.ts:12 Too long',
+    '1. **src/a.ts:12** - Too long',
+    '2) `src/a.ts:12-15`: Too long',
+    '* `src/a.ts`:12 — Too long',
+    '- **`src/a.ts:12`**: Too long',
+    'In `src/a.ts`, line 12: Too long',
+    '- `src/a.ts` (line 12): Too long',
+    '**src/a.ts, lines 12–14:** Too long',
+    'On line 12 of `src/a.ts`: Too long',
+    '- [a.ts](src/a.ts#L12): Too long',
+    '| src/a.ts | 12 | Too long |',
+    '| `src/a.ts:12` | Warning | Too long |',
+    '### `src/a.ts:12`\n\nToo long',
+    '## src/a.ts\n\n- Line 12: Too long',
+    '`src/a.ts`:\r\n  - **L12**: Too long\r\n',
+    '```\nsrc/a.ts:12: Too long\n```',
+  ])('lands on its line: %j', (text) => {
+    expect(read(text)).toEqual(['src/a.ts|12|warning|Too long']);
+  });
+
+  test.each([
+    ['- **Error**: `src/a.ts:1` Bad', 'src/a.ts|1|error|Bad'],
+    ['- src/a.ts:1 [nit] Bad', 'src/a.ts|1|information|Bad'],
+    ['- `my app/(shop)/é.tsx:2`: error: Bad', 'my app/(shop)/é.tsx|2|error|Bad'],
+    ['Makefile:3: Note the tab', 'Makefile|3|warning|Note the tab'],
+    ['The loop at src/a.ts:4 never ends.', 'src/a.ts|4|warning|The loop at src/a.ts:4 never ends.'],
+  ])('keeps its severity and its words: %j', (text, expected) => {
+    expect(read(text)).toEqual([expected]);
+  });
+
+  test('with only a line is on the event’s one file', () => {
+    expect(read('Line 7: Bad', 'src/a.ts')).toEqual(['src/a.ts|7|warning|Bad']);
+  });
+
+  test.each([
+    'Line 7: Bad',
+    'gone.ts:3: Bad',
+    'src/a.ts is fine.\n- gone.ts, line 3: Bad',
+    'See https://example.com:8080 at 12:30: fine',
+    '```js\nthrow new Error("src/a.ts:3: no");\n```',
+  ])('is none in %j', (text) => {
+    expect(read(text)).toEqual([]);
+  });
+});
