@@ -1,4 +1,5 @@
 // How each model API streams a reply, which is `{ text }` or `{ calls: [{ name, args }] }`.
+// Its `finish` is another ending than the usual one, in that API's own word.
 let lastId = 0;
 const id = (prefix) => `${prefix}_${++lastId}`;
 const named = (event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
@@ -13,7 +14,7 @@ export const usageOf = (replies) => ({
   outputTokens: replies * OUTPUT,
 });
 
-function anthropic({ text, calls }) {
+function anthropic({ text, calls, finish }) {
   const usage = {
     input_tokens: INPUT - CACHED - 10,
     cache_creation_input_tokens: 10,
@@ -44,12 +45,12 @@ function anthropic({ text, calls }) {
       { type: 'content_block_delta', index, delta },
       { type: 'content_block_stop', index },
     ]),
-    { type: 'message_delta', delta: { stop_reason: calls ? 'tool_use' : 'end_turn' }, usage },
+    { type: 'message_delta', delta: { stop_reason: finish ?? (calls ? 'tool_use' : 'end_turn') }, usage },
     { type: 'message_stop' },
   ].map(named);
 }
 
-function responses({ text, calls }) {
+function responses({ text, calls, finish }) {
   const items = calls?.map(({ name, namespace, args }) => ({
     type: 'function_call',
     namespace,
@@ -72,13 +73,15 @@ function responses({ text, calls }) {
   return [
     { type: 'response.created', response },
     ...items.map((item) => ({ type: 'response.output_item.done', item })),
-    { type: 'response.completed', response },
+    finish
+      ? { type: 'response.incomplete', response: { ...response, status: 'incomplete', incomplete_details: { reason: finish } } }
+      : { type: 'response.completed', response: { ...response, status: 'completed' } },
   ].map(named);
 }
 
-function gemini({ text, calls }) {
+function gemini({ text, calls, finish = 'STOP' }) {
   const parts = calls?.map((functionCall) => ({ functionCall })) ?? [{ text }];
-  const candidates = [{ content: { role: 'model', parts }, finishReason: 'STOP' }];
+  const candidates = [{ content: { role: 'model', parts }, finishReason: finish }];
   const usageMetadata = {
     promptTokenCount: INPUT,
     cachedContentTokenCount: CACHED,
