@@ -43,3 +43,8 @@ export function parseArguments(text: string): Record<string, unknown> | undefine
   const value = parseJson(text.trim() || '{}');
   return isObject(value) ? value : undefined;
 }
+
+/** A call's arguments as they can be sent back: servers reject broken JSON, even their own model's. */
+export function wellFormed(text: string): string {
+  return JSON.stringify(parseArguments(text) ?? {});
+}

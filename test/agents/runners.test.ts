@@ -7,6 +7,20 @@ import { expectReviewable, writeDraft } from '../support/undo';
 import { AGENTS } from './agents';
 import { setUpRunner } from './set-up';
 
+/** Scripts in which the model never gives a whole answer. */
+const BROKEN = {
+  claude: {
+    'an unknown ending': [{ text: 'Half', finish: 'unheard_of' }],
+    'a filter': [{ text: 'Half', finish: 'refusal' }, { text: 'Sorry' }],
+  },
+  codex: {
+    'a cut': [{ text: 'Half', finish: 'max_output_tokens' }],
+    'a filter': [{ text: 'Half', finish: 'content_filter' }],
+  },
+  gemini: { 'a loop': [{ text: 'It says the same thing again and again, for ever. '.repeat(40) }] },
+  copilot: { 'one cut after another': [{ text: 'Half', finish: 'length' }] },
+};
+
 describe.each(Object.entries(AGENTS))('%s', (type, agent) => {
   const setUp = (script, options?) => setUpRunner(type, script, options);
   const reported = (replies) => ({
@@ -117,6 +131,24 @@ describe.each(Object.entries(AGENTS))('%s', (type, agent) => {
     // Codex has no figures for a turn that failed.
     expect(record.usage).toEqual(type === 'codex' ? undefined : reported(1));
   });
+
+  // Gemini CLI does not say how a reply ended, and Codex fails the turn.
+  test.runIf(['claude', 'copilot'].includes(type))(
+    'an answer that it resumes after a cut is whole',
+    async () => {
+      const finish = type === 'claude' ? 'max_tokens' : 'length';
+      const { run } = await setUp(() => [{ text: 'The ans', finish }, { text: 'wer' }]);
+      expect(await run()).toMatchObject({ status: 'succeeded', output: 'The answer' });
+    },
+  );
+
+  test.each(Object.entries(BROKEN[type]))(
+    'an answer that ends in %s fails',
+    async (_how, replies) => {
+      const { run } = await setUp(() => replies);
+      expect(await run()).toMatchObject({ status: 'failed', code: 'RUNNER_FAILED' });
+    },
+  );
 
   test.each(['missing', 'rejected'])('a %s login is named, and not retried', async (kind) => {
     const { run, env } = await setUp(() => [{ status: 401 }], { hook: { retry: { count: 2 } } });

@@ -45,7 +45,11 @@ function anthropic({ text, calls, finish }) {
       { type: 'content_block_delta', index, delta },
       { type: 'content_block_stop', index },
     ]),
-    { type: 'message_delta', delta: { stop_reason: finish ?? (calls ? 'tool_use' : 'end_turn') }, usage },
+    {
+      type: 'message_delta',
+      delta: { stop_reason: finish ?? (calls ? 'tool_use' : 'end_turn') },
+      usage,
+    },
     { type: 'message_stop' },
   ].map(named);
 }
@@ -74,7 +78,10 @@ function responses({ text, calls, finish }) {
     { type: 'response.created', response },
     ...items.map((item) => ({ type: 'response.output_item.done', item })),
     finish
-      ? { type: 'response.incomplete', response: { ...response, status: 'incomplete', incomplete_details: { reason: finish } } }
+      ? {
+          type: 'response.incomplete',
+          response: { ...response, status: 'incomplete', incomplete_details: { reason: finish } },
+        }
       : { type: 'response.completed', response: { ...response, status: 'completed' } },
   ].map(named);
 }

@@ -23,7 +23,14 @@ export async function startModelServer(...replies) {
     const body = JSON.parse(raw);
     let reply = { text: 'A side request.' };
     if (body.tools?.length || replies[0]?.takesAnyRequest) {
-      const seen = { raw, body, at: Date.now(), headers: request.headers, isClosed: false };
+      const seen = {
+        raw,
+        body,
+        path: pathname,
+        at: Date.now(),
+        headers: request.headers,
+        isClosed: false,
+      };
       response.on('close', () => (seen.isClosed = true));
       reply = replies[Math.min(requests.push(seen), replies.length) - 1];
       if (typeof reply === 'function') reply = await reply(seen);

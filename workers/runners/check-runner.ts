@@ -1,5 +1,5 @@
 import { findProgram } from '../../src/base/find-program';
-import { listAt, parseJson, textAt } from '../../src/base/json';
+import { at, listAt, parseJson, textAt } from '../../src/base/json';
 import type { EditorProxy } from '../../src/model/contracts/engine-worker';
 import type { Command } from '../../src/model/hooks/actions';
 import type { AgentRunner, OpenAiRunner, Runner } from '../../src/model/hooks/hook';
@@ -75,19 +75,45 @@ async function checkEndpoint(
   signal: AbortSignal,
 ): Promise<string> {
   const route = `It is reached ${endpoint.route}.`;
-  const response = await endpoint.send('/models', undefined, signal);
-  const models = listAt(parseJson(await readBody(response)), 'data');
-  const status = response.statusCode ?? 0;
+  const { status, body } = await listModels(runner, endpoint, signal);
+  const models = listAt(body, 'data');
+  if (/missing scopes/i.test(textAt(body, 'error', 'message') ?? textAt(body, 'error') ?? ''))
+    return `${endpoint.origin} knows the key, but does not let it list models. ${route}`;
   if (status === 401 || status === 403) throw endpoint.loginFailure(String(status));
   if (status >= 500)
     throw new Error(`${endpoint.origin} answers ${status}. ${route} Check that the server is up.`);
   if (models.length === 0)
     return `${endpoint.origin} answers (${status}), but lists no models. ${route}`;
   const names = models.flatMap((model) => textAt(model, 'id') ?? []);
-  const isServed = names.some((name) => [runner.model, `${runner.model}:latest`].includes(name));
-  if (isServed) return `${endpoint.origin} serves ${runner.model}. ${route}`;
+  if (names.some((name) => standsFor(name, runner.model)))
+    return `${endpoint.origin} serves ${runner.model}. ${route}`;
   const listed = `${endpoint.origin} does not list ${runner.model}, but ${names.slice(0, 5).join(', ')}.`;
-  // llama.cpp serves its one model under any name.
-  if (names.length === 1) return `${listed} ${route}`;
+  // llama.cpp serves its one model under any name, and Anthropic lists a page at a time.
+  if (names.length === 1 || at(body, 'has_more') === true) return `${listed} ${route}`;
   throw new Error(`${listed} Correct "model".`);
+}
+
+/** Anthropic takes a bearer key for chat completions, and only its own headers for this list. */
+async function listModels(
+  { apiKeyEnv }: OpenAiRunner,
+  endpoint: Endpoint,
+  signal: AbortSignal,
+): Promise<{ status: number; body: unknown }> {
+  const ask = async (login: 'bearer' | 'anthropic'): ReturnType<typeof listModels> => {
+    const response = await endpoint.send('/models', undefined, signal, login);
+    return { status: response.statusCode ?? 0, body: parseJson(await readBody(response)) };
+  };
+  const first = await ask('bearer');
+  if (apiKeyEnv === undefined || ![400, 401].includes(first.status)) return first;
+  const second = await ask('anthropic');
+  return second.status === 200 ? second : first;
+}
+
+/** Gemini lists `models/NAME`, Ollama `NAME:latest` and Anthropic `NAME-DATE`. OpenRouter takes `NAME:VARIANT`. */
+function standsFor(listed: string, model: string): boolean {
+  const bare = listed.replace(/^models\/|:latest$|-\d{8}$/g, '');
+  return (
+    [model, model.replace(/-latest$/, '')].includes(bare) ||
+    [model, model.split(':')[0]].includes(listed)
+  );
 }

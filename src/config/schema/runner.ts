@@ -36,7 +36,8 @@ const kinds = [
       pattern: '^https?://[^/@\\s]+(/\\S*)?$',
       patternErrorMessage:
         'Must be an address such as http://localhost:11434/v1, with no password in it.',
-      description: 'The address before /chat/completions, such as http://localhost:11434/v1.',
+      description:
+        'The address before /chat/completions or /responses, such as http://localhost:11434/v1.',
     }),
     model: text("The model's name at that endpoint."),
     apiKeyEnv: optional(

@@ -34,7 +34,10 @@ export async function dispatchAgent(invocation: AgentInvocation, caller: Caller)
     agent !== named &&
     reach !== 'global' &&
     fileHolds(settingsFile(agent, 'local', place.workspace), `dispatch ${agent} ${name} `);
-  if (!translation || isHandledElsewhere) return;
+  // A hook that started this agent asked for that call, so a gate on every tool must not refuse it.
+  const { answerTool } = DIALECTS[agent];
+  const isAnswer = runGuards !== undefined && answerTool && payload.tool_name === answerTool;
+  if (!translation || isHandledElsewhere || isAnswer) return;
 
   const { trigger, events, holdsContext, holdsMessage } = translation;
   const reason = `The payload is ${text === undefined ? 'over 16 MB' : 'not a JSON object'}.`;

@@ -22,6 +22,7 @@ export const claude: Dialect = {
   events: { ...CLAUDE_EVENTS, PostToolUseFailure: 'PostToolUse', Notification: 'Notification' },
   // Cursor runs Claude Code's hook files too.
   tools: { Shell: { name: 'Bash' } },
+  answerTool: 'StructuredOutput',
   takesResultAs: 'shape',
   keepsErrors: true,
   shellScriptVariable: 'CLAUDE_ENV_FILE',

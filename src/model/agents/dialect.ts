@@ -57,6 +57,8 @@ export interface Dialect {
   marks: string[];
   /** The variable that names its project, where its hooks may start in another folder. */
   projectVariable?: string;
+  /** The tool with which its model hands in an answer that has a schema. It does nothing else. */
+  answerTool?: string;
   /** It runs the entries of another agent too, and `isSender` tells its payloads from that one's. */
   alsoRuns?: { entriesOf: Dialect; isSender(payload: Json): boolean };
   /** By the agent's own names. */

@@ -1,6 +1,11 @@
 // @module-tag posix
-import { describe, expect, test } from 'vitest';
+import { chmodSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { startHost } from '../../support/host';
 import { startModelHost } from '../../support/model-host';
+import { usageOf } from '../../support/model-protocols';
+import { call } from '../../support/model-server';
+import { manual, scratch } from '../../support/scratch';
 
 const stream = (deltas, usage?) => ({
   status: 200,
@@ -68,21 +73,55 @@ test.each(['read', 'edit'])(
   },
 );
 
-describe('a prompt of about 6,000 tokens', () => {
-  test.each([
-    [4096, 1],
-    [2050, 1],
-    [6100, 0],
-    [5000, 0],
-    [undefined, 0],
-  ])('of which the server counts %s gets %i warning', async (prompt_tokens, count) => {
-    const { run, logged } = await startModelHost(
-      [stream([{ content: 'Done' }], { prompt_tokens })],
-      {
-        hook: { prompt: 'the cat sat '.repeat(2000) },
-      },
-    );
-    expect(await run('ask')).toMatchObject({ status: 'succeeded' });
-    expect(logged('PROMPT_CUT')).toHaveLength(count);
+test('a prompt that the server has cut fails at once, and the tools that it asks for are not run', async () => {
+  const write = listing({
+    function: { name: 'Write', arguments: '{"file_path":"a","content":""}' },
   });
+  const { run, work } = await startModelHost([stream([write], { prompt_tokens: 2050 })], {
+    hook: { prompt: 'the cat sat '.repeat(2000), access: 'edit', retry: { count: 1 } },
+  });
+  expect(await run('ask')).toMatchObject({ status: 'failed', code: 'PROMPT_CUT', attempts: 1 });
+  expect(work.has('a')).toBe(false);
+});
+
+test('a model that takes tools only through the Responses API edits a file there', async () => {
+  const demand = { status: 400, message: 'To use function tools, use /v1/responses.' };
+  const replies = [demand, call('Write', { file_path: 'a.txt', content: 'x' }), { text: 'Made' }];
+  const { run, work } = await startModelHost(replies, { hook: { access: 'edit' } });
+  expect(await run('ask')).toMatchObject({
+    status: 'succeeded',
+    output: 'Made',
+    usage: usageOf(2),
+  });
+  expect(work.read('a.txt')).toBe('x');
+});
+
+test('what a model said beside its calls is kept if it says nothing after them', async () => {
+  const { run } = await startModelHost([
+    stream([{ content: 'Seen so far' }, listing()]),
+    { text: '' },
+  ]);
+  expect(await run('ask')).toMatchObject({ status: 'failed', output: 'Seen so far' });
+});
+
+test('a call from a model that was given no tools is no answer', async () => {
+  const reply = { ...stream([{ content: 'Let me look' }, listing()]), takesAnyRequest: true };
+  const { run } = await startModelHost([reply], { runner: { tools: false } });
+  expect(await run('ask')).toMatchObject({ status: 'failed', output: 'Let me look' });
+});
+
+test('an agent that exits with 0 before the end of its turn has failed', async () => {
+  const place = scratch();
+  const path = place.root.write(
+    'copilot',
+    `#!/bin/sh\necho '{"type":"assistant.message","data":{"content":"Let me look"}}'`,
+  );
+  chmodSync(path, 0o755);
+  const hooks = [manual('ask', { prompt: 'Do it', runner: 'agent' })];
+  const { run } = await startHost(
+    { runners: { agent: { type: 'copilot', path } }, hooks },
+    {},
+    place,
+  );
+  expect((await run('ask')).reason).toContain('stopped before the end of its answer');
 });

@@ -51,7 +51,8 @@ test('a Copilot CLI that does not know the flag for usage still answers', async 
     'copilot',
     `#!/bin/sh
 case "$*" in *--usage-output-file*) echo "error: unknown option '--usage-output-file'" >&2; exit 1 ;; esac
-echo '{"type":"assistant.message","data":{"content":"Hi"}}'`,
+echo '{"type":"assistant.message","data":{"content":"Hi"}}'
+echo '{"type":"result"}'`,
   );
   chmodSync(path, 0o755);
   const runners = { old: { type: 'copilot', path } };

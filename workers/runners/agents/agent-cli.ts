@@ -7,6 +7,10 @@ import type { Preview } from '../preview';
 /** What an agent's stream of events has said so far. */
 export interface Transcript {
   answer?: string;
+  /** For an agent whose answer can span several replies: the texts that are finished, and the one under way. */
+  readonly said: { before: string[]; now: string };
+  /** It has reported the end of its turn. An agent that is stopped may well exit with 0. */
+  hasEnded: boolean;
   error?: string;
   readonly meter: Meter;
   preview: Pick<Preview, 'say' | 'sayWhole'>;

@@ -73,7 +73,8 @@ export async function askAgent(runner: AgentRunner, prompt: string, run: PromptR
   output.add(turn.answer ?? '');
   const { refusedTools, hasChangedFiles } = turn;
   const didNothing = !turn.answer?.trim() && !hasChangedFiles && refusedTools.size === 0;
-  if (exit.code !== 0 || (turn.error ?? turn.loginError) !== undefined || didNothing) {
+  const hasError = (turn.error ?? turn.loginError) !== undefined;
+  if (exit.code !== 0 || hasError || !turn.hasEnded || didNothing) {
     output.append(turn.errors);
     fail(runner.type, { turn, exit }, run);
   }
@@ -147,8 +148,8 @@ function fail(agent: AgentName, { turn, exit }: EndedTurn, { redactor }: PromptR
     throw new StepFailure(message, { code: 'RUNNER_UNAVAILABLE', isPermanent: true });
   }
   if (turn.error === undefined) requireSuccess(exit, title);
-  const what =
-    turn.error === undefined ? 'gave no answer' : `failed (${brief(turn.error, redactor)})`;
+  const lack = turn.answer?.trim() ? 'stopped before the end of its answer' : 'gave no answer';
+  const what = turn.error === undefined ? lack : `failed (${brief(turn.error, redactor)})`;
   const message = `${title} ${what}. Check that it works in a terminal, or give the hook a "retry".`;
   throw new StepFailure(message, { code: 'RUNNER_FAILED' });
 }

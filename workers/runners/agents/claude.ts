@@ -5,6 +5,9 @@ import { isTrustedByClaude } from './claude-trust';
 
 const EDITORS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 
+/** The model's reasons to stop that leave its answer whole. With a schema, it ends by calling a tool. */
+const WHOLE = ['end_turn', 'stop_sequence', 'tool_use'];
+
 const ACCESS = {
   read: ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob', '--strict-mcp-config'],
   edit: ['--permission-mode', 'acceptEdits'],
@@ -27,6 +30,7 @@ export const claude: AgentCli = {
   read(event, transcript) {
     const type = textAt(event, 'type');
     if (type === 'system' && at(event, 'subtype') === 'init') transcript.begun();
+    if (!at(event, 'parent_tool_use_id')) readText(type, event, transcript);
     if (type === 'result') readResult(event, transcript);
     if (type === 'assistant') readReply(at(event, 'message'), transcript);
     // It would retry a rejected key for minutes. The first retry may follow a token's renewal.
@@ -45,6 +49,24 @@ export const claude: AgentCli = {
     allow: '["--allowedTools", "Bash(npm test)"]',
   },
 };
+
+/** Its result has only the model's last reply, though it asks again after a cut, or for the schema's tool. */
+function readText(type: string | undefined, event: unknown, { said }: Transcript): void {
+  const blocks = listAt(event, 'message', 'content');
+  const text = blocks.map((block) => textAt(block, 'text')).join('');
+  if (type === 'assistant') said.now += text;
+  if (type !== 'user' || text.includes('Resume directly')) return;
+  said.before = text.startsWith('[structured-output-enforce]') ? [said.now] : [];
+  said.now = '';
+}
+
+function answerIn(result: unknown, { before, now }: Transcript['said']): string {
+  const structured = at(result, 'structured_output');
+  if (isObject(structured)) return JSON.stringify(structured);
+  const last = textAt(result, 'result') ?? '';
+  const parts = new Set([...before, now.includes(last) ? now : last]);
+  return [...parts].filter(Boolean).join('\n\n');
+}
 
 function readBlock(block: unknown, transcript: Transcript): void {
   const type = textAt(block, 'type');
@@ -83,6 +105,7 @@ function inputOf(parts: unknown[]): ReportedUsage {
 }
 
 function readResult(event: unknown, transcript: Transcript): void {
+  transcript.hasEnded = true;
   transcript.meter.total(totalOf(event));
   for (const denial of listAt(event, 'permission_denials')) {
     const id = textAt(denial, 'tool_use_id');
@@ -91,8 +114,10 @@ function readResult(event: unknown, transcript: Transcript): void {
   }
   const text = textAt(event, 'result');
   if (!at(event, 'is_error')) {
-    const structured = at(event, 'structured_output');
-    transcript.answer = isObject(structured) ? JSON.stringify(structured) : text;
+    transcript.answer = answerIn(event, transcript.said);
+    const ending = textAt(event, 'stop_reason') ?? 'end_turn';
+    if (!WHOLE.includes(ending)) transcript.error = `its model's answer ended with "${ending}"`;
+    if (Number(at(event, 'safety_stops')) > 0) transcript.error = "a filter cut its model's answer";
   } else if (at(event, 'api_error') === 'no_credential' || at(event, 'api_error_status') === 401) {
     transcript.loginFailed(text ?? '');
   } else {

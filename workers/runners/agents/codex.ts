@@ -14,6 +14,7 @@ export const codex: AgentCli = {
     if (type === 'item.started' || type === 'item.completed') {
       readItem(at(event, 'item'), type === 'item.completed', transcript);
     } else if (type === 'turn.completed') {
+      transcript.hasEnded = true;
       transcript.meter.total({
         inputTokens: at(event, 'usage', 'input_tokens'),
         cachedTokens: at(event, 'usage', 'cached_input_tokens'),

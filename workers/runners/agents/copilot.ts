@@ -1,9 +1,11 @@
 import { at, listAt, textAt } from '../../../src/base/json';
 import { sumUsage } from '../../../src/model/runs/usage';
-import type { AgentCli } from './agent-cli';
+import type { AgentCli, Transcript } from './agent-cli';
 
 const EDITORS = ['create', 'edit'];
 const ACCESS = { read: '--deny-tool=write', edit: '--allow-tool=write' };
+/** After so many cut replies it takes the next for whole, however that ends. */
+const MAX_RESUMES = 2;
 
 export const copilot: AgentCli = {
   arguments: (access, extra) => ['--output-format', 'json', ACCESS[access], ...extra],
@@ -11,11 +13,10 @@ export const copilot: AgentCli = {
     const type = textAt(event, 'type');
     const data = at(event, 'data');
     const id = textAt(data, 'toolCallId');
+    const isOfSubagent = (at(event, 'agentId') ?? at(data, 'parentToolCallId')) !== undefined;
+    if (!isOfSubagent) readText(type, data, transcript);
     if (type === 'assistant.turn_start') {
       transcript.begun();
-    } else if (type === 'assistant.message') {
-      transcript.answer = textAt(data, 'content');
-      transcript.preview.sayWhole(transcript.answer);
     } else if (type === 'tool.execution_start') {
       const name = textAt(data, 'toolName') ?? '';
       transcript.toolStarted(
@@ -53,3 +54,24 @@ export const copilot: AgentCli = {
     allow: '["--allow-tool", "shell(npm test)"]',
   },
 };
+
+/** A reply that hits the limit on its length comes only in pieces. The next reply goes on from there. */
+function readText(type: string | undefined, data: unknown, transcript: Transcript): void {
+  const { said } = transcript;
+  if (type === 'assistant.message_start') {
+    said.now = '';
+  } else if (type === 'assistant.message_delta') {
+    said.now += textAt(data, 'deltaContent') ?? '';
+  } else if (type === 'assistant.turn_end' && said.now !== '') {
+    said.before.push(said.now);
+    said.now = '';
+  } else if (type === 'assistant.message') {
+    if (said.before.length >= MAX_RESUMES)
+      transcript.error = 'its model kept hitting the limit on the length of a reply';
+    transcript.answer = said.before.splice(0).join('') + (textAt(data, 'content') ?? '');
+    transcript.preview.sayWhole(transcript.answer);
+    said.now = '';
+  } else if (type === 'result') {
+    transcript.hasEnded = said.before.length === 0;
+  }
+}

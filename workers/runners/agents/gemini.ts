@@ -24,6 +24,7 @@ export const gemini: AgentCli = {
     const [type, id, status] = ['type', 'tool_id', 'status'].map((key) => textAt(event, key));
     if (type === 'init') transcript.begun();
     if (type === 'result') transcript.meter.total(usageOf(at(event, 'stats')));
+    transcript.hasEnded ||= type === 'result';
     if (type === 'message' && at(event, 'role') === 'assistant') {
       const piece = textAt(event, 'content') ?? '';
       transcript.answer = (transcript.answer ?? '') + piece;
@@ -39,8 +40,13 @@ export const gemini: AgentCli = {
         ? 'refused'
         : 'failed';
       transcript.toolEnded(id, status === 'success' ? 'done' : failure);
+    } else if (type === 'error') {
+      // It gives up on a model that loops with a mere warning, and then reports success.
+      const message = textAt(event, 'message') ?? 'The turn failed.';
+      if (at(event, 'severity') === 'error' || message.startsWith('Loop detected'))
+        transcript.error = message;
     } else if (type === 'result' && status !== 'success') {
-      const message = textAt(event, 'error', 'message') ?? 'The turn failed.';
+      const message = textAt(event, 'error', 'message') ?? transcript.error ?? 'The turn failed.';
       if (/\b401\b|API key not valid/.test(message)) transcript.loginFailed(message);
       else transcript.error = message;
     }

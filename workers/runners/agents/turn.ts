@@ -18,6 +18,8 @@ export interface EndedTurn {
 /** Follows one agent's stdout. Only what the result needs is kept. */
 export class Turn implements Transcript, OutputStream {
   answer: string | undefined;
+  readonly said: Transcript['said'] = { before: [], now: '' };
+  hasEnded = false;
   error: string | undefined;
   loginError: string | undefined;
   hasChangedFiles = false;
@@ -102,7 +104,8 @@ export class Turn implements Transcript, OutputStream {
     if (event === undefined) this.other.write(`${line}\n`);
     else this.cli.read(event, this);
     this.hasEvents ||= event !== undefined;
-    if (this.answer && this.answer.length > LIMITS.eventBytes) {
+    const { answer = '', said } = this;
+    if (Math.max(answer.length, said.now.length) > LIMITS.eventBytes) {
       this.error = 'Its answer is over 16 MB.';
       this.controller.abort();
     }

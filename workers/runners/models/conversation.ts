@@ -26,9 +26,15 @@ export async function converse(
 
   for (let step = 1; ; step++) {
     const reply = await model({ messages, tools, schema: run.schema });
-    if (reply.calls.length === 0 || !hasTools) {
-      finish(reply.text, files, run);
+    if (reply.calls.length === 0) {
+      finish(reply.text, messages, files, run);
       return;
+    }
+    if (!hasTools) {
+      run.output.add(reply.text);
+      const message =
+        'The model called a tool in place of an answer, and the runner has "tools": false. Remove that, or put what the model needs in the prompt.';
+      throw new StepFailure(message, { code: 'RUNNER_FAILED' });
     }
     if (step === maxSteps) {
       const message = `The model had not answered after ${maxSteps} request(s). Narrow the prompt, or raise the runner's "maxSteps".`;
@@ -42,8 +48,12 @@ export async function converse(
   }
 }
 
-function finish(answer: string, files: FileTools, run: PromptRun): void {
-  run.output.add(answer);
+function finish(answer: string, messages: ChatMessage[], files: FileTools, run: PromptRun): void {
+  // What a model says beside its tool calls is no answer, but is kept if it says nothing after them.
+  const earlier = messages.flatMap(
+    (message) => (message.role === 'assistant' && message.text) || [],
+  );
+  run.output.add(answer.trim() === '' ? earlier.join('\n\n') : answer);
   reportRefusals(files, run);
   if (answer.trim() !== '' || files.hasChangedFiles) return;
   const message = 'The model gave an empty answer. Try another model, or give the hook a "retry".';

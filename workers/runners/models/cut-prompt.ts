@@ -1,45 +1,77 @@
 // Ollama drops what does not fit its context without a word. Only its count of tokens tells.
-import type { Cause } from '../../../src/base/codes';
 import type { ChatRequest } from '../../../src/model/chat';
 import type { ReportedUsage } from '../../../src/model/runs/usage';
+import { StepFailure } from '../../step';
 
 const OLLAMA_PORT = '11434';
 const OLLAMA_DEFAULT_TOKENS = 4096;
 const SMALLEST_CONTEXT = 2048;
 /** Prose and code have about four characters to a token, and no tokenizer gets to eight. */
 const [USUAL_RATIO, MOST_RATIO] = [4, 8];
+/** One gateway's providers count the same text a little differently. */
+const SLACK = 1.1;
+const REMEDY =
+  "Shorten it, or raise the server's context length: for Ollama, OLLAMA_CONTEXT_LENGTH.";
 
-/** A warning, if the server seems to have read only part of the request. */
-export function cutOf(
-  request: ChatRequest,
-  usage: ReportedUsage | undefined,
-  origin: string,
-): Cause | undefined {
-  const length = lengthOf(request);
-  const expected = Math.round(length / USUAL_RATIO);
-  const counted = typeof usage?.inputTokens === 'number' ? usage.inputTokens : 0;
-  const isCut =
-    counted > 0
-      ? counted > SMALLEST_CONTEXT * 0.9 &&
-        length / counted > (fillsContext(counted) ? USUAL_RATIO + 0.5 : MOST_RATIO)
-      : new URL(origin).port === OLLAMA_PORT && expected > OLLAMA_DEFAULT_TOKENS;
-  if (!isCut) return undefined;
-  const taken = counted > 0 ? `counted ${counted}` : `takes ${OLLAMA_DEFAULT_TOKENS} by default`;
-  return {
-    code: 'PROMPT_CUT',
-    reason: `The prompt has about ${expected} tokens and ${origin} ${taken}, so the model may have seen only part of it. Shorten it, or raise the server's context length: for Ollama, OLLAMA_CONTEXT_LENGTH.`,
-  };
+/** A request's characters, and the tokens that the server counted in it. */
+interface Size {
+  length: number;
+  tokens: number;
 }
 
-/** Contexts are mostly a power of two long. */
-function fillsContext(tokens: number): boolean {
-  return Math.abs(tokens / 2 ** Math.round(Math.log2(tokens)) - 1) < 0.01;
+/** Follows the requests of one conversation, and fails it once the server has read only part of one. */
+export class CutCheck {
+  private previous: Size | undefined;
+
+  constructor(private readonly origin: string) {}
+
+  requireWhole(request: ChatRequest, usage: ReportedUsage | undefined): void {
+    const size = { length: lengthOf(request), tokens: tokensIn(usage) };
+    const expected = Math.round(size.length / USUAL_RATIO);
+    const fail = (why: string): never => {
+      const message = `The prompt has about ${expected} tokens, and ${this.origin} ${why}`;
+      throw new StepFailure(message, { code: 'PROMPT_CUT', isPermanent: true });
+    };
+    if (size.tokens === 0) {
+      if (new URL(this.origin).port === OLLAMA_PORT && expected > OLLAMA_DEFAULT_TOKENS)
+        fail(
+          `takes ${OLLAMA_DEFAULT_TOKENS} by default and did not say how many it read. Shorten it, or update Ollama.`,
+        );
+      return;
+    }
+    if (isTooFew(size) || (this.previous && hasDropped(this.previous, size)))
+      fail(`counted ${size.tokens}, so the model saw only part of it. ${REMEDY}`);
+    this.previous = size;
+  }
 }
 
-/** A run of one character, such as indentation, takes about one token however long it is. */
+/** A cut prompt fills the context or half of it, to within a few tokens, and contexts are mostly a power of two long. */
+function isTooFew({ length, tokens }: Size): boolean {
+  const fillsContext = Math.abs(tokens - 2 ** Math.round(Math.log2(tokens))) <= 5;
+  const ratio = fillsContext ? USUAL_RATIO + 0.5 : MOST_RATIO;
+  return tokens > SMALLEST_CONTEXT * 0.9 && length / tokens > ratio;
+}
+
+/** A server also makes room by dropping the oldest messages. A count that never changes tells nothing. */
+function hasDropped(before: Size, now: Size): boolean {
+  const least = before.tokens + (now.length - before.length) / MOST_RATIO;
+  return (
+    now.tokens !== before.tokens && least > SMALLEST_CONTEXT * 0.9 && now.tokens * SLACK < least
+  );
+}
+
+/** Some gateways leave the cached tokens out of the input's. */
+function tokensIn(usage: ReportedUsage | undefined): number {
+  const [input = 0, cached = 0] = [usage?.inputTokens, usage?.cachedTokens].map((count) =>
+    typeof count === 'number' && count > 0 ? count : 0,
+  );
+  return cached > input ? input + cached : input;
+}
+
+/** A run of one character, such as indentation, may take a single token. */
 function lengthOf({ messages }: ChatRequest): number {
   const texts = messages.flatMap((message) =>
     message.role === 'tools' ? message.results.map(({ text }) => text) : message.text,
   );
-  return texts.join('').replace(/([ \t=*#_-])\1{1,63}/g, '$1').length;
+  return texts.join('').replace(/(.)\1{2,63}/gs, '$1').length;
 }

@@ -5,9 +5,16 @@ import type { OpenAiRunner } from '../../../src/model/hooks/hook';
 import { REDACTED } from '../../../src/redaction/stream';
 import type { ProcessOptions } from '../../process/process-options';
 import { StepFailure } from '../../step';
+import { splitPath } from './apis';
 import { agentThrough, proxyFor } from './proxy';
 
 const MAX_BODY_LENGTH = 8 * 1024 * 1024;
+
+/** The headers that carry a key. */
+const LOGINS = {
+  bearer: (key: string) => ({ authorization: `Bearer ${key}` }),
+  anthropic: (key: string) => ({ 'x-api-key': key, 'anthropic-version': '2023-06-01' }),
+};
 
 /** An OpenAI-compatible server. `fetch` would give up on a slow local model after five minutes. */
 export class Endpoint {
@@ -38,12 +45,13 @@ export class Endpoint {
     path: string,
     body: object | undefined,
     signal: AbortSignal,
+    login: keyof typeof LOGINS = 'bearer',
   ): Promise<IncomingMessage> {
     const url = new URL(this.runner.baseUrl);
-    url.pathname = url.pathname.replace(/(?:\/chat\/completions)?\/?$/, path);
+    url.pathname = splitPath(this.runner.baseUrl).root + path;
     const headers = {
       'content-type': 'application/json',
-      ...(this.key !== undefined && { authorization: `Bearer ${this.key}` }),
+      ...(this.key !== undefined && LOGINS[login](this.key)),
     };
     // Loaded here, or the engine and each worker would start more slowly for them.
     const { request } = await (url.protocol === 'https:'

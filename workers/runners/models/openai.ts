@@ -1,15 +1,23 @@
 import type { IncomingMessage } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
-import { parseJson } from '../../../src/base/json';
 import type { ChatReply, ChatRequest } from '../../../src/model/chat';
 import type { OpenAiRunner } from '../../../src/model/hooks/hook';
 import { brief } from '../../output';
-import { StepFailure, type PromptRun } from '../../step';
+import type { PromptRun } from '../../step';
 import { Meter } from '../meter';
-import { errorIn, readCompletion, requestBody, type Completion } from './completion';
 import type { Model } from './conversation';
-import { cutOf } from './cut-prompt';
+import { CutCheck } from './cut-prompt';
 import { Endpoint, readBody } from './endpoint';
+import {
+  endingFailure,
+  lastingRemedy,
+  rejectionFailure,
+  type Quote,
+  type Rejection,
+} from './failures';
+import { readReply } from './read-reply';
+import { RequestForm } from './request-form';
+import { errorOf } from './server-error';
 
 /** A short wait is spent here, which keeps the conversation. A longer one should hold no worker. */
 const MAX_WAIT_MS = 30_000;
@@ -17,101 +25,67 @@ const MAX_WAITS = 2;
 
 export function openAiModel(runner: OpenAiRunner, run: PromptRun): Model {
   const endpoint = new Endpoint(runner, run.processOptions, run.plan.proxy);
-  const quote = (text: string): string => brief(endpoint.withoutKey(text), run.redactor);
+  const quote: Quote = (text) => brief(endpoint.withoutKey(text), run.redactor);
   const meter = new Meter(run.engine);
-  let asksForUsage = true;
-  let hasWarned = false;
+  const form = new RequestForm(runner, run.access);
+  const cuts = new CutCheck(endpoint.origin);
 
-  const ask = async (request: ChatRequest, waits: number): Promise<ChatReply> => {
-    const body = requestBody(runner.model, request, asksForUsage);
-    const response = await endpoint.send('/chat/completions', body, run.signal);
-    const status = response.statusCode ?? 0;
-    if (status === 200) {
-      const { usage, ...completion } = await readCompletion(response, run.preview);
-      if (usage) meter.count(usage);
-      const cut = hasWarned ? undefined : cutOf(request, usage, endpoint.origin);
-      if (cut) run.engine.tell('warn', cut);
-      hasWarned ||= cut !== undefined;
-      return requireWhole(completion, quote, run);
+  const send = async (request: ChatRequest): Promise<IncomingMessage> => {
+    let demand: Rejection | undefined;
+    for (let waits = 0; ;) {
+      const { api } = form;
+      const response = await endpoint.send(api.path, form.body(request), run.signal);
+      if (response.statusCode === 200) return response;
+      const rejection = await rejectionIn(response);
+      const { status, message, retryAfterMs = Infinity } = rejection;
+      if (lastingRemedy(rejection) === undefined) {
+        if (status === 401 || status === 403)
+          throw endpoint.loginFailure(`${status} ${quote(message)}`.trim());
+        if (retryAfterMs <= MAX_WAIT_MS && waits++ < MAX_WAITS) {
+          await setTimeout(retryAfterMs, undefined, { signal: run.signal });
+          continue;
+        }
+        if (status !== 429 && form.adapt(rejection, request)) {
+          if (form.api !== api) demand = rejection;
+          continue;
+        }
+      }
+      // A gateway may pass on a model's demand for an API that it does not offer itself.
+      const cause = status === 404 || status === 405 ? (demand ?? rejection) : rejection;
+      throw rejectionFailure(cause, endpoint.origin, run.access, quote);
     }
-
-    const text = await readBody(response);
-    if (asksForUsage && status !== 429 && refusesUsage(text)) {
-      asksForUsage = false;
-      return ask(request, waits);
-    }
-    const said = `${status} ${quote(errorIn(parseJson(text)) ?? text)}`.trim();
-    const retryAfterMs = status === 429 || status === 503 ? retryAfter(response) : undefined;
-    if (retryAfterMs !== undefined && retryAfterMs <= MAX_WAIT_MS && waits < MAX_WAITS) {
-      await setTimeout(retryAfterMs, undefined, { signal: run.signal });
-      return ask(request, waits + 1);
-    }
-    // Many local models take no tools, and a prompt that only reads can do without them.
-    if (request.tools.length > 0 && run.access === 'read' && lacksTools(said)) {
-      return ask(
-        { ...request, messages: request.messages.filter(({ role }) => role === 'user'), tools: [] },
-        waits,
-      );
-    }
-    if (request.schema && status === 400) return ask({ ...request, schema: undefined }, waits);
-    if (status === 401 || status === 403) throw endpoint.loginFailure(said);
-    const isPassing = status >= 500 || [408, 409, 429].includes(status);
-    const message = `${endpoint.origin} answered ${said.replace(/\.$/, '')}. ${remedyFor(status, said, run)}`;
-    throw new StepFailure(message, {
-      code: 'RUNNER_FAILED',
-      isPermanent: !isPassing,
-      retryAfterMs,
-    });
   };
-  return (request) => ask(request, 0);
+
+  return async (request): Promise<ChatReply> => {
+    const response = await send(request);
+    const builder = form.api.builder((piece) => run.preview.say(piece));
+    const { reply, ending, usage } = await readReply(response.setEncoding('utf8'), builder);
+    if (usage) meter.count(usage);
+    // Half a reply could be half an edit, so none of its tool calls is run.
+    if (ending.kind !== 'whole') {
+      // The stream is never ended: the text may stop inside a secret, which then stays held back.
+      run.output.open().write(reply.text);
+      throw endingFailure(ending, quote);
+    }
+    cuts.requireWhole(request, usage);
+    return reply;
+  };
 }
 
-/** Half a reply could be half an edit, so none of its tool calls is run. */
-function requireWhole(
-  { finish, error, ...reply }: Completion,
-  quote: (text: string) => string,
-  { output }: PromptRun,
-): ChatReply {
-  const isCapped = finish === 'length' || finish === 'content_filter';
-  if (finish !== undefined && error === undefined && !isCapped) return reply;
-  // The stream is never ended: the text may stop inside a secret, which then stays held back.
-  output.open().write(reply.text);
-  let message =
-    'The answer was cut short, or is not a chat completion. Check "baseUrl", or give the hook a "retry".';
-  if (isCapped)
-    message = `The server ended the answer early (${finish}). Shorten the prompt, or raise the server's limit.`;
-  if (error !== undefined)
-    message = `The server failed during the answer (${quote(error)}). Give the hook a "retry".`;
-  throw new StepFailure(message, { code: 'RUNNER_FAILED', isPermanent: isCapped });
+async function rejectionIn(response: IncomingMessage): Promise<Rejection> {
+  const status = response.statusCode ?? 0;
+  const retryAfterMs = status === 429 || status >= 500 ? retryAfter(response) : undefined;
+  return { ...errorOf(await readBody(response)), status, retryAfterMs };
 }
 
-/** The header holds seconds or a date. */
+/** OpenAI's own header holds milliseconds, and the standard one seconds or a date. */
 function retryAfter({ headers }: IncomingMessage): number | undefined {
-  const value = headers['retry-after']?.trim() ?? '';
-  const delay = /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
-  return Number.isNaN(delay) ? undefined : Math.max(0, Math.ceil(delay));
-}
-
-/** Strict servers turn down a request with a field that they do not know, and not all of them name it. */
-function refusesUsage(body: string): boolean {
-  return /stream_?options|include_?usage|(?:unknown|unrecognized|unexpected|extra|additional) (?:field|param|input|propert|argument|key)/i.test(
-    body,
-  );
-}
-
-function lacksTools(said: string): boolean {
-  return /not support tools|tools? (?:param|choice|use).* (?:requires|not supported)|"auto" tool choice requires/i.test(
-    said,
-  );
-}
-
-function remedyFor(status: number, said: string, { access }: PromptRun): string {
-  // OpenRouter's words can also mean that the account's settings rule the capable providers out.
-  if (lacksTools(said) || /no endpoints found that support tool/i.test(said))
-    return access === 'edit'
-      ? 'Editing needs a model that can call tools. For a prompt that only reads, give the runner "tools": false.'
-      : 'Give the runner "tools": false, or choose a model that can call tools.';
-  if (status === 429) return 'Lower "maxRunsPerHour", or give the hook a "retry".';
-  if (status >= 500) return 'See the server\'s log, or give the hook a "retry".';
-  return 'Check the runner\'s "baseUrl" and "model".';
+  const [exact, standard] = [String(headers['retry-after-ms']), headers['retry-after'] ?? ''];
+  const numberIn = (text: string): number => (/^[\d.]+$/.test(text) ? Number(text) : NaN);
+  const delay = [
+    numberIn(exact),
+    numberIn(standard) * 1000,
+    Date.parse(standard) - Date.now(),
+  ].find(Number.isFinite);
+  return delay === undefined ? undefined : Math.max(0, Math.ceil(delay));
 }

@@ -1,5 +1,5 @@
 // Thinking models refuse to go on after a tool call unless they get their reasoning back.
-import { at, isObject, listAt } from '../../../src/base/json';
+import { at, isObject, listAt } from '../../../../src/base/json';
 
 type Fields = Record<string, unknown>;
 
@@ -10,6 +10,8 @@ const OF_EVERY_CALL = ['index', 'id', 'type', 'function'];
 export function addMessageEcho(echo: Fields, delta: unknown): void {
   if (!isObject(delta)) return;
   for (const key of TEXTS) append(echo, key, delta[key]);
+  for (const part of listAt(delta, 'content').filter(isObject))
+    if (part.type === 'thinking') addThought((echo.content ??= []) as Fields[], part);
   if (isObject(delta.extra_content)) echo.extra_content = delta.extra_content;
   for (const detail of listAt(delta, 'reasoning_details').filter(isObject))
     addDetail((echo.reasoning_details ??= []) as Fields[], detail);
@@ -21,6 +23,13 @@ export function callEcho(part: unknown): Fields {
   return Object.fromEntries(
     fields.filter(([key, value]) => value !== null && !OF_EVERY_CALL.includes(key)),
   );
+}
+
+/** Mistral streams one thought as many, each with a list of pieces. */
+function addThought(thoughts: Fields[], part: Fields): void {
+  const [first] = thoughts;
+  if (!first) thoughts.push({ ...part });
+  else if (Array.isArray(first.thinking)) first.thinking.push(...listAt(part, 'thinking'));
 }
 
 /** OpenRouter streams one block as many, and its signature holds only for the whole text. */
