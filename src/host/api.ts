@@ -8,13 +8,17 @@ import type { RunRecord } from '../model/runs/record';
 import type { Turn, TurnDetails, TurnFilter } from '../model/runs/turn';
 import type { ListenerTarget } from './listening/listener';
 
-type GitGateKey = 'stageFixes' | 'parallel';
+/** Optional, so that a program which builds such an object need not know them. */
+type OptionalKey = 'stageFixes' | 'parallel' | 'judge';
 
 /** A hook in normal form, with its defaults filled in. */
 export interface HookInfo
   extends
-    Omit<Hook, 'key' | 'source' | 'gateCode' | 'concurrency' | 'onError' | GitGateKey>,
-    Partial<Pick<Hook, GitGateKey>> {
+    Omit<
+      Hook,
+      'key' | 'source' | 'gateCode' | 'keptRunners' | 'concurrency' | 'onError' | OptionalKey
+    >,
+    Partial<Pick<Hook, OptionalKey>> {
   hookFile: string;
   scope: 'workspace' | 'global';
   /** The first prompt among its steps. */

@@ -5,6 +5,7 @@ import type { HookInfo } from './api';
 export function describeHook({ key, source, ...hook }: Hook, config: EngineConfig): HookInfo {
   const disabledBecause = config.switchedOff.get(key);
   delete hook.gateCode;
+  delete hook.keptRunners;
   return structuredClone({
     ...hook,
     ...(hook.onError === 'warn'
