@@ -2,7 +2,6 @@ import { relativePosix } from '../../src/base/paths';
 import type { HookAnswer } from '../../src/model/answers/answer';
 import { joinContext } from '../../src/model/answers/join-context';
 import type { EditorProblem } from '../../src/model/contracts/editor-bridge';
-import { fileOf } from '../../src/model/events/event';
 import { gateOf } from '../../src/model/triggers';
 import { ModelAnswer } from '../answers/model-answer';
 import { fileFinder } from '../findings/file-finder';
@@ -33,22 +32,15 @@ export function takeAnswer(
       : lineOf({ ...finding, file: relativePosix(event.context.workspaceFolder, found) }),
   );
   const words = redactor.redact(joinContext(answer.prose, reason) ?? '');
-  if (listed.length > 0)
-    run.found(
-      placed.flatMap(({ found, ...finding }) => (found ? { ...finding, file: found } : [])),
-    );
-  else if (
-    hasFindings(plan.hook) &&
-    (wantsFindings ? !answer.hasList || decision === 'block' : decision === 'block')
-  )
-    run.found(
-      readRemarks(
-        words,
-        findFile,
-        event.files.length === 1 ? (fileOf(event) ?? event.files[0]) : undefined,
-      ),
-    );
-  else run.found([]);
+  // A judge that was not asked for findings has them only in the reason of a block.
+  const mayBeInProse =
+    decision === 'block' ? hasFindings(plan.hook) : wantsFindings && !answer.hasList;
+  const only = event.files.length === 1 ? event.files[0] : undefined;
+  run.found(
+    listed.length === 0 && mayBeInProse
+      ? readRemarks(words, findFile, only && findFile(only))
+      : placed.flatMap(({ found, ...finding }) => (found ? { ...finding, file: found } : [])),
+  );
   output.add(joinContext(words, lines.join('\n')) ?? (decision ? '' : 'No findings.'));
 
   if (decision === undefined) return {};

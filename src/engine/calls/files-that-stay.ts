@@ -5,6 +5,7 @@ import { isInside, realPath, relativePosix } from '../../base/paths';
 import { sourcesIn } from '../../config/locations';
 import type { Staying } from '../../git/aside/staged-view';
 import type { EngineConfig } from '../../model/contracts/engine-config';
+import { withRunnersAsSteps } from '../../model/hooks/runners';
 import { gateOf } from '../../model/triggers';
 import { mentionsOf, usedAmong, type Mentions } from './hook-dependencies';
 
@@ -32,7 +33,7 @@ function usedByGuards(config: EngineConfig, root: string, names: string[]): stri
   const realRoot = realPath(root);
   const paths = names.map((name) => join(realRoot, name));
   const gates = config.files.flatMap(({ hooks }) =>
-    hooks.filter((it) => it.enabled && !it.background),
+    hooks.filter((it) => it.enabled && !it.background).map((it) => withRunnersAsSteps(it, config)),
   );
   const mentionsFor = (action: string): Mentions[] =>
     gates.flatMap((it) => (gateOf(it.trigger)?.action === action ? mentionsOf(it, root) : []));

@@ -8,6 +8,7 @@ import type { EngineConfig } from '../../model/contracts/engine-config';
 import type { RunRequest } from '../../model/contracts/host-engine';
 import { fileOf, type HookEvent } from '../../model/events/event';
 import { isRule, type Hook } from '../../model/hooks/hook';
+import { withRunnersAsSteps } from '../../model/hooks/runners';
 import { ofScope } from '../../model/hooks/scope';
 import type { Checkout } from '../../model/runs/checkout';
 import { stateOf, type GateReport } from '../../model/runs/gate-report';
@@ -105,6 +106,7 @@ export class GateChains {
     };
     const env = given ?? process.env;
     const isSkipped = (gate: Hook): boolean => skipOf(gate, env) !== undefined;
+    const withRunners = (gate: Hook): Hook => withRunnersAsSteps(gate, ports.config());
     const agentGates =
       traitsOf(event.hook_event_name).source === 'agent'
         ? new AgentGates(ports.unstagedWork, { folder: event.context.workspaceFolder, env, signal })
@@ -120,7 +122,7 @@ export class GateChains {
           ? commit.gates.takeTurn(turn, (part) =>
               runAll(part && narrowed(current, part.names, part.fixer, catalog)),
             )
-          : (agentGates?.takeTurn(turn, runAll) ?? runAll());
+          : (agentGates?.takeTurn(turn.map(withRunners), runAll) ?? runAll());
       const chainPorts = { matches, run: followingMessage(run, given, signal), takeTurn };
       return runChain(gates, current, chainPorts, signal);
     };
