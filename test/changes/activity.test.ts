@@ -12,7 +12,7 @@ test('output that is heard late leaves no gap in which the program could have wr
   const activity = new Activity({ recordings: '' }, { run: 'r', hook: 'h' }, []);
   const quietPhases = () => {
     activity.takeSample();
-    return activity.news.filter(({ state }) => state === 'quiet').map(({ isOn }) => isOn);
+    return activity.untold.filter(({ state }) => state === 'quiet').map(({ isOn }) => isOn);
   };
   activity.running(child.pid);
   await expect.poll(quietPhases).toEqual([true]);

@@ -8,7 +8,7 @@ import { search } from '../support/search';
 /** A store in which each text is its own hash. */
 const store = {
   read: (found) => found && { bytes: Buffer.from(found.hash), mode: 0 },
-  hold: ({ bytes }) => ({ hash: bytes.toString(), mode: 0 }),
+  keepTemporarily: ({ bytes }) => ({ hash: bytes.toString(), mode: 0 }),
 };
 /** Lines are parted by `|` here. */
 const text = (short) => short.replaceAll('|', '\n') + '\n';
@@ -19,9 +19,9 @@ function dueAfter(start, ...writes) {
     found: short === null ? null : { hash: text(short), mode: 0 },
     ...traits,
   }));
-  const steps = reconcile(store, all, true);
-  const due = steps.at(-1).due?.hash.trimEnd().replaceAll('\n', '|') ?? null;
-  return steps.some(({ hasClashed }) => hasClashed) ? { clash: due } : due;
+  const reconciled = reconcile(store, all, true);
+  const due = reconciled.at(-1).due?.hash.trimEnd().replaceAll('\n', '|') ?? null;
+  return reconciled.some(({ hasClashed }) => hasClashed) ? { clash: due } : due;
 }
 
 describe('what a file should hold', () => {

@@ -6,10 +6,10 @@ import {
   type Content,
 } from '../../base/file-content';
 import type { OnClash } from '../../base/merge-lines';
-import { isSame, type Found } from '../store/content';
+import { isSame, isVersion, type Found } from '../store/content';
 import type { Store } from '../store/store';
 
-/** The merged version is held in the store. */
+/** The merged version is kept temporarily. */
 export type Merged = { version: Found } | { clash: string };
 
 /** Makes the change from `base` to `goal` in what the file holds `now`. */
@@ -24,7 +24,7 @@ export function merge(
   if (!now) return { clash: 'It has been deleted since.' };
   if (!base) return { clash: 'Another file of that name has been created since.' };
   if (!goal) return { clash: 'It would be deleted, and has changed since.' };
-  if (typeof base === 'string' || typeof goal === 'string' || typeof now === 'string')
+  if (!isVersion(base) || !isVersion(goal) || !isVersion(now))
     return { clash: 'No copy of it was kept.' };
   if (isLink(now) !== isLink(base) || isLink(goal) !== isLink(base)) return { clash: LINK_CLASH };
   const mode = mergeModes(base, goal, now);
@@ -36,6 +36,6 @@ export function merge(
     mode: version.mode,
   });
   const merged = mergeContents(read(base), read(goal), read(now), onClash);
-  const version = typeof merged === 'string' ? merged : store.hold(merged);
+  const version = typeof merged === 'string' ? merged : store.keepTemporarily(merged);
   return typeof version === 'string' ? { clash: version } : { version };
 }

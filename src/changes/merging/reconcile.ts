@@ -1,69 +1,46 @@
-// A run and a person each write a whole file, from the version that they last read. So each write can
-// wipe what the other wrote in between. This works out what the file should hold after each of them.
+// A run and a person each write a whole file, from the version that they last read. So each write can wipe what
+// the other wrote in between. This works out what is `due` after each write: what the file should then hold.
+//
+//   by        found      due
+//   settled   A          A                 The file as the run found it.
+//   save      A + save   A + save          The person saves while the hook works on A.
+//   run       A + hook   A + save + hook   The hook writes, and wipes the save.
+//
+// Nobody tells us that the hook had read A, but of the earlier versions A is nearest to what it wrote. So A is its
+// base, and the change from A to A + hook is merged into what was due before. On a clash the person's text stays.
 import { decodeLoosely } from '../../base/text';
 import { isSame, type Found } from '../store/content';
 import type { Store } from '../store/store';
 import { Likeness } from './likeness';
 import { merge } from './merge';
+import { lacksChanges, type ReconciledWrite, type Write } from './write';
 
-export interface Write {
-  found: Found;
-  /**
-   * A `save` is the editor's, and a `program` is any other that is not the run, such as another editor.
-   * What is `settled` stands as it is: the start, git's writes and our own.
-   */
-  by: 'run' | 'save' | 'program' | 'settled' | 'merge';
-  /** Set if the change may or may not be this run's. Without it, only one `by` the run is. */
-  doubt?: string;
-  /** For a merge: it is that of a run which began later, and so may not know of all saves. */
-  knowsLess?: boolean;
-  /** For a program's: it is not kept as the run's, but may be. So it too must leave the person's saves. */
-  mayBeRun?: boolean;
-  /** For the run's: it may be only the start of a version. */
-  isPartial?: boolean;
-  /** For the run's: nothing shows that it is not a save, of which nobody would tell us. */
-  mayBeSave?: boolean;
-  /** For the run's: a step ended right after it, as after a formatter's write. */
-  endsStep?: boolean;
-  /** For the run's: the system shows that the run wrote something at the time. */
-  isCounted?: boolean;
-}
-
-export interface Reconciled {
-  /** What the file should hold after this write. */
-  due: Found;
-  /** The place of the write that this one started from, if it missed any after that. */
-  base?: number;
-  /** A change of the run was left out here, since the person had changed the same lines. */
-  hasClashed?: boolean;
-}
-
-type Step<Given> = Given & Reconciled;
+/** Undefined for a write that stands as it is. */
+type Correction = Pick<ReconciledWrite, 'due' | 'base' | 'hasClashed'> | undefined;
 
 /**
- * The first write is the file as the run found it. A run that `isRoutine` may well write nothing at all. The steps
- * `before` lead up to the first write, which is their last.
+ * The first write is the file as the run found it. A run that `isRoutine` may well write nothing at all.
+ * The `past` is what earlier spans saw, and ends with that same first version.
  */
-export function reconcile<Given extends Write>(
+export function reconcile(
   store: Store,
-  writes: Given[],
+  writes: Write[],
   isRoutine: boolean,
-  before: Step<Write>[] = [],
-): Step<Given>[] {
-  const judge = new Judge(store, isRoutine);
-  const steps: Step<Given>[] = [];
-  const known = [...before];
-  const offset = Math.max(0, before.length - 1);
-  for (const write of writes) {
-    const step = { ...write, due: write.found, ...judge.of(write, known) };
-    if (steps.length > 0 || before.length === 0) known.push(step);
-    steps.push(step.base === undefined ? step : { ...step, base: step.base - offset });
-  }
-  return steps;
+  past: ReconciledWrite[] = [],
+): ReconciledWrite[] {
+  const rules = new Rules(store, isRoutine);
+  const earlier = [...past];
+  const indexOfFirst = Math.max(0, past.length - 1);
+  return writes.map((write, index) => {
+    const reconciled = { ...write, due: write.found, ...rules.correct(write, earlier) };
+    const isInPast = index === 0 && past.length > 0;
+    if (!isInPast) earlier.push(reconciled);
+    const { base } = reconciled;
+    return base === undefined ? reconciled : { ...reconciled, base: base - indexOfFirst };
+  });
 }
 
-/** Each judgement is undefined for a write that stands as it is. */
-class Judge {
+class Rules {
   private readonly texts = new Map<Found, Likeness>();
 
   constructor(
@@ -71,91 +48,102 @@ class Judge {
     private readonly isRoutine: boolean,
   ) {}
 
-  of(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
-    if (write.by === 'settled') return undefined;
-    if (write.by === 'merge') return this.ofMerge(write, earlier);
-    const isRuns =
-      write.by === 'run' || (write.mayBeRun && earlier.some(({ by }) => by === 'save'));
-    return isRuns ? this.ofRun(write, earlier) : this.ofPerson(write, earlier);
+  correct(write: Write, earlier: ReconciledWrite[]): Correction {
+    const last = earlier.at(-1);
+    if (!last || write.by === 'settled') return undefined;
+    if (write.by === 'merge') return this.correctMerge(write, last);
+    const mayWipeSave = write.mayBeRun && earlier.some(({ by }) => by === 'save');
+    if (write.by === 'run' || mayWipeSave) return this.correctRun(write, earlier, last);
+    return this.correctPerson(write, earlier, last);
   }
 
-  private ofMerge(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
-    const last = earlier.at(-1);
-    if (!last || !write.knowsLess || !isOvertaken(last)) return undefined;
+  /** Another run's merge may have given back less than we know to be missing. */
+  private correctMerge(write: Write, last: ReconciledWrite): Correction {
+    if (!write.knowsLess || !lacksChanges(last)) return undefined;
     const merged = merge(this.store, last.found, write.found, last.due, 'keep both');
     return { due: 'clash' in merged ? last.due : merged.version };
   }
 
-  private ofRun(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
-    const [last, others] = [earlier.at(-1), earlier.slice(1)];
-    const mayHaveMissed = others.some(isOthers) || (write.endsStep && last?.mayBeSave);
-    if (!last || !mayHaveMissed) return undefined;
-    const clash = { due: last.due, hasClashed: true };
+  /** Gives back what the run's write wiped. On a clash, the whole write is left out. */
+  private correctRun(write: Write, earlier: ReconciledWrite[], last: ReconciledWrite): Correction {
+    const othersMayHaveWritten =
+      earlier.slice(1).some(isOthersWork) || (write.endsStep && last.mayBeSave);
+    if (!othersMayHaveWritten) return undefined;
+
     // A removal shows nothing of what its writer had read.
-    const [at, base] = write.found ? this.nearest(write, earlier) : [earlier.length - 1, last];
-    const hasMissed = earlier.slice(at + 1).some(isOthers) || this.wasSave(last, base, write);
-    if (!hasMissed && !isOvertaken(base))
-      return base === last && write.by === 'run' && !write.doubt && this.dropsSave(write, earlier)
-        ? clash
-        : undefined;
-    const merged = merge(this.store, base.found, write.found, last.due);
-    return 'clash' in merged ? { ...clash, base: at } : { due: merged.version, base: at };
+    const [index, base] = write.found ? this.baseOf(write, earlier) : [earlier.length - 1, last];
+    const leftOut = { due: last.due, hasClashed: true };
+    const missedAWrite =
+      earlier.slice(index + 1).some(isOthersWork) || this.wasUnreportedSave(last, base, write);
+    if (missedAWrite || lacksChanges(base)) {
+      const merged = merge(this.store, base.found, write.found, last.due);
+      return 'clash' in merged ? { ...leftOut, base: index } : { due: merged.version, base: index };
+    }
+
+    const isSurelyRuns = write.by === 'run' && !write.doubt;
+    return base === last && isSurelyRuns && this.dropsSave(write, earlier) ? leftOut : undefined;
   }
 
-  private ofPerson(write: Write, earlier: Step<Write>[]): Reconciled | undefined {
-    // An editor knows what it last saved.
-    const from = Math.max(
-      0,
-      earlier.findLastIndex(({ by }) => by === write.by),
-    );
-    const [last, known] = [earlier.at(-1), earlier.slice(from)];
-    if (!last || !write.found || !known.some(isRunsOrOvertaken)) return undefined;
-    const [place, base] = this.nearest(write, known);
-    // Another editor may take back its own earlier save, which had seemed to be the run's.
-    const isSure = (step: Write): boolean =>
-      !(this.isRoutine && step.mayBeSave && write.by === 'program');
-    const missed = known
-      .slice(place + 1)
-      .filter((step) => step.by === 'merge' || (step.by === 'run' && isSure(step)));
+  /** Gives back what a save, or another program's write, wiped of the run's. On a clash, the save stands. */
+  private correctPerson(
+    write: Write,
+    earlier: ReconciledWrite[],
+    last: ReconciledWrite,
+  ): Correction {
+    // An editor knows what it last saved, so it cannot have started from anything older.
+    const ownLast = earlier.findLastIndex(({ by }) => by === write.by);
+    const oldest = Math.max(0, ownLast);
+    const candidates = earlier.slice(oldest);
+    const isAnythingAtStake = candidates.some((each) => each.by === 'run' || lacksChanges(each));
+    if (!write.found || !isAnythingAtStake) return undefined;
+
+    const [index, base] = this.baseOf(write, candidates);
+    const missed = candidates.slice(index + 1).filter((each) => this.mustSurvive(each, write));
     // To save an earlier version exactly is to take the change back.
-    if (!isOvertaken(base) && (missed.length === 0 || isSame(base.found, write.found)))
-      return undefined;
-    const clash = { due: write.found, base: from + place, hasClashed: true };
-    if (missed.some(({ by, isPartial }) => by === 'run' && isPartial)) return clash;
+    const wipesByAccident = missed.length > 0 && !isSame(base.found, write.found);
+    if (!wipesByAccident && !lacksChanges(base)) return undefined;
+
+    const saveStands = { due: write.found, base: oldest + index, hasClashed: true };
+    if (missed.some(({ by, isPartial }) => by === 'run' && isPartial)) return saveStands;
     // The editor had loaded what the run wrote over a save, so both sides are the person's.
-    const onClash =
-      base.by === 'run' && !base.isPartial && isOvertaken(base) ? 'keep both' : 'refuse';
+    const areBothPersons = base.by === 'run' && !base.isPartial && lacksChanges(base);
+    const onClash = areBothPersons ? 'keep both' : 'refuse';
     const merged = merge(this.store, base.found, last.due, write.found, onClash);
-    return 'clash' in merged ? clash : { due: merged.version };
+    return 'clash' in merged ? saveStands : { due: merged.version };
   }
 
-  /** A run that has read a save may still not take its lines away. */
-  private dropsSave(write: Write, earlier: Step<Write>[]): boolean {
-    const isKept = (step: Write): boolean =>
-      step.by === 'save' || (step.by === 'program' && !write.found);
-    const [before, after] = [earlier.findLast((step) => !isKept(step)), earlier.at(-1)];
-    if (!before || !after || isSame(before.due, after.due) || before === after) return false;
+  private mustSurvive(missed: Write, write: Write): boolean {
+    // Another editor may take back its own earlier save, which had seemed to be the run's.
+    const mayBeSameEditors = this.isRoutine && missed.mayBeSave && write.by === 'program';
+    return missed.by === 'merge' || (missed.by === 'run' && !mayBeSameEditors);
+  }
+
+  /** Whether the run takes away the lines of the saves that came right before, although it has read them. */
+  private dropsSave(write: Write, earlier: ReconciledWrite[]): boolean {
+    const countsAsSave = ({ by }: Write): boolean =>
+      by === 'save' || (by === 'program' && !write.found);
+    const [before, after] = [earlier.findLast((each) => !countsAsSave(each)), earlier.at(-1)];
+    if (!before || !after || before === after || isSame(before.due, after.due)) return false;
     if (!write.found || !after.due) return true;
     return !this.text(write.found).holdsChange(this.text(before.due), this.text(after.due));
   }
 
-  /** Whether a write that seemed to be the run's reads as a person's edit, of which the run's last knew nothing. */
-  private wasSave(step: Write, base: Write, write: Write): boolean {
-    if (!step.mayBeSave || !write.endsStep) return false;
+  /** Whether the `suspect`, which seemed to be the run's, reads as a person's edit that the run's `write` missed. */
+  private wasUnreportedSave(suspect: Write, base: Write, write: Write): boolean {
+    if (!suspect.mayBeSave || !write.endsStep) return false;
     // A run that was seen to write may change a file for a while, and put it back.
-    if (step.isCounted && isSame(base.found, write.found)) return false;
-    const [was, saved, now] = [
-      this.text(base.found),
-      this.text(step.found),
-      this.text(write.found),
-    ];
-    const isStartOfIt = now.text.startsWith(saved.text);
-    return !isStartOfIt && saved.keepsMostOf(was) && now.wordsApart(was) < now.wordsApart(saved);
+    if (suspect.isCounted && isSame(base.found, write.found)) return false;
+    const was = this.text(base.found);
+    const saved = this.text(suspect.found);
+    const now = this.text(write.found);
+    const wasHalfWritten = now.text.startsWith(saved.text);
+    return !wasHalfWritten && saved.keepsMostOf(was) && now.wordsApart(was) < now.wordsApart(saved);
   }
 
-  private nearest(write: Write, steps: Step<Write>[]): [number, Step<Write>] {
-    const at = this.text(write.found).nearestOf(steps.map(({ found }) => this.text(found)));
-    return [at, steps[at] as Step<Write>];
+  /** The candidate that the writer had most likely read, and its index. */
+  private baseOf(write: Write, candidates: ReconciledWrite[]): [number, ReconciledWrite] {
+    const index = this.text(write.found).nearestOf(candidates.map(({ found }) => this.text(found)));
+    return [index, candidates[index] as ReconciledWrite];
   }
 
   private text(found: Found): Likeness {
@@ -170,15 +158,6 @@ class Judge {
 }
 
 /** Another program may remove a file only to make room, so its removal is nothing to be kept. */
-function isOthers({ by, found }: Write): boolean {
+function isOthersWork({ by, found }: Write): boolean {
   return by !== 'run' && (found !== null || by === 'save');
-}
-
-/** Whether the version lacks something that the file should have held. */
-export function isOvertaken({ found, due }: Step<Write>): boolean {
-  return found !== due && !isSame(found, due);
-}
-
-function isRunsOrOvertaken(step: Step<Write>): boolean {
-  return step.by === 'run' || isOvertaken(step);
 }

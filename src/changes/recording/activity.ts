@@ -9,13 +9,13 @@ const START_MS = 8;
 
 /** Tells the folder's timeline when one attempt could be writing. */
 export class Activity {
-  /** Those that have not been told yet. */
-  private news: Phase[] = [];
+  private untold: Phase[] = [];
   /** The phases that were told and are still on. A recording that begins later must hear them again. */
   private readonly standing = new Map<Phase['state'], Phase>();
+  /** The folders of the recordings that were open when phases were last told. */
   private listeners: string[] = [];
   private readonly on = { unannounced: false, counted: false, quiet: false, asleep: false };
-  /** For each state, the last values of the count that stands still in it, and when each was first read. */
+  /** Newest first: the counts of bytes written, for `quiet`, and of time on a CPU, for `asleep`. */
   private readonly samples = { quiet: [] as Sample[], asleep: [] as Sample[] };
   private sampledAt = 0;
   private program: { pid: number; printed: number } | undefined;
@@ -74,16 +74,17 @@ export class Activity {
     this.sampledAt = from;
   }
 
+  /** The state is on for as long as its count has stood still. */
   private follow(state: 'quiet' | 'asleep', value: Sample['value'] | undefined): void {
     const samples = this.samples[state];
     // A count that is no higher than before shows no write, and in doubt a change is not the run's.
-    const same = samples.findLastIndex((sample) =>
+    const unchangedSince = samples.findLastIndex((sample) =>
       typeof value === 'number' ? Number(sample.value) >= value : sample.value === value,
     );
-    if (same !== 0) this.set(state, false, this.sampledAt);
+    if (unchangedSince !== 0) this.set(state, false, this.sampledAt);
     if (value === undefined) return;
-    samples.splice(0, Math.max(0, same));
-    if (samples[0] && same >= 0) {
+    samples.splice(0, Math.max(0, unchangedSince));
+    if (samples[0] && unchangedSince >= 0) {
       samples[0].value = value;
       this.set(state, true, samples[0].since);
     } else this.samples[state] = [{ value, since: Date.now() }, ...samples].slice(0, REMEMBERED);
@@ -98,24 +99,25 @@ export class Activity {
 
   private set(state: Phase['state'], isOn: boolean, at: number): void {
     const files = state === 'unannounced' && isOn ? this.files : undefined;
-    if (this.on[state] !== isOn) this.news.push({ ...this.who, files, state, isOn, at });
+    if (this.on[state] !== isOn) this.untold.push({ ...this.who, files, state, isOn, at });
     this.on[state] = isOn;
   }
 
   private publish(): void {
     const open = Recording.allIn(this.store).map(({ folder }) => folder);
     const hasNewcomer = open.some((folder) => !this.listeners.includes(folder));
-    const phases = [...(hasNewcomer ? this.standing.values() : []), ...this.news];
+    const phases = [...(hasNewcomer ? this.standing.values() : []), ...this.untold];
     if (open.length > 0 || this.listeners.length > 0 || this.isRecorded)
       this.store.timeline.add(phases);
-    for (const phase of this.news)
+    for (const phase of this.untold)
       if (phase.isOn) this.standing.set(phase.state, phase);
       else this.standing.delete(phase.state);
-    [this.news, this.listeners] = [[], open];
+    [this.untold, this.listeners] = [[], open];
   }
 }
 
 interface Sample {
   value: number | string;
+  /** When the count first had this value. */
   since: number;
 }

@@ -34,9 +34,10 @@ export async function doubtArrivals(store: Store, files: KeptFile[], start: Star
     const stats = statOf(path);
     if (!first || !stats) continue;
     const isOld = (birthOf(stats) ?? stats.mtimeMs) < startedAt - CLOCK_LAG_MS;
-    const doubt = first.before ? undefined : isOld ? ARRIVED : copied;
-    if (doubt === undefined) continue;
+    const doubt = isOld ? ARRIVED : copied;
+    if (first.before || doubt === undefined) continue;
     const known = (taken ??= new Set(linesTaken(store, edits)));
-    if (!linesLost(store, first.after, null).some((line) => known.has(line))) first.doubt ??= doubt;
+    const hasKnownSource = linesLost(store, first.after, null).some((line) => known.has(line));
+    if (!hasKnownSource) first.doubt ??= doubt;
   }
 }

@@ -1,16 +1,15 @@
-// Decides whose each change to a file was. No system tells an ordinary program who wrote a file, so
+// Decides who made each change to a file. No system tells an ordinary program who wrote a file, so
 // this goes by what writers reported, and failing that by who could write at the time.
-import { CLOCK_LAG_MS } from '../../base/file-stats';
-import type { Write } from '../merging/reconcile';
-import type { Observation } from '../store/timeline';
+import { CLOCK_LAG_MS, COARSEST_CLOCK_MS } from '../../base/file-stats';
+import type { Author } from '../merging/write';
+import { isReportedBy, type Observation, type Writer } from '../store/timeline';
 import type { Period, WriteTimes } from './write-times';
-
-export type Author = Omit<Write, 'found' | 'isPartial'>;
 
 export interface Circumstances {
   run: string;
   /** Undefined if the run never could write without announcing it. */
   own: WriteTimes | undefined;
+  /** Those of the other runs and turns. */
   rivals: WriteTimes[];
   hasPrograms: boolean;
   hasEditor: boolean;
@@ -20,118 +19,172 @@ export interface Circumstances {
   killedBy: number;
 }
 
-/**
- * For each observation of one file: who made the change since the observation before, or undefined if there was
- * none. `differs` tells which observations found one.
- */
+/** An observation that differs from the one before, which was made at `since`. */
+type Change = Observation & { since: number };
+
+/** Who has reported that a write has begun, and not yet that it has ended. */
+type Writing = Record<'run' | 'person' | 'us', boolean>;
+
+/** For each observation of one file that `isChange`: who made it. The others get undefined. */
 export function attribute(
   observations: Observation[],
-  differs: boolean[],
+  isChange: boolean[],
   known: Circumstances,
 ): (Author | undefined)[] {
-  const authors: (Author | undefined)[] = [];
-  const isOwn = ({ writer }: Observation): boolean =>
-    typeof writer === 'object' && writer.run === known.run;
-  /** Whose reported writes are under way. Ours may have begun before the run did. */
-  const open = { own: false, person: false, us: false };
-  open.us = observations.find(({ writer }) => writer === 'us')?.stage === 'changed';
+  const ours = observations.filter(({ writer }) => writer === 'us');
   const ourLast = observations.findLastIndex((it) => it.writer === 'us' && it.stage === 'changed');
-  /** The last observation that found a change. */
-  let latest: number | undefined;
-  for (const [at, observation] of observations.entries()) {
-    if (differs[at]) {
-      authors[at] = open.us && at <= ourLast ? { by: 'settled' } : authorOf(observation, at);
-      latest = at;
-    } else if (latest !== undefined) {
-      authors[latest] = revise(latest, observation);
+  // A write of ours may have begun before the span did.
+  const writing: Writing = { run: false, person: false, us: ours[0]?.stage === 'changed' };
+  const authors: (Author | undefined)[] = [];
+  let latest: { index: number; change: Change } | undefined;
+  for (const [index, observation] of observations.entries()) {
+    if (isChange[index]) {
+      const change = { ...observation, since: observations[index - 1]?.at ?? known.startedAt };
+      const isOurs = writing.us && index <= ourLast;
+      authors[index] = isOurs ? { by: 'settled' } : authorOf(change, writing, known);
+      latest = { index, change };
+    } else if (latest && isLateReport(observation, latest.change, authors[latest.index])) {
+      authors[latest.index] =
+        authorAfterReport(latest.change, observation, writing, known) ?? authors[latest.index];
     }
-    const { writer, stage } = observation;
-    const who = isOwn(observation) ? 'own' : (writer === 'person' || writer === 'us') && writer;
-    if (who && stage !== 'shown') open[who] = stage === 'begun';
+    noteWriting(writing, observation, known.run);
   }
   return authors;
-
-  function authorOf(observation: Observation, at: number, isEditing = open.own): Author {
-    const since = observations[at - 1]?.at ?? known.startedAt;
-    const { writer, stage, changedAt } = observation;
-    const mayHaveWrittenFirst =
-      isEditing || known.own?.mayHaveWritten(observation.path, [since, changedAt], false);
-    const doubtIfSo = (doubt: string): Partial<Author> => (mayHaveWrittenFirst ? { doubt } : {});
-    const shared = (who: string): Partial<Author> =>
-      doubtIfSo(`${who} changed it while ${subjectOf(known)} could write too.`);
-    if (stage === 'changed' && writer && !isOwn(observation)) {
-      if (writer === 'person') return { by: 'save', ...(!open.person && shared('You')) };
-      if (writer === 'merge') {
-        const { knowsSince = 0 } = observation;
-        // An earlier run saw the saves, but takes an agent's write over one for the person's own.
-        const isOthers = isTurn(known.own) && knowsSince !== known.startedAt;
-        return { by: writer, knowsLess: isOthers || knowsSince > known.startedAt };
-      }
-      if (typeof writer === 'string') return { by: 'settled' };
-      return { by: 'program', ...shared(nameOf(writer)) };
-    }
-    // The editor empties a file as it saves it.
-    if (open.person && observation.isPartial) return { by: 'program' };
-    if (changedAt > known.killedBy) {
-      const doubt = `It changed after ${subjectOf(known)} was killed, and perhaps before too.`;
-      return { by: 'program', ...doubtIfSo(doubt) };
-    }
-    if (isEditing && (stage !== 'failed' || !known.hasPrograms)) return { by: 'run' };
-    return known.hasPrograms ? byTheTime(observation, since, known) : { by: 'program' };
-  }
-
-  /** A report can come after we have seen the change that it is about. */
-  function revise(index: number, news: Observation): Author | undefined {
-    const [seen, author] = [observations[index], authors[index]];
-    if (!seen || seen.stamp !== news.stamp || news.stage !== 'changed') return author;
-    if (author?.by === 'settled' || author?.by === 'merge' || news.writer === 'us') return author;
-    const wasReported = seen.stage === 'changed' && !isOwn(seen);
-    if (!isOwn(news))
-      return wasReported
-        ? author
-        : authorOf({ ...seen, ...news }, index, isOwn(seen) && seen.stage === 'changed');
-    // Our own tools wait until we have looked. An agent does not.
-    if (!known.hasPrograms) return author;
-    return wasReported ? authorOf(seen, index, true) : { by: 'run' };
-  }
 }
 
-function byTheTime(observation: Observation, since: number, known: Circumstances): Author {
+function noteWriting(writing: Writing, observation: Observation, run: string): void {
+  const { writer, stage } = observation;
+  if (stage === 'shown') return;
+  if (isReportedBy(run, observation)) writing.run = stage === 'begun';
+  else if (writer === 'person' || writer === 'us') writing[writer] = stage === 'begun';
+}
+
+/** The first rule that applies decides. */
+function authorOf(change: Change, writing: Writing, known: Circumstances): Author {
+  const { writer, stage } = change;
+  if (stage === 'changed' && writer && !isReportedBy(known.run, change))
+    return reportedAuthor(writer, change, writing, known);
+  // The editor empties a file as it saves it.
+  if (writing.person && change.isPartial) return { by: 'program' };
+  if (change.changedAt > known.killedBy) {
+    const doubt = `It changed after ${subjectOf(known)} was killed, and perhaps before too.`;
+    return runMayHaveWritten(change, writing, known) ? { by: 'program', doubt } : { by: 'program' };
+  }
+  // A run without programs writes only what it announces.
+  if (!known.hasPrograms) return { by: writing.run ? 'run' : 'program' };
+  if (writing.run && stage !== 'failed') return { by: 'run' };
+  return authorByTime(change, known);
+}
+
+/** For a change that someone other than the run says they made. The run may still have written just before them. */
+function reportedAuthor(
+  writer: Writer,
+  change: Change,
+  writing: Writing,
+  known: Circumstances,
+): Author {
+  const doubtAbout = (who: string): Pick<Author, 'doubt'> =>
+    runMayHaveWritten(change, writing, known)
+      ? { doubt: `${who} changed it while ${subjectOf(known)} could write too.` }
+      : {};
+  if (writer === 'git' || writer === 'us') return { by: 'settled' };
+  // The file was looked at as this save began, so no write of the run's hides in it.
+  if (writer === 'person' && writing.person) return { by: 'save' };
+  if (writer === 'person') return { by: 'save', ...doubtAbout('You') };
+  if (writer === 'merge') return { by: 'merge', knowsLess: mergeKnowsLess(change, known) };
+  return { by: 'program', ...doubtAbout(nameOf(writer)) };
+}
+
+/** A run that began later missed saves. One that began earlier takes an agent's write over a save for the person's. */
+function mergeKnowsLess({ knowsSince = 0 }: Change, { own, startedAt }: Circumstances): boolean {
+  return isTurn(own) ? knowsSince !== startedAt : knowsSince > startedAt;
+}
+
+function runMayHaveWritten(change: Change, writing: Writing, { own }: Circumstances): boolean {
+  const { path, since, changedAt } = change;
+  return writing.run || (own?.mayHaveWritten(path, [since, changedAt], false) ?? false);
+}
+
+/** A report can come after we have seen the change that it is about. It never overrules what is certain. */
+function isLateReport(report: Observation, change: Change, author: Author | undefined): boolean {
+  const isAboutChange = report.stage === 'changed' && report.stamp === change.stamp;
+  const isCertain = author?.by === 'settled' || author?.by === 'merge';
+  return isAboutChange && !isCertain && report.writer !== 'us';
+}
+
+/** Undefined if the late report makes no difference. */
+function authorAfterReport(
+  change: Change,
+  report: Observation,
+  writing: Writing,
+  known: Circumstances,
+): Author | undefined {
+  const runClaimedIt = change.stage === 'changed' && isReportedBy(known.run, change);
+  const otherClaimedIt = change.stage === 'changed' && !runClaimedIt;
+  if (isReportedBy(known.run, report)) {
+    // Only an agent reports late. Our own file tools wait until we have looked.
+    if (!known.hasPrograms) return undefined;
+    return otherClaimedIt ? authorOf(change, { ...writing, run: true }, known) : { by: 'run' };
+  }
+  if (otherClaimedIt) return undefined;
+  return authorOf({ ...change, ...report }, { ...writing, run: runClaimedIt }, known);
+}
+
+/** For a change that nobody reported: who could write when it was made? */
+function authorByTime(change: Change, known: Circumstances): Author {
   const { own, rivals, hasEditor } = known;
-  const { period, wroteBytes } = timeOfChange(observation, since);
-  const { path } = observation;
+  const { path } = change;
+  const { period, wroteBytes } = timeOfChange(change);
   // A hook that this change set off is not its cause, however soon after it began.
-  const busy = rivals.filter((times) =>
-    times.mayHaveWritten(path, period, wroteBytes, observation.at),
-  );
-  const traits = {
+  const busy = rivals.filter((rival) => rival.mayHaveWritten(path, period, wroteBytes, change.at));
+  const runCouldWrite = own !== undefined && couldWrite(own, path, period, wroteBytes);
+
+  const namesFile = (times?: WriteTimes): boolean => times?.isAbout(path, period) ?? false;
+  const isDecidedByName = (rival: WriteTimes): boolean =>
+    eachKeepsToItsFiles(own, rival) && namesFile(rival) !== namesFile(own);
+  if (busy.some((rival) => isDecidedByName(rival) && namesFile(rival)))
+    return { by: 'program', mayBeRun: isTurn(own) && runCouldWrite };
+
+  const evidence = {
     mayBeSave: !hasEditor,
-    endsStep: own?.endedAfter(observation.changedAt),
+    endsStep: own?.endedAfter(change.changedAt),
     isCounted: own?.isCounted,
   };
-  // Of one hook's runs on several files, as after a Save All, each is taken to work on its own. And
-  // between an agent and anyone else, a file is the one's who names it.
-  const isAbout = (times?: WriteTimes): boolean => times?.isAbout(path, period) ?? false;
-  const isApart = (other: WriteTimes): boolean =>
-    (other.hook === own?.hook || isTurn(other) || isTurn(own)) && isAbout(other) !== isAbout(own);
-  // A file may have gone at any time up to its folder's last change. That must not be someone else's,
-  // but for a turn: it may be long, and to bring a file back takes nothing away.
-  const couldWrite =
-    own?.mayHaveWritten(path, period, wroteBytes) &&
-    (isTurn(own) || !own.was('asleep', [period[1], period[1]]));
-  if (busy.some((other) => isApart(other) && isAbout(other)))
-    return { by: 'program', mayBeRun: isTurn(own) && couldWrite };
-  const rival = busy.find((other) => !isApart(other));
+  const rival = busy.find((each) => !isDecidedByName(each));
   if (rival) {
     const doubt = `${nameOf(rival)} was running when it changed.`;
-    return couldWrite ? { ...traits, by: 'run', doubt } : { by: 'program', doubt };
+    return runCouldWrite ? { ...evidence, by: 'run', doubt } : { by: 'program', doubt };
   }
-  if (couldWrite) return { ...traits, by: 'run' };
-  return {
-    ...traits,
-    by: 'program',
-    doubt: `It changed at a moment when ${subjectOf(known)} was not seen to write.`,
-  };
+  if (runCouldWrite) return { ...evidence, by: 'run' };
+  const doubt = `It changed at a moment when ${subjectOf(known)} was not seen to write.`;
+  return { ...evidence, by: 'program', doubt };
+}
+
+/**
+ * A removed file may have gone at any time up to its folder's last change, so a run must have been awake for that
+ * change too. A turn need not: it may be long, and to bring a file back takes nothing away.
+ */
+function couldWrite(own: WriteTimes, path: string, period: Period, wroteBytes: boolean): boolean {
+  const [, end] = period;
+  if (!own.mayHaveWritten(path, period, wroteBytes)) return false;
+  return isTurn(own) || !own.was('asleep', [end, end]);
+}
+
+/** This is assumed of one hook's runs, as after a Save All, and between an agent and anyone else. */
+function eachKeepsToItsFiles(own: WriteTimes | undefined, rival: WriteTimes): boolean {
+  return rival.hook === own?.hook || isTurn(rival) || isTurn(own);
+}
+
+function timeOfChange(change: Change): { period: Period; wroteBytes: boolean } {
+  const { found, since, changedAt, mtimeMs = 0, isPartial, unchangedAt } = change;
+  if (found === null) {
+    const lastSeenAt = Math.max(since, unchangedAt ?? since);
+    return { period: [Math.min(lastSeenAt, changedAt), changedAt], wroteBytes: false };
+  }
+  const wroteBytes = !isPartial && mtimeMs >= since - CLOCK_LAG_MS && mtimeMs <= changedAt;
+  const at = wroteBytes ? mtimeMs : changedAt;
+  // Some disks keep times in whole seconds, or in pairs of them.
+  return { period: [at, at % 1000 === 0 ? at + COARSEST_CLOCK_MS : at], wroteBytes };
 }
 
 function isTurn(times: WriteTimes | undefined): boolean {
@@ -144,18 +197,4 @@ function subjectOf(known: Circumstances): string {
 
 function nameOf({ hook }: { hook?: string }): string {
   return hook === undefined ? 'An agent' : `The hook "${hook}"`;
-}
-
-function timeOfChange(
-  { found, changedAt, mtimeMs = 0, isPartial, unchangedAt }: Observation,
-  since: number,
-): { period: Period; wroteBytes: boolean } {
-  if (found === null) {
-    const from = Math.min(Math.max(since, unchangedAt ?? since), changedAt);
-    return { period: [from, changedAt], wroteBytes: false };
-  }
-  const wroteBytes = !isPartial && mtimeMs >= since - CLOCK_LAG_MS && mtimeMs <= changedAt;
-  const at = wroteBytes ? mtimeMs : changedAt;
-  // Some disks keep times in whole seconds, or in pairs of them.
-  return { period: [at, at % 1000 === 0 ? at + 2000 : at], wroteBytes };
 }

@@ -1,7 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { CLOCK_LAG_MS } from '../../base/file-stats';
 import { waitForLock } from '../../base/lock';
-import { isSame, stampOf, statOfFile, type Sighting } from '../store/content';
+import {
+  clockTickAt,
+  isSame,
+  isVersion,
+  stampOf,
+  statOfFile,
+  type FileState,
+} from '../store/content';
 import { withEarlier } from '../store/join-changes';
 import { RunFolder, type KeptRun } from '../store/kept-run';
 import { GB, KEPT } from '../store/limits';
@@ -11,12 +17,11 @@ import { earlierSpellings } from '../snapshot/earlier';
 import { touchedSince } from '../snapshot/snapshot';
 import { misspelledPart, twinsAmong } from '../store/spelling';
 import type { Store } from '../store/store';
-import type { Observation } from '../store/timeline';
-import { doubtArrivals } from './arrivals';
-import { foldersOf } from './folders';
+import { isObservation, isPhase, type Entry, type Observation } from '../store/timeline';
+import { keptRunOf } from './own-changes';
 import { BEAT_MS, Recording } from './recording';
 import { Span } from './span';
-import { keptFileOf, type Story } from './story';
+import type { Story } from './story';
 
 const PRUNE_EVERY_MS = 60_000;
 const TOO_MUCH = `The run made more than the ${KEPT.bytes / GB} GB that are kept.`;
@@ -24,7 +29,8 @@ const TOO_MUCH = `The run made more than the ${KEPT.bytes / GB} GB that are kept
 export interface Concluding {
   /** Each file that may have changed, as it was when the attempt ended, if that is known. */
   seen?: Observation[];
-  settled?(stories: Story[]): void;
+  /** Hears that the files now hold what they should. */
+  reconciled?(stories: Story[]): void;
   /** Hears of the attempt's changes once they are stored. */
   kept?(changes: KeptRun): void;
 }
@@ -37,16 +43,18 @@ export async function conclude(span: Span, concluding: Concluding = {}): Promise
   const { recording, start } = span;
   const run = new RunFolder(recording.store, recording.run);
   const earlier = run.read();
-  // If a process was killed between storing and discarding, the attempt is there already.
-  if (!earlier?.recordings.includes(recording.folder)) {
-    const { stories, problem } = await settleAll(span, concluding.seen);
-    concluding.settled?.(stories);
+  // A process may have been killed between storing and discarding.
+  const isStored = earlier?.recordings.includes(recording.folder);
+  if (!isStored) {
+    const { stories, problem } = await reconcileAll(span, concluding.seen);
+    concluding.reconciled?.(stories);
     const kept = await keptRunOf(span, stories, problem);
-    // A turn may have been undone meanwhile.
-    if (kept) run.write(withEarlier(earlier && run.read(), kept));
-    else if (!earlier && !start.isRoutine && !start.isTurn) run.noteUnchanged();
-    if (kept) concluding.kept?.(kept);
-    if (kept) void prune(recording.store, PRUNE_EVERY_MS);
+    if (kept) {
+      // It is read again, since a turn may have been undone meanwhile.
+      run.write(withEarlier(earlier && run.read(), kept));
+      concluding.kept?.(kept);
+      void prune(recording.store, PRUNE_EVERY_MS);
+    } else if (!earlier && !start.isRoutine && !start.isTurn) run.noteUnchanged();
   }
   recording.discard();
   trimTimeline(recording.store);
@@ -75,82 +83,67 @@ export async function concludeOrphans(store: Store, run?: string): Promise<void>
   }
 }
 
-async function settleAll(
+/** Of every file that may have changed. `problem` says why there may be more. */
+async function reconcileAll(
   span: Span,
-  seen?: Observation[],
+  seen: Observation[] | undefined,
 ): Promise<{ stories: Story[]; problem?: string }> {
   const { snapshot, files } = span.start;
-  const looked = new Map(seen?.map((each) => [each.path, each]));
-  const { run } = span.recording;
-  const { paths: touched = [...looked.keys()], problem = span.start.problem } =
-    snapshot && !seen ? await touchedSince(snapshot) : {};
-  const paths = new Set([
-    ...touched,
-    ...(snapshot ? await earlierSpellings(snapshot, touched) : []),
-  ]);
-  for (const [path, before] of seen ? [] : files)
-    if (hasChanged(span, path, before)) paths.add(path);
-  if ((span.isOnlyInFiles || seen) && paths.size === 0) return { stories: [] };
+  const seenByPath = new Map(seen?.map((each) => [each.path, each]));
+  const search = snapshot && !seen ? await touchedSince(snapshot) : undefined;
+  const touched = search?.paths ?? [...seenByPath.keys()];
+  const respelled = snapshot ? await earlierSpellings(snapshot, touched) : [];
+  const paths = new Set([...touched, ...respelled]);
+  if (!seen)
+    for (const [path, before] of files) if (hasChanged(span, path, before)) paths.add(path);
+
+  const timelineMayNameMore = span.followsAnyFile && !seen;
+  if (paths.size === 0 && !timelineMayNameMore) return { stories: [] };
   const entries = span.entries();
-  for (const entry of entries)
-    if ('path' in entry && !span.isOnlyInFiles && !seen) paths.add(entry.path);
-  // Another engine's attempt that is still under way has yet to tell what it did last.
-  const phases = entries.filter((entry) => 'state' in entry);
-  const latest = new Map(phases.map((phase) => [`${phase.run} ${phase.state}`, phase]));
-  if ([...latest.values()].some((phase) => phase.run !== run && phase.isOn))
-    await delay(2 * BEAT_MS);
-  const twins = twinsAmong(paths);
-  const lookNow = lastLook(span, twins);
-  const look = (path: string): Promise<Observation> => {
-    const known = twins.has(path) ? undefined : looked.get(path);
-    // A file that had to be mended is looked at again.
-    looked.delete(path);
-    return known ? Promise.resolve(known) : lookNow(path);
-  };
-  return { stories: await span.settle([...paths], look), problem };
+  if (timelineMayNameMore) for (const { path } of entries.filter(isObservation)) paths.add(path);
+  // Another engine's attempt has yet to tell what it did last.
+  if (isAnotherUnderWay(entries, span.recording.run)) await delay(2 * BEAT_MS);
+
+  const stories = await span.reconcile([...paths], lastLook(span, twinsAmong(paths), seenByPath));
+  return { stories, problem: search?.problem ?? span.start.problem };
 }
 
-/** A write can keep a file's stamp only if the disk's clock has not moved since the one before. */
-function hasChanged({ recording, start }: Span, path: string, before: Sighting): boolean {
+function isAnotherUnderWay(entries: Entry[], run: string): boolean {
+  const phases = entries.filter(isPhase);
+  const latest = new Map(phases.map((phase) => [`${phase.run} ${phase.state}`, phase]));
+  return [...latest.values()].some((phase) => phase.run !== run && phase.isOn);
+}
+
+function hasChanged({ recording, start }: Span, path: string, before: FileState): boolean {
   if (stampOf(path, statOfFile(path)) !== before.stamp) return true;
   const { mtimeMs = 0 } = before;
-  const tick = mtimeMs % 1000 === 0 ? 2000 : CLOCK_LAG_MS;
-  return (
-    start.startedAt - mtimeMs <= tick && !isSame(observe(recording.store, path).found, before.found)
-  );
+  const mayHaveKeptStamp = start.startedAt - mtimeMs <= clockTickAt(mtimeMs);
+  return mayHaveKeptStamp && !isSame(observe(recording.store, path).found, before.found);
 }
 
-function lastLook(span: Span, twins: Set<string>): (path: string) => Promise<Observation> {
+/** The result gives a file as the attempt left it, with a copy of any size. */
+function lastLook(
+  span: Span,
+  twins: Set<string>,
+  seenByPath: Map<string, Observation>,
+): (path: string) => Promise<Observation> {
   const { store } = span.recording;
   let room: number = KEPT.bytes;
   return async (path) => {
+    const seen = seenByPath.get(path);
+    // It serves once, since a file that had to be mended must be looked at again.
+    seenByPath.delete(path);
+    if (seen && !twins.has(path)) return seen;
     if (twins.has(path) && misspelledPart(path)) return observationOf(path, undefined, null);
     const stats = statAt(path);
-    // Without the later version, the earlier one of a file could not be brought back.
-    if (stats && !span.existed(path) && (room -= stats.size) < 0)
-      return observationOf(path, stats, TOO_MUCH);
+    // Only new files count against the limit. An older one cannot be brought back without its later version.
+    if (stats && !span.existed(path)) {
+      room -= stats.size;
+      if (room < 0) return observationOf(path, stats, TOO_MUCH);
+    }
     const last = observe(store, path);
+    if (!stats || isVersion(last.found)) return last;
     // It is large, or the disk is full, which throws here.
-    const isHeld = !stats || typeof last.found !== 'string';
-    return isHeld ? last : observationOf(path, stats, await store.keepFile(path, stats));
+    return observationOf(path, stats, await store.keepFile(path, stats));
   };
-}
-
-async function keptRunOf(
-  { recording, start }: Span,
-  stories: Story[],
-  problem: string | undefined,
-): Promise<KeptRun | undefined> {
-  const { hookKey, secrets, startedAt, isRoutine = false, isTurn } = start;
-  const files = stories
-    .filter(({ last }) => !isRoutine || last.found !== null)
-    .flatMap((story) => keptFileOf(story, isRoutine) ?? [])
-    .sort((a, b) => (a.path < b.path ? -1 : 1));
-  const clashes = stories.flatMap(({ last, steps }) =>
-    steps.some(({ hasClashed }) => hasClashed) && last.found ? last.path : [],
-  );
-  if (files.length + clashes.length === 0 && problem === undefined) return undefined;
-  await doubtArrivals(recording.store, files, start);
-  const [recordings, folders] = [[recording.folder], foldersOf(files, startedAt)];
-  return { hookKey, secrets, recordings, files, folders, clashes, problem, isRoutine, isTurn };
 }

@@ -13,12 +13,12 @@ export async function ourWrites<T>(
   places: [store: Store, paths: string[]][],
   work: (placing: (path: string, source: string) => void) => Promise<T>,
 ): Promise<T> {
-  const open = places.map(([store, paths]) => ({ store, paths: new Set(paths) }));
+  const all = places.map(([store, paths]) => ({ store, paths: new Set(paths) }));
   const placed = new Set<string>();
   const isRecorded = ({ store }: { store: Store }): boolean => Recording.allIn(store).length > 0;
   const note = async (stage: Report['stage']): Promise<void> => {
     const pace = pacer();
-    for (const { store, paths } of open.filter(isRecorded)) {
+    for (const { store, paths } of all.filter(isRecorded)) {
       for (const path of paths) {
         if (placed.has(path)) continue;
         store.timeline.add([observe(store, path, { writer: 'us', stage })]);
@@ -27,7 +27,7 @@ export async function ourWrites<T>(
     }
   };
   const placing = (given: string, source: string): void => {
-    for (const { store, paths } of open.filter(isRecorded)) {
+    for (const { store, paths } of all.filter(isRecorded)) {
       const path = ownPath(given);
       // If something has taken the place, `work` will try again with that merged in.
       if (!paths.has(path) || statAt(path)) continue;

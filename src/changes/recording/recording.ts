@@ -8,19 +8,22 @@ import { namesIn, statOf } from '../../base/file-stats';
 import { hasEnded, ownTag } from '../../base/process-tag';
 import { unlessThrown } from '../../base/unless-thrown';
 import type { Secrets } from '../../model/hooks/hook';
-import type { Sighting } from '../store/content';
+import type { ReconciledWrite } from '../merging/write';
+import type { FileState } from '../store/content';
 import { migrateRecording, type OldStart } from '../store/migrate';
 import { makeFolder, readJson, remove, writePrivate } from '../store/private-files';
 import type { Snapshot } from '../snapshot/snapshot';
 import type { Store } from '../store/store';
 import type { Entry } from '../store/timeline';
 import type { Past } from './past';
-import type { Step } from './story';
 
 /** How often an engine shows life and checks what its attempts are doing. */
 export const BEAT_MS = 25;
 
-/** Its start is in one of these. It is `left` by an owner that could not conclude it, perhaps with `gaps` in the timeline. */
+/**
+ * The name of the file with the start tells a recording's state: `open`, `left` by an owner that could not
+ * conclude it, or left with `gaps` in the timeline.
+ */
 const START = { open: 'start.json', left: 'left.json', gaps: 'left-with-gaps.json' };
 
 const PAST = 'past.json';
@@ -35,11 +38,11 @@ export interface Start {
   isRoutine?: boolean;
   /** Set if the attempt is calls of an agent, and the run their turn. */
   isTurn?: boolean;
-  /** They count in place of the snapshot's. */
-  files: [path: string, sighting: Sighting][];
+  /** Files as they were at the start. For these, the snapshot is not asked. */
+  files: [path: string, state: FileState][];
   /** By path, in base64, the small ones among `files`. They go into the store only once they change. */
   texts?: Record<string, string>;
-  /** Without any, the run writes only through our file tools, which name each file first. */
+  /** Whether the run starts any. If not, it writes only through our file tools, which name each file first. */
   hasPrograms: boolean;
   /** Whether the person's saves are reported. */
   hasEditor: boolean;
@@ -124,12 +127,13 @@ export class Recording {
     const start = readJson(this.startFile) as Start | undefined;
     if (start?.snapshotFile)
       return { ...start, snapshot: readJson(start.snapshotFile) as Snapshot | undefined };
+    // Version 0.2 put no time in a recording's name.
     if (!start || this.openedAt > 0) return start;
     const migrated = migrateRecording(this.store, this, start as unknown as OldStart);
     return { ...start, ...migrated.start, entries: migrated.entries };
   }
 
-  /** For a turn's, whose owner then goes on with another. Resolves when that is done, or takes too long. */
+  /** Has the engine of a turn conclude this recording and open the next. Resolves when it has, or takes too long. */
   async askToConclude(): Promise<void> {
     unlessThrown(() => writeFileSync(this.at(ASKED), ''));
     const until = Date.now() + MAX_CONCLUDING_MS;
@@ -141,16 +145,16 @@ export class Recording {
   }
 
   readPast(): Past {
-    return new Map(readJson(this.at(PAST)) as [string, Step[]][] | undefined);
+    return new Map(readJson(this.at(PAST)) as [string, ReconciledWrite[]][] | undefined);
   }
 
   showLife(at: number): void {
     unlessThrown(() => utimesSync(this.at(START.open), at / 1000, at / 1000));
   }
 
-  /** For one that cannot be concluded yet, as on a full disk. A new name takes no room. */
+  /** Leaves it for any process to conclude later. This works on a full disk, as a rename takes no room. */
   leave(): void {
-    const left = this.at(this.store.timeline.isWhole ? START.left : START.gaps);
+    const left = this.at(this.store.timeline.isAllOnDisk ? START.left : START.gaps);
     unlessThrown(() => renameSync(this.startFile, left));
   }
 

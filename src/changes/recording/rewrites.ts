@@ -7,8 +7,8 @@ import { namesIn } from '../../base/file-stats';
 import { watchFolder } from '../../base/folder-watcher';
 import { hasEnded, ownTag } from '../../base/process-tag';
 import { unlessThrown } from '../../base/unless-thrown';
-import type { Sighting } from '../store/content';
-import { isOvertaken } from '../merging/reconcile';
+import type { FileState } from '../store/content';
+import { lacksChanges } from '../merging/write';
 import { makeFolder, readJson, remove, writePrivate } from '../store/private-files';
 import type { Story } from './story';
 import type { Store } from '../store/store';
@@ -17,7 +17,7 @@ import type { Store } from '../store/store';
 export interface Rewrite {
   path: string;
   /** One that `lacksSave` is what a run wrote over text of the person's, which the file has again now. */
-  versions: (Pick<Sighting, 'found' | 'mtimeMs'> & { lacksSave?: boolean })[];
+  versions: (Pick<FileState, 'found' | 'mtimeMs'> & { lacksSave?: boolean })[];
 }
 
 /** Without rewrites, it says only that a recording has begun or ended. */
@@ -30,14 +30,14 @@ export interface News {
 }
 
 export function rewritesIn(stories: Story[]): Rewrite[] {
-  return stories.flatMap(({ last, steps }) => {
-    const lastSave = steps.findLastIndex(({ by }) => by === 'save');
-    const known = steps.slice(Math.max(0, lastSave));
-    if (!known.some(({ by }) => by === 'run' || by === 'merge')) return [];
-    const versions = known.map((step) => ({
-      found: step.found,
-      mtimeMs: step.mtimeMs,
-      lacksSave: step.by === 'run' && isOvertaken(step),
+  return stories.flatMap(({ last, writes }) => {
+    const lastSave = writes.findLastIndex(({ by }) => by === 'save');
+    const sinceSave = writes.slice(Math.max(0, lastSave));
+    if (!sinceSave.some(({ by }) => by === 'run' || by === 'merge')) return [];
+    const versions = sinceSave.map((write) => ({
+      found: write.found,
+      mtimeMs: write.mtimeMs,
+      lacksSave: write.by === 'run' && lacksChanges(write),
     }));
     return { path: last.path, versions };
   });
@@ -47,9 +47,9 @@ export function rewritesIn(stories: Story[]): Rewrite[] {
 export function tellEditors(store: Store, news: News): void {
   for (const tag of livingEditors(store).filter((it) => Number.parseInt(it) !== process.pid)) {
     unlessThrown(() => {
-      // They would go with the recording.
+      // Temporary versions would go with the recording, perhaps before the editor has read them.
       for (const { found } of news.rewrites.flatMap(({ versions }) => versions))
-        if (typeof found !== 'string') store.keepHeld(found);
+        store.keepLonger(found);
       const name = `${String(process.hrtime.bigint()).padStart(20, '0')}-${randomUUID()}.json`;
       writePrivate(join(store.editors, tag, name), JSON.stringify(news));
     });

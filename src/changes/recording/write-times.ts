@@ -15,7 +15,7 @@ export class WriteTimes {
     asleep: [],
   };
 
-  /** What each time in which it was `unannounced` was about. A turn has one for each of its calls. */
+  /** The files that its event or call named, for each `unannounced` period. A turn has one for each call. */
   private readonly subjects = new Map<Period, Pick<Phase, 'files' | 'isOnlyInFiles'>>();
 
   constructor(readonly hook: string | undefined) {}

@@ -101,13 +101,13 @@ function withRenames(store: Store, diffs: Diff[]): Diff[] {
   );
   const taken = new Set<Diff>();
   const paired = diffs.map((diff): Diff => {
-    const twin = diff.after
+    const renamed = diff.after
       ? undefined
       : [...created].find(({ after }) => after?.hash === diff.before?.hash);
-    if (!twin) return diff;
-    created.delete(twin);
-    taken.add(twin);
-    return { names: [diff.names[0], twin.names[1]], before: diff.before, after: twin.after };
+    if (!renamed) return diff;
+    created.delete(renamed);
+    taken.add(renamed);
+    return { names: [diff.names[0], renamed.names[1]], before: diff.before, after: renamed.after };
   });
   return paired.filter((diff) => !taken.has(diff));
 }

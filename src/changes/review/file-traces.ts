@@ -1,7 +1,7 @@
 import { realPath, spelledAsIn } from '../../base/paths';
 import { MAX_LISTED_FILES, type FileChange } from '../../model/runs/changes';
 import type { FileTraces } from '../../model/runs/live-run';
-import type { KeptFile, KeptRun } from '../store/kept-run';
+import { isCertain, type KeptFile, type KeptRun } from '../store/kept-run';
 
 /** What a run's record says of its changes. `announced` are the files that it said it had changed, which come first. */
 export function fileTracesOf(
@@ -20,10 +20,8 @@ export function fileTracesOf(
   const [lost, ...more] = files.filter(({ notKept }) => notKept !== undefined);
   const others = more.length > 0 ? ` and ${more.length} more` : '';
   return {
-    changedFiles: listed(
-      ({ path, edits }) => said.has(path) || edits.some(({ doubt }) => doubt === undefined),
-    ),
-    doubtfulFiles: listed(({ edits }) => edits.some(({ doubt }) => doubt !== undefined)),
+    changedFiles: listed(({ path, edits }) => said.has(path) || edits.some(isCertain)),
+    doubtfulFiles: listed(({ edits }) => !edits.every(isCertain)),
     clashedFiles:
       clashes.length > 0 ? clashes.map((path) => spelledAsIn(workspace, path)) : undefined,
     routine: isRoutine || undefined,
@@ -44,6 +42,6 @@ export function fileChangeOf(file: KeptFile, workspace: string): FileChange {
 
 /** Edits in doubt count only in a file that has no others. */
 export function isUndone({ edits }: KeptFile): boolean {
-  const own = edits.filter(({ doubt }) => doubt === undefined);
+  const own = edits.filter(isCertain);
   return (own.length > 0 ? own : edits).every((edit) => edit.isUndone);
 }

@@ -8,7 +8,7 @@ import { GB, KEPT } from '../store/limits';
 import type { Store } from '../store/store';
 import { bringUpToDate } from '../turns/read-turns';
 import { TurnLog } from '../turns/turn-log';
-import { isUnsettled, settle } from '../undo/carry-out';
+import { closeJournal, hasOpenJournal } from '../undo/carry-out';
 import { fileChangeOf } from './file-traces';
 
 export const NOTHING_KEPT = `Nothing is kept of this run. What a hook does to its event's files is kept, and with "access": "edit" what it does to any file: for ${KEPT.days} days, and for as many runs as fit in ${KEPT.bytes / GB} GB.`;
@@ -68,7 +68,8 @@ export class RunReview {
     await concludeOrphans(this.store, this.id);
     if (!this.turn && Recording.allIn(this.store).some(({ run }) => run === this.id))
       throw new CodedError('CANNOT_UNDO', 'The run has not ended. Wait for it, or cancel it.');
-    if (isUnsettled(this.folder)) await this.locked(() => Promise.resolve());
+    // Taking the lock closes the journal.
+    if (hasOpenJournal(this.folder)) await this.locked(() => Promise.resolve());
     return this.read();
   }
 
@@ -83,7 +84,7 @@ export class RunReview {
   async locked<T>(work: () => Promise<T>): Promise<T> {
     const release = await waitForLock(this.store.runs);
     try {
-      settle(this.folder);
+      closeJournal(this.folder);
       return await work();
     } finally {
       release();

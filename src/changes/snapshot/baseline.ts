@@ -2,13 +2,13 @@
 // is kept up with a copy of each file that has changed since.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { CLOCK_LAG_MS, COARSEST_CLOCK_MS, namesIn } from '../../base/file-stats';
+import { namesIn } from '../../base/file-stats';
 import type { Notifications } from '../../base/notifications';
 import { oneAtATime } from '../../base/one-at-a-time';
 import { pacer } from '../../base/pace';
 import { isInside } from '../../base/paths';
 import { hasEnded, ownTag } from '../../base/process-tag';
-import { stampOf } from '../store/content';
+import { clockTickAt, stampOf } from '../store/content';
 import { GB, KEPT, MB } from '../store/limits';
 import { observationOf, statAt } from '../store/observe';
 import { makeFolder, remove, writePrivate } from '../store/private-files';
@@ -22,7 +22,7 @@ const PREFIX = 'baseline_';
 /** Until a run names them, versions are safe from pruning for ten minutes. */
 const MAX_AGE_MS = 8 * 60_000;
 const MAX_CHANGES = 2000;
-/** A file that changes between calls is not copied yet again once it has been copied both this often and for this much. */
+/** A large file that others keep changing, such as a log, is no longer copied once its copies reach both limits. */
 const RESTLESS = { copies: 3, bytes: 256 * MB };
 export const KEEPS_CHANGING = 'It is large and keeps changing, so it was not copied once more.';
 const TOO_MUCH = `More was written than the ${KEPT.bytes / GB} GB that are kept.`;
@@ -68,7 +68,7 @@ export class Baseline {
       // A new snapshot takes little longer than a search, and copies nothing that a checkout has brought.
       const state =
         current && touched
-          ? await this.keep(current, touched, { isByOthers: true })
+          ? await this.copyChanged(current, touched, { isByOthers: true })
           : await this.renew();
       return { ...state, changes: new Map(state.changes) };
     });
@@ -80,7 +80,7 @@ export class Baseline {
       const { current } = this;
       if (current?.snapshot !== earlier.snapshot) return undefined;
       const touched = (await this.watch.take()) ?? (await this.search(current));
-      await this.keep(current, touched, { isByOthers: false });
+      await this.copyChanged(current, touched, { isByOthers: false });
       return { ...current, changes: new Map(current.changes) };
     });
   }
@@ -132,7 +132,7 @@ export class Baseline {
     return [...new Set([...paths, ...changes.keys()])];
   }
 
-  private async keep(
+  private async copyChanged(
     current: Current,
     paths: string[],
     { isByOthers }: { isByOthers: boolean },
@@ -148,7 +148,8 @@ export class Baseline {
       const isMuch = size > MB && copies >= RESTLESS.copies && bytes >= RESTLESS.bytes;
       // What a call overwrites can be given back only if its result is kept too.
       const isRestless = isMuch && (isByOthers || known?.found === KEEPS_CHANGING);
-      const refusal = isRestless ? KEEPS_CHANGING : (room -= size) < 0 ? TOO_MUCH : undefined;
+      if (!isRestless) room -= size;
+      const refusal = isRestless ? KEEPS_CHANGING : room < 0 ? TOO_MUCH : undefined;
       const found = stats ? (refusal ?? (await this.store.keepFile(path, stats))) : null;
       changes.set(path, observationOf(path, stats, found));
       copied.set(path, { copies: copies + 1, bytes: bytes + size });
@@ -186,7 +187,5 @@ export function changedBetween(earlier: FolderState, later: FolderState): Observ
 
 /** A second write within a tick of the disk's clock leaves the same times. */
 function mayHideChange({ found, at, changedAt }: Observation): boolean {
-  return (
-    found !== null && at - changedAt < (changedAt % 1000 === 0 ? COARSEST_CLOCK_MS : CLOCK_LAG_MS)
-  );
+  return found !== null && at - changedAt < clockTickAt(changedAt);
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { messageOf } from '../../base/codes';
 import { innermostFolder, isInside, relativePosix } from '../../base/paths';
-import type { Sighting } from '../store/content';
+import type { FileState } from '../store/content';
 import { ignoresCase } from '../store/spelling';
 import type { Store } from '../store/store';
 import { indexEntries } from './index-entries';
@@ -9,7 +9,7 @@ import type { Snapshot } from './snapshot';
 import { trackedVersions } from './tracked-content';
 
 /** A file before the run. `isFromGit` says that only the execute bit of its mode is known. */
-export type Earlier = Sighting & { isFromGit?: boolean };
+export type Earlier = FileState & { isFromGit?: boolean };
 
 export function covers({ root, leftOut }: Snapshot, path: string): boolean {
   return isInside(root, path) && !innermostFolder(leftOut, path);
@@ -24,8 +24,8 @@ export async function earlierVersions(
   const copied = new Map(snapshot.files);
   const earlier = new Map<string, Earlier>();
   for (const path of paths) {
-    const sighting = copied.get(path) ?? (covers(snapshot, path) && { found: null, stamp: '' });
-    if (sighting) earlier.set(path, sighting);
+    const state = copied.get(path) ?? (covers(snapshot, path) && { found: null, stamp: '' });
+    if (state) earlier.set(path, state);
   }
   const folders = snapshot.repositories.map(({ folder }) => folder);
   for (const repository of snapshot.repositories) {

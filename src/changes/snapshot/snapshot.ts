@@ -4,7 +4,7 @@ import { messageOf } from '../../base/codes';
 import { COARSEST_CLOCK_MS } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import { innermostFolder, relativePosix, shortHash } from '../../base/paths';
-import { sightingOf, stampOf, statOfFile, type Sighting } from '../store/content';
+import { fileStateOf, isVersion, stampOf, statOfFile, type FileState } from '../store/content';
 import { GB, KEPT } from '../store/limits';
 import type { Store } from '../store/store';
 import { blindSpots } from './blind-spots';
@@ -24,7 +24,7 @@ export interface Snapshot {
    * One that `isYoung` had just been written, so a further write may leave it the same stamp. One that
    * `isHistory` lies in an inner repository's `.git`, and counts only if that is removed.
    */
-  files: [path: string, sighting: Sighting & { isYoung?: boolean; isHistory?: boolean }][];
+  files: [path: string, state: FileState & { isYoung?: boolean; isHistory?: boolean }][];
   /** The repositories inside the folder that were copied with their history. */
   whole?: InnerCopies['whole'];
   leftOut: string[];
@@ -48,7 +48,8 @@ export async function takeSnapshot(store: Store, plan: SnapshotPlan): Promise<Sn
   const cache = cacheFolderFor(store, root);
   const repositoryAt: SurveyPlan['repositoryAt'] = (folder) => {
     const index = copyIndex(folder, join(plan.folder, `index-${shortHash(folder)}`));
-    return index && { index, whole: blindSpots(index, cache).then((s) => ({ ...index, ...s })) };
+    if (!index) return undefined;
+    return { index, repository: blindSpots(index, cache).then((it) => ({ ...index, ...it })) };
   };
   const survey = new Survey({ repositoryAt, leftOut: plan.leftOut, mayWalkInstead: true, signal });
   const notInGit = await survey.run(root);
@@ -66,10 +67,10 @@ export async function takeSnapshot(store: Store, plan: SnapshotPlan): Promise<Sn
       const stamp = stampOf(path, stats);
       const isYoung = (stats && Date.now() - stats.ctimeMs < COARSEST_CLOCK_MS) || undefined;
       const found = stats ? (cached.get(stamp) ?? (await store.keepFile(path, stats))) : null;
-      if (found && typeof found !== 'string' && !isYoung) copied.set(stamp, found);
+      if (found && isVersion(found) && !isYoung) copied.set(stamp, found);
       files.push([
         path,
-        { ...sightingOf(path, stats, found), isYoung, isHistory: history.has(path) || undefined },
+        { ...fileStateOf(path, stats, found), isYoung, isHistory: history.has(path) || undefined },
       ]);
       await pace();
     }
@@ -89,7 +90,7 @@ export async function touchedSince(
   const { root, repositories, leftOut } = snapshot;
   const repositoryAt: SurveyPlan['repositoryAt'] = (folder) => {
     const index = repositories.find((each) => each.folder === folder);
-    return index && { index, whole: Promise.resolve(index) };
+    return index && { index, repository: Promise.resolve(index) };
   };
   // git reads a missing index as an empty one, and every file would then seem new.
   if (!repositories.every(({ indexFile }) => existsSync(indexFile)))

@@ -47,8 +47,8 @@ export interface Repository extends IndexCopy {
 }
 
 export interface SurveyPlan {
-  /** Undefined for a folder whose files git cannot vouch for. The rest may follow later. */
-  repositoryAt(folder: string): { index: IndexCopy; whole: Promise<Repository> } | undefined;
+  /** Undefined for a folder whose files git cannot vouch for. The `index` can be asked before the `repository` is known. */
+  repositoryAt(folder: string): { index: IndexCopy; repository: Promise<Repository> } | undefined;
   /** The folders to leave out from the start. */
   leftOut: string[];
   /** Whether a repository that git cannot read is walked like any folder, or is an error. */
@@ -77,21 +77,22 @@ export class Survey {
   private async askGit(folder: string): Promise<boolean> {
     const found = this.plan.repositoryAt(folder);
     if (!found) return false;
-    const { index, whole } = found;
+    const { index } = found;
     const untracked = untrackedNames(index).then(async (names) => {
       const folders = names.filter(
         (name) => name.endsWith('/') && BUILD_OUTPUT.has(basename(name)),
       );
       return { names, ignored: await ignoredAmong(index, folders) };
     });
-    const answers = await Promise.all([touchedNames(index), untracked, whole]).catch(
+    const answers = await Promise.all([touchedNames(index), untracked, found.repository]).catch(
       (error: unknown) => {
         if (!this.plan.mayWalkInstead) throw error;
       },
     );
-    // The last is a folder of which git tracks nothing.
-    if (!answers || answers[1].names.includes('./')) return false;
+    if (!answers) return false;
     const [touched, { names, ignored }, repository] = answers;
+    const tracksNothingHere = names.includes('./');
+    if (tracksNothingHere) return false;
     this.repositories.push(repository);
     for (const name of [...touched, ...repository.files])
       this.files.tracked.push(join(folder, name));
@@ -125,7 +126,7 @@ export class Survey {
     await this.pace();
   }
 
-  private enter(folder: string): Entry[] {
+  private enter(folder: string): Child[] {
     const isLeftOut = this.leftOut.has(folder) || isNeverKept(basename(folder));
     const entries = isLeftOut ? [] : entriesIn(folder);
     const isMarked = entries.some(({ path }) => MARKS.has(basename(path)));
@@ -134,12 +135,12 @@ export class Survey {
   }
 }
 
-interface Entry {
+interface Child {
   path: string;
   isFolder: boolean;
 }
 
-function entriesIn(folder: string): Entry[] {
+function entriesIn(folder: string): Child[] {
   try {
     const options = { withFileTypes: true, encoding: 'buffer' } as const;
     return (readdirSync(nativePath(folder), options) as unknown as Dirent[]).map((entry) => ({

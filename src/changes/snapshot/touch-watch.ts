@@ -38,7 +38,7 @@ export class TouchWatch {
     const disk =
       process.platform === 'linux' ? unlessThrown(() => statfsSync(root).type) : undefined;
     this.hasFailed = !LOCAL_DISKS.includes(disk ?? 0);
-    this.losses = notifications.onLoss(() => this.doubt(root));
+    this.losses = notifications.onLoss(() => this.loseTrackOf(root));
   }
 
   /**
@@ -133,9 +133,9 @@ export class TouchWatch {
     const isFolder = isRename && statOf(path)?.isDirectory() === true;
     if (isFolder && this.skipped.has(path) && isNeverKept(basename(path))) return;
     // Such a name may not be UTF-8, and then is not the file's.
-    if (path.includes('\uFFFD')) this.doubt(join(path, '..'));
+    if (path.includes('\uFFFD')) this.loseTrackOf(join(path, '..'));
     else if (basename(path) === '.git') this.touched = undefined;
-    else if (isFolder || this.watchers.has(path)) this.doubt(path);
+    else if (isFolder || this.watchers.has(path)) this.loseTrackOf(path);
     else this.touch(path);
   }
 
@@ -143,7 +143,7 @@ export class TouchWatch {
     if ((this.touched?.add(path).size ?? 0) > MAX_TOUCHED) this.touched = undefined;
   }
 
-  private doubt(folder: string): void {
+  private loseTrackOf(folder: string): void {
     this.unsure.add(folder);
     this.touched = undefined;
   }

@@ -2,7 +2,7 @@ import { isExecutable, isLink } from '../../base/file-content';
 import { encodeNames } from '../../base/file-names';
 import { readBlobs } from '../../git/answers';
 import { gitBytes, gitNames } from '../../git/git';
-import type { Sighting } from '../store/content';
+import type { FileState } from '../store/content';
 import { GB, MB } from '../store/limits';
 import type { Store } from '../store/store';
 import { MAX_LISTING, type IndexCopy } from './index-copy';
@@ -19,8 +19,8 @@ export async function trackedVersions(
   store: Store,
   index: IndexCopy,
   names: string[],
-): Promise<Map<string, Omit<Sighting, 'stamp'>>> {
-  const versions = new Map<string, Omit<Sighting, 'stamp'>>();
+): Promise<Map<string, Omit<FileState, 'stamp'>>> {
+  const versions = new Map<string, Omit<FileState, 'stamp'>>();
   const [entries, filtered] = await Promise.all([
     indexEntries(index, names),
     filteredAmong(index, names),
@@ -31,7 +31,9 @@ export async function trackedVersions(
     for (const [at, [name, entry]] of batch.entries()) {
       const stored = filtered.has(name) ? undefined : objects[at];
       const bytes = entry.size < GB ? await asOnDisk(index, name, entry, stored) : undefined;
-      const found = bytes ? store.hold({ bytes, mode: modeOf(entry, index) }) : NOT_EXACT;
+      const found = bytes
+        ? store.keepTemporarily({ bytes, mode: modeOf(entry, index) })
+        : NOT_EXACT;
       versions.set(name, { found, mtimeMs: entry.mtimeMs });
     }
   }

@@ -1,23 +1,27 @@
 import type { Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { statOf } from '../../base/file-stats';
+import { CLOCK_LAG_MS, COARSEST_CLOCK_MS, statOf } from '../../base/file-stats';
 import { realPath, shortHash } from '../../base/paths';
 
 /** A content in the store. Null stands for no file. */
 export type Version = { hash: string; mode: number } | null;
 
-/** What was at a path, or why that was not kept. */
+/** What was at a path: a version, or a sentence that says why we have no copy. */
 export type Found = Version | string;
 
+export function isVersion(found: Found): found is Version {
+  return typeof found !== 'string';
+}
+
 /** A file at one moment. */
-export interface Sighting {
+export interface FileState {
   found: Found;
   /** Differs after any write to the file, and is empty while there is none. */
   stamp: string;
   mtimeMs?: number;
 }
 
-export function sightingOf(path: string, stats: Stats | undefined, found: Found): Sighting {
+export function fileStateOf(path: string, stats: Stats | undefined, found: Found): FileState {
   return { found, stamp: stampOf(path, stats), mtimeMs: stats?.mtimeMs };
 }
 
@@ -25,6 +29,16 @@ export function stampOf(path: string, stats: Stats | undefined): string {
   return stats
     ? [shortHash(path), stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join('_')
     : '';
+}
+
+/** A stamp that a rename, or a change to a hard link, leaves as it is. */
+export function stampAcrossRenames(stats: Stats | undefined): string {
+  return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.mode].join(' ') : '';
+}
+
+/** For how long after this file time a second write may leave the same stamp. Some disks keep only whole seconds. */
+export function clockTickAt(fileTime: number): number {
+  return fileTime % 1000 === 0 ? COARSEST_CLOCK_MS : CLOCK_LAG_MS;
 }
 
 /** Of a file or a link, and undefined for anything else. */
@@ -38,18 +52,13 @@ export function isBehindLink(path: string): boolean {
   return realPath(dirname(path)) !== dirname(path);
 }
 
-/** The path under which we know a file that is itself not followed, if it is a link. */
+/** The real path, except that a file which is itself a link keeps its own name. */
 export function ownPath(path: string): string {
   return join(realPath(dirname(path)), basename(path));
 }
 
-/** Differs after a write. It leaves out the time that a rename, or a change to a hard link, sets. */
-export function markOf(stats: Stats | undefined): string {
-  return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.mode].join(' ') : '';
-}
-
 /** What was not kept is the same as nothing else. */
 export function isSame(a: Found, b: Found): boolean {
-  if (typeof a === 'string' || typeof b === 'string') return false;
+  if (!isVersion(a) || !isVersion(b)) return false;
   return a?.hash === b?.hash && a?.mode === b?.mode;
 }

@@ -1,5 +1,5 @@
 import { isSame } from './content';
-import type { KeptFile, KeptRun, RunFolder } from './kept-run';
+import type { Edit, KeptFile, KeptRun, RunFolder } from './kept-run';
 
 /** Only a recent one can still be there to be concluded twice. */
 const MAX_RECORDINGS = 100;
@@ -11,12 +11,7 @@ export function withEarlier(earlier: KeptRun | undefined, later: KeptRun): KeptR
   for (const file of structuredClone(later.files)) {
     const { edits = [], notKept = file.notKept } = all.get(file.path) ?? {};
     const [last, next] = [edits.at(-1), file.edits[0]];
-    const follows =
-      last &&
-      next &&
-      !last.isUndone &&
-      last.doubt === next.doubt &&
-      last.after?.hash === next.before?.hash;
+    const follows = last && next && goesOnFrom(last, next);
     if (follows) file.edits[0] = { ...next, before: last.before };
     all.set(file.path, {
       ...file,
@@ -34,6 +29,10 @@ export function withEarlier(earlier: KeptRun | undefined, later: KeptRun): KeptR
     },
     problem: earlier.problem ?? later.problem,
   };
+}
+
+function goesOnFrom(last: Edit, next: Edit): boolean {
+  return !last.isUndone && last.doubt === next.doubt && last.after?.hash === next.before?.hash;
 }
 
 /** Where a run has gone on from a turn's last version of a file, its change becomes a part of the turn's. */

@@ -20,10 +20,15 @@ export interface Transition {
 
 /** What one writer did to a file, with no other in between. */
 export interface Edit extends Transition {
+  /** Why it may not be the run's, in words for the person. */
   doubt?: string;
   isUndone?: boolean;
   /** What the last undo or redo found and left. The next one reverses exactly that. */
   applied?: Transition;
+}
+
+export function isCertain({ doubt }: Pick<Edit, 'doubt'>): boolean {
+  return doubt === undefined;
 }
 
 export interface KeptFile {
@@ -37,7 +42,7 @@ export interface KeptFile {
 
 export interface KeptRun {
   hookKey: string;
-  /** Those that it was made from, one for each attempt. */
+  /** The folders of the recordings that it was made from, one for each attempt. */
   recordings: string[];
   files: KeptFile[];
   /** The folders that the run made or removed along with its files. */
@@ -92,7 +97,7 @@ export class RunFolder {
 
   /** Its versions are kept first, so that it never names one that is gone. */
   write(kept: KeptRun): void {
-    for (const version of versionsOf(kept)) this.store.keepHeld(version);
+    for (const version of versionsOf(kept)) this.store.keepLonger(version);
     makeFolder(this.path);
     writePrivate(join(this.path, CHANGES_FILE), JSON.stringify({ ...kept, v: FORMAT_VERSION }));
   }

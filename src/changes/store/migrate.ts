@@ -3,22 +3,22 @@ import { existsSync, readFileSync, renameSync, statSync, utimesSync } from 'node
 import { join } from 'node:path';
 import { namesIn, textOfFile } from '../../base/file-stats';
 import { parseJson } from '../../base/json';
-import type { Sighting } from './content';
+import type { FileState } from './content';
 import { makeFolder } from './private-files';
 import type { Store } from './store';
 import type { Entry, Observation, Phase } from './timeline';
 
-type OldSighting = { stamp: string; mode: number; copy?: string; notKept?: string } | null;
+type OldFileState = { stamp: string; mode: number; copy?: string; notKept?: string } | null;
 
 interface OldObservation extends Pick<Observation, 'path' | 'at' | 'changedAt' | 'unchangedAt'> {
   occasion: 'begun' | 'changed' | 'failed' | 'written' | 'noticed';
-  sighting: OldSighting;
+  sighting: OldFileState;
   writtenAt?: number;
 }
 
 export interface OldStart {
   problem?: string;
-  snapshot?: { files: [string, OldSighting][] };
+  snapshot?: { files: [string, OldFileState][] };
 }
 
 /** A run had its versions in its own folder, whose time tells its age. */
@@ -40,7 +40,7 @@ export function migrateRecording(
   { folder, run }: { folder: string; run: string },
   { snapshot, problem }: OldStart,
 ): { start: object; entries: Entry[] } {
-  const sighting = (old: OldSighting): Sighting => {
+  const stateOf = (old: OldFileState): FileState => {
     if (!old) return { found: null, stamp: '' };
     const { stamp, mode, copy, notKept = 'Its copy is gone.' } = old;
     const isThere = copy !== undefined && existsSync(copy);
@@ -49,13 +49,13 @@ export function migrateRecording(
   const entry = (old: OldObservation | Phase): Entry => {
     if ('state' in old) return old;
     const { occasion, writtenAt, sighting: seen, ...rest } = old;
-    const observation = { ...rest, ...sighting(seen), mtimeMs: writtenAt };
+    const observation = { ...rest, ...stateOf(seen), mtimeMs: writtenAt };
     if (occasion === 'noticed') return observation;
     if (occasion === 'written') return { ...observation, writer: 'person', stage: 'changed' };
     return { ...observation, writer: { run, hook: '' }, stage: occasion };
   };
   const lines = textOfFile(join(folder, 'trail.jsonl'))?.split('\n') ?? [];
-  const files = snapshot?.files.map(([path, old]) => [path, { ...sighting(old), isYoung: true }]);
+  const files = snapshot?.files.map(([path, old]) => [path, { ...stateOf(old), isYoung: true }]);
   return {
     start: {
       files: [],

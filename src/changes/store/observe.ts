@@ -1,7 +1,7 @@
 import { messageOf } from '../../base/codes';
 import { readContent } from '../../base/file-content';
 import { changedAt } from '../../base/file-stats';
-import { isBehindLink, sightingOf, stampOf, statOfFile, type Found } from './content';
+import { isBehindLink, fileStateOf, stampOf, statOfFile, type Found } from './content';
 import type { Stats } from 'node:fs';
 import { KEPT } from './limits';
 import type { Store } from './store';
@@ -9,11 +9,11 @@ import type { Observation, Report } from './timeline';
 
 const MAX_TRIES = 3;
 
-/** A file as it is now. Its content is held in the store, and it never throws. */
+/** A file as it is now. Its content is kept temporarily, and it never throws. */
 export function observe(store: Store, path: string, report?: Report): Observation {
   for (let tries = 1; ; tries++) {
     const stats = statAt(path);
-    const seen = observationOf(path, stats, stats ? hold(store, path, stats) : null);
+    const seen = observationOf(path, stats, stats ? copyOf(store, path, stats) : null);
     // A write between the look and the reading would give one version the size and the time of another.
     if (tries === MAX_TRIES || stampOf(path, statAt(path)) === seen.stamp)
       return { ...seen, ...report };
@@ -28,7 +28,7 @@ export function noteOnTimeline(store: Store, paths: string[], report?: Report): 
 export function observationOf(path: string, stats: Stats | undefined, found: Found): Observation {
   return {
     path,
-    ...sightingOf(path, stats, found),
+    ...fileStateOf(path, stats, found),
     at: Date.now(),
     changedAt: stats?.ctimeMs ?? changedAt(path),
     isPartial: stats?.size ? undefined : true,
@@ -39,10 +39,10 @@ export function statAt(path: string): Stats | undefined {
   return isBehindLink(path) ? undefined : statOfFile(path);
 }
 
-function hold(store: Store, path: string, stats: Stats): Found {
+function copyOf(store: Store, path: string, stats: Stats): Found {
   if (stats.size > KEPT.textBytes) return 'It is too large to be followed during a run.';
   try {
-    return store.hold(readContent(path, stats));
+    return store.keepTemporarily(readContent(path, stats));
   } catch (error) {
     return `It could not be read: ${messageOf(error)}.`;
   }

@@ -4,8 +4,8 @@ import { COARSEST_CLOCK_MS, namesIn, statOf } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import { CHANGES_FOLDER } from '../../base/state-folder';
 import { unlessThrown } from '../../base/unless-thrown';
-import type { Found } from './content';
-import { RunFolder, versionsOf } from './kept-run';
+import { isVersion, type Found } from './content';
+import { RunFolder, versionsOf, type KeptRun } from './kept-run';
 import { DAY_MS, KEPT } from './limits';
 import { remove } from './private-files';
 import { Recording } from '../recording/recording';
@@ -62,7 +62,7 @@ async function pruneRuns(store: Store): Promise<Set<string>> {
   for (const { name, path, usedAt } of entriesIn(store.runs)) {
     if (isExpired(usedAt)) remove(path);
     const kept = new RunFolder(store, name).read();
-    if (kept) runs.push({ path, usedAt, kind: kept.isRoutine ? 2 : kept.isTurn ? 1 : 0, kept });
+    if (kept) runs.push({ path, usedAt, kind: kindOf(kept), kept });
     await pace();
   }
   runs.sort((a, b) => a.kind - b.kind || b.usedAt - a.usedAt);
@@ -75,7 +75,9 @@ async function pruneRuns(store: Store): Promise<Set<string>> {
       if (!named.has(version.hash)) sizes.set(version.hash, store.sizeOf(version));
     const more = [...sizes.values()].reduce((sum, size) => sum + size, 0);
     const count = (counts[kind] = (counts[kind] ?? 0) + 1);
-    if (count > 1 && (count > KEPT.runs || bytes + more > KEPT.bytes)) {
+    const isNewestOfKind = count === 1;
+    const fits = count <= KEPT.runs && bytes + more <= KEPT.bytes;
+    if (!fits && !isNewestOfKind) {
       remove(path);
     } else {
       bytes += more;
@@ -86,6 +88,12 @@ async function pruneRuns(store: Store): Promise<Set<string>> {
   return named;
 }
 
+/** A higher number yields its room sooner. */
+function kindOf({ isRoutine, isTurn }: KeptRun): number {
+  if (isRoutine) return 2;
+  return isTurn ? 1 : 0;
+}
+
 async function dropUnnamed(store: Store, named: Set<string>): Promise<void> {
   const recordings = Recording.allIn(store);
   const starts = recordings.map((recording) => recording.readStart());
@@ -93,12 +101,12 @@ async function dropUnnamed(store: Store, named: Set<string>): Promise<void> {
   if (starts.includes(undefined)) return;
   // Version 0.2 had its snapshots' copies there.
   if (starts.length === 0) remove(join(store.folder, 'copies'));
-  const sighted = starts.flatMap((start) => [
+  const atStarts = starts.flatMap((start) => [
     ...(start?.snapshot?.files ?? []),
     ...(start?.files ?? []),
   ]);
-  const others: Found[] = [...cachedVersions(store), ...sighted.map(([, { found }]) => found)];
-  for (const found of others) if (found && typeof found !== 'string') named.add(found.hash);
+  const others: Found[] = [...cachedVersions(store), ...atStarts.map(([, { found }]) => found)];
+  for (const found of others) if (found && isVersion(found)) named.add(found.hash);
   const limit = Math.min(Date.now(), ...recordings.map(({ openedAt }) => openedAt)) - IN_USE_MS;
   const pace = pacer();
   for (const name of namesIn(store.versions).filter((each) => !named.has(each))) {

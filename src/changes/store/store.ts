@@ -7,7 +7,7 @@ import { nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
 import { CHANGES_FOLDER, TURNS_FOLDER, workspaceStateFolder } from '../../base/state-folder';
 import { unlessThrown } from '../../base/unless-thrown';
-import type { Found, Version } from './content';
+import { isVersion, type Found, type Version } from './content';
 import { KEPT, MB } from './limits';
 import { makeFolder, remove, writePrivate } from './private-files';
 import { Timeline } from './timeline';
@@ -26,13 +26,13 @@ export class Store {
   readonly snapshots: string;
   /** The versions that a run or a snapshot names. */
   readonly versions: string;
-  /** The other versions lie in its folder, and go when no recording needs them. */
+  /** The temporary versions lie in its folder, and go when no recording needs them. */
   readonly timeline: Timeline;
   /** A folder for each engine that has an editor. */
   readonly editors: string;
   /** A file for each of the agents' turns. */
   readonly turns: string;
-  /** By hash, what `hold` could not write. */
+  /** By hash, what `keepTemporarily` could not write. */
   readonly unwritten = new Map<string, Buffer>();
 
   constructor(readonly folder: string) {
@@ -49,8 +49,8 @@ export class Store {
     return new Store(join(workspaceStateFolder(stateRoot, workspace), CHANGES_FOLDER));
   }
 
-  /** For as long as a recording is open. On a full disk it is held in memory, so that merging goes on. */
-  hold({ bytes, mode }: Content): Found {
+  /** For as long as a recording is open. On a full disk it stays in memory, so that merging goes on. */
+  keepTemporarily({ bytes, mode }: Content): Found {
     const hash = hashOf(bytes);
     try {
       if (!renew(join(this.versions, hash))) put(this.timeline.folder, hash, bytes);
@@ -62,23 +62,23 @@ export class Store {
     return { hash, mode };
   }
 
-  /** For as long as a run or a snapshot names it. All that keep throw if the disk is full. */
+  /** For as long as a run or a snapshot names it. This and the two below throw if the disk is full. */
   keep({ bytes, mode }: Content): Version {
     const hash = hashOf(bytes);
     put(this.versions, hash, bytes);
     return { hash, mode };
   }
 
-  /** Keeps what was only held so far. */
-  keepHeld(version: Version): void {
-    if (!version || renew(join(this.versions, version.hash))) return;
+  /** As `keep`, for what was kept only temporarily so far. */
+  keepLonger(version: Found): void {
+    if (!version || !isVersion(version) || renew(join(this.versions, version.hash))) return;
     const bytes = this.unwritten.get(version.hash);
     makeFolder(this.versions);
     if (bytes) put(this.versions, version.hash, bytes);
     else fs.renameSync(this.placeOf(version), join(this.versions, version.hash));
   }
 
-  /** Of any size. */
+  /** As `keep`, for a file of any size. */
   async keepFile(path: string, stats: fs.Stats): Promise<Found> {
     let content: Content | undefined;
     try {
@@ -105,7 +105,7 @@ export class Store {
   /** To be compared or shown. One that is unknown or too large reads as binary, and equals only itself. */
   read(found: Found): Content | null {
     if (!found) return null;
-    if (typeof found === 'string') return { bytes: Buffer.from(`\0${found}`), mode: 0 };
+    if (!isVersion(found)) return { bytes: Buffer.from(`\0${found}`), mode: 0 };
     const { hash, mode } = found;
     if (this.sizeOf(found) > KEPT.textBytes) return { bytes: Buffer.from(`\0${hash}`), mode };
     const bytes = this.unwritten.get(hash) ?? fs.readFileSync(this.placeOf(found));
@@ -115,8 +115,8 @@ export class Store {
 
   /** Makes a new file with a version's bytes, which only the user can read. */
   async copyOut(version: NonNullable<Version>, path: string): Promise<void> {
-    const content = this.sizeOf(version) <= READ_AT_ONCE || this.unwritten.has(version.hash);
-    const bytes = content ? this.read(version)?.bytes : undefined;
+    const isInOnePiece = this.sizeOf(version) <= READ_AT_ONCE || this.unwritten.has(version.hash);
+    const bytes = isInOnePiece ? this.read(version)?.bytes : undefined;
     if (bytes) fs.writeFileSync(nativePath(path), bytes, { flag: 'wx', mode: 0o600 });
     else if ((await copyAndHash(this.placeOf(version), path)) !== version.hash) throw this.damage();
   }
@@ -126,8 +126,8 @@ export class Store {
   }
 
   private placeOf({ hash }: NonNullable<Version>): string {
-    const held = join(this.timeline.folder, hash);
-    return statOf(held) ? held : join(this.versions, hash);
+    const temporary = join(this.timeline.folder, hash);
+    return statOf(temporary) ? temporary : join(this.versions, hash);
   }
 
   private damage(): CodedError {

@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, statOf } from '../../base/file-stats';
 import { parseJson } from '../../base/json';
-import type { Sighting } from './content';
+import type { FileState } from './content';
 import { makeFolder } from './private-files';
 
 const PART = 'log-';
@@ -19,12 +19,12 @@ export type Writer = 'person' | 'git' | 'us' | 'merge' | Pick<Phase, 'run' | 'ho
 export interface Report {
   writer: Writer;
   stage: 'begun' | 'changed' | 'failed' | 'shown';
-  /** For a merge: from when on it knew of the file's versions. */
+  /** For a merge: the start of the span that made it, which knew of no earlier write. */
   knowsSince?: number;
 }
 
-/** A version of a file. Without a report, it was merely noticed. */
-export interface Observation extends Sighting, Partial<Report> {
+/** A file's state as an entry of the timeline. Without a report, it was merely noticed. */
+export interface Observation extends FileState, Partial<Report> {
   path: string;
   at: number;
   /** The time of its last change; for a file that is gone, the latest at which it can have gone. */
@@ -56,21 +56,27 @@ export interface Phase {
 
 export type Entry = Observation | Phase;
 
+export const isObservation = (entry: Entry): entry is Observation => 'path' in entry;
+export const isPhase = (entry: Entry): entry is Phase => 'state' in entry;
+
+export function isReportedBy(run: string, { writer }: Observation): boolean {
+  return typeof writer === 'object' && writer.run === run;
+}
+
 export class Timeline {
   /** What the disk had no room for. It is written with the next entry that fits. */
   private unwritten: Entry[] = [];
 
   constructor(readonly folder: string) {}
 
-  /** Whether all that was added is on the disk. */
-  get isWhole(): boolean {
+  get isAllOnDisk(): boolean {
     return this.unwritten.length === 0;
   }
 
   /** Never throws. */
   add(entries: Entry[]): void {
     this.unwritten = this.unwritten.concat(entries).slice(-MAX_UNWRITTEN);
-    if (this.isWhole) return;
+    if (this.isAllOnDisk) return;
     const lines = this.unwritten.map((entry) => JSON.stringify(entry)).join('\n');
     const part = join(this.folder, PART + String(Math.floor(Date.now() / PART_MS)));
     try {
@@ -107,9 +113,7 @@ export class Timeline {
           if (entry) entries.push(entry);
         }
       }
-      return [...entries, ...this.unwritten].filter(
-        (entry) => 'state' in entry || entry.at >= since,
-      );
+      return [...entries, ...this.unwritten].filter((entry) => isPhase(entry) || entry.at >= since);
     };
   }
 }

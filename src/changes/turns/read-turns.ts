@@ -1,7 +1,7 @@
 import { pacer } from '../../base/pace';
 import type { Turn, TurnCall, TurnDetails, TurnFilter } from '../../model/runs/turn';
 import { fileTracesOf } from '../review/file-traces';
-import { RunFolder } from '../store/kept-run';
+import { isCertain, RunFolder } from '../store/kept-run';
 import { concludeOrphans } from '../recording/conclude';
 import { Recording } from '../recording/recording';
 import type { Store } from '../store/store';
@@ -39,7 +39,7 @@ export async function findTurn(
   return turn && details && { ...turn, ...details };
 }
 
-/** Has what their calls have changed so far kept, even if an agent or an engine is gone. */
+/** Stores what the calls of these turns have changed so far, even if an agent or an engine is gone. */
 export async function bringUpToDate(store: Store, logs: TurnLog[]): Promise<void> {
   const ids = new Set(logs.map(({ id }) => id));
   const open = Recording.allIn(store).filter(({ run }) => ids.has(run));
@@ -66,7 +66,7 @@ export function readTurn(
   }
   const kept = new RunFolder(log.store, log.id).read();
   const { changedFiles = [], doubtfulFiles, cannotUndo } = fileTracesOf(kept, workspace);
-  const own = kept?.files.flatMap(({ edits }) => edits.filter(({ doubt }) => doubt === undefined));
+  const own = kept?.files.flatMap(({ edits }) => edits.filter(isCertain));
   const callList = [...calls.values()].filter(({ tool }) => tool !== '');
   const turn: Turn = {
     id: log.id,

@@ -1,4 +1,4 @@
-// The moves are noted first, so that after a kill whoever comes next can tell which of them were made.
+// The replacements go into a journal first, so that after a kill whoever comes next can tell which of them were made.
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../base/codes';
@@ -6,22 +6,24 @@ import { nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import type { FileNote } from '../../model/runs/changes';
-import { isSame, markOf } from '../store/content';
+import { isSame, stampAcrossRenames } from '../store/content';
 import type { RunFolder } from '../store/kept-run';
 import { readJson, remove, writePrivate } from '../store/private-files';
 import { draftFor, putInPlace, writeDraft } from '../store/replace';
 import { misspelledPart } from '../store/spelling';
-import { statOfMoved, type Move } from './plan';
+import { statAsSpelled, type Replacement } from './plan';
 
-const MOVES_FILE = 'moves.json';
+const JOURNAL_FILE = 'moves.json';
 
-interface Note {
+type Drafted = Replacement & { draft?: string };
+
+interface Journal {
   /** Whether every draft has been written. Before that, no file has been touched. */
   isReady: boolean;
-  moves: (Move & { draft?: string })[];
+  moves: Drafted[];
 }
 
-export interface CarryingOut {
+interface CarryingOut {
   /** The folders that are to go, if they are left empty. */
   folders: string[];
   /** Hears of each file and its draft, before any takes its place. */
@@ -31,80 +33,86 @@ export interface CarryingOut {
 /** Throws, having changed nothing, if a draft cannot be written. Returns the files that it had to leave. */
 export async function carryOut(
   run: RunFolder,
-  planned: Move[],
+  planned: Replacement[],
   options: CarryingOut,
 ): Promise<FileNote[]> {
-  const moves = planned.map((move) => {
-    // A draft in a folder that is spelled otherwise would keep that folder from going.
-    const place = (move.hasTwin ? misspelledPart(move.path) : undefined) ?? move.path;
-    return { ...move, draft: move.to && !isIdle(move) ? draftFor(place) : undefined };
-  });
-  const note = (isReady: boolean): void =>
-    writePrivate(join(run.path, MOVES_FILE), JSON.stringify({ isReady, moves } satisfies Note));
+  const drafted = planned.map(withDraft);
+  const writeJournal = (isReady: boolean): void =>
+    writePrivate(
+      join(run.path, JOURNAL_FILE),
+      JSON.stringify({ isReady, moves: drafted } satisfies Journal),
+    );
   const left: FileNote[] = [];
   const pace = pacer();
-  note(false);
+  writeJournal(false);
   try {
-    for (const { draft, to } of moves) {
+    for (const { draft, to } of drafted) {
       if (draft !== undefined && to) await writeDraft(run.store, to, draft);
       await pace();
     }
-    const real = moves.filter((move) => !isIdle(move));
+    const real = drafted.filter((each) => !changesNothing(each));
     options.ready(real);
-    note(true);
-    // A file may have to make way for a folder, or a folder for a file.
-    for (const move of real.toSorted((a, b) => Number(!!a.to) - Number(!!b.to))) {
-      const reason = make(move, options.folders);
-      if (reason !== undefined) left.push({ path: move.path, reason });
+    writeJournal(true);
+    // Removals come first, as a file may have to make way for a folder, or a folder for a file.
+    for (const replacement of real.toSorted((a, b) => Number(!!a.to) - Number(!!b.to))) {
+      const reason = make(replacement, options.folders);
+      if (reason !== undefined) left.push({ path: replacement.path, reason });
       await pace();
     }
   } finally {
-    settle(run, new Set(left.map(({ path }) => path)));
+    closeJournal(run, new Set(left.map(({ path }) => path)));
   }
   return left;
 }
 
-/** Stores which of the noted moves were made, and removes the drafts of the others. */
-export function settle(run: RunFolder, refused = new Set<string>()): void {
-  const file = join(run.path, MOVES_FILE);
-  const note = readJson(file) as Note | undefined;
-  const kept = note && run.read();
-  if (!note || !kept) return;
-  const wasMade = (move: Note['moves'][number]): boolean => {
-    if (isIdle(move)) return true;
-    if (move.draft === undefined) return stampAt(move) === '';
-    return !statOf(move.draft) && stampAt(move) !== move.stamp;
-  };
-  if (note.isReady) {
-    const made = new Map(
-      note.moves
-        .filter((move) => !refused.has(move.path) && wasMade(move))
-        .map((move) => [move.path, move.edits]),
-    );
+/** Stores which of the journal's replacements were made, and removes the drafts of the others. */
+export function closeJournal(run: RunFolder, refused = new Set<string>()): void {
+  const file = join(run.path, JOURNAL_FILE);
+  const journal = readJson(file) as Journal | undefined;
+  const kept = journal && run.read();
+  if (!journal || !kept) return;
+  if (journal.isReady) {
+    const made = journal.moves.filter((each) => !refused.has(each.path) && wasMade(each));
+    const editsAt = new Map(made.map(({ path, edits }) => [path, edits]));
     run.write({
       ...kept,
-      files: kept.files.map((each) => ({ ...each, edits: made.get(each.path) ?? each.edits })),
+      files: kept.files.map((each) => ({ ...each, edits: editsAt.get(each.path) ?? each.edits })),
     });
     // Once the drafts are gone, they no longer tell.
-    writePrivate(file, JSON.stringify({ ...note, isReady: false }));
+    writePrivate(file, JSON.stringify({ ...journal, isReady: false }));
   }
-  for (const { draft } of note.moves)
+  for (const { draft } of journal.moves)
     if (draft !== undefined && statOf(draft)) fs.unlinkSync(nativePath(draft));
   remove(file);
 }
 
-export function isUnsettled(run: RunFolder): boolean {
-  return fs.existsSync(join(run.path, MOVES_FILE));
+export function hasOpenJournal(run: RunFolder): boolean {
+  return fs.existsSync(join(run.path, JOURNAL_FILE));
 }
 
-export function isIdle({ from, to }: Move): boolean {
+export function changesNothing({ from, to }: Replacement): boolean {
   return isSame(from, to);
 }
 
-/** Says why not, if the move could not be made. */
-function make(move: Note['moves'][number], folders: string[]): string | undefined {
-  const { path, draft, stamp } = move;
-  if (stampAt(move) !== stamp) return 'It changed just now. Try again.';
+function withDraft(replacement: Replacement): Drafted {
+  const { path, to, hasTwin } = replacement;
+  // A draft in a folder that is spelled otherwise would keep that folder from going.
+  const place = (hasTwin ? misspelledPart(path) : undefined) ?? path;
+  const needsDraft = to && !changesNothing(replacement);
+  return { ...replacement, draft: needsDraft ? draftFor(place) : undefined };
+}
+
+function wasMade(replacement: Drafted): boolean {
+  const { draft, stamp } = replacement;
+  if (changesNothing(replacement)) return true;
+  if (draft === undefined) return stampAt(replacement) === '';
+  return !statOf(draft) && stampAt(replacement) !== stamp;
+}
+
+/** Says why not, if the replacement could not be made. */
+function make(replacement: Drafted, folders: string[]): string | undefined {
+  const { path, draft, stamp } = replacement;
+  if (stampAt(replacement) !== stamp) return 'It changed just now. Try again.';
   try {
     putInPlace(draft, path);
     // Empty folders are not kept, and without these two git knows no repository.
@@ -119,8 +127,8 @@ function make(move: Note['moves'][number], folders: string[]): string | undefine
   }
 }
 
-function stampAt(move: Move): string {
-  return markOf(statOfMoved(move));
+function stampAt(replacement: Replacement): string {
+  return stampAcrossRenames(statAsSpelled(replacement));
 }
 
 function removeIfEmpty(folder: string): boolean {

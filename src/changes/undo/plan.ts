@@ -4,17 +4,25 @@ import { nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import type { FileNote, UndoRequest } from '../../model/runs/changes';
-import { isBehindLink, isSame, markOf, statOfFile, type Version } from '../store/content';
-import type { Edit, KeptFile } from '../store/kept-run';
+import {
+  isBehindLink,
+  isSame,
+  isVersion,
+  stampAcrossRenames,
+  statOfFile,
+  type Version,
+} from '../store/content';
+import { isCertain, type Edit, type KeptFile } from '../store/kept-run';
 import { merge } from '../merging/merge';
 import { statAt } from '../store/observe';
 import { misspelledPart } from '../store/spelling';
 import type { Store } from '../store/store';
 
+const UNSAVED = 'It has unsaved edits in the editor. Save or revert it first.';
 const TWIN = 'A file whose name differs only in letter case is in its place.';
 
 /** One file's part in an undo or a redo. Both its versions are kept before it is touched. */
-export interface Move {
+export interface Replacement {
   path: string;
   from: Version;
   to: Version;
@@ -22,77 +30,86 @@ export interface Move {
   stamp: string;
   /** Whether the run also changed a path that differs only in letter case. */
   hasTwin?: boolean;
-  /** As they are to be stored once the move is made. */
+  /** As they are to be stored once the replacement is made. */
   edits: Edit[];
 }
 
 export interface Plan {
-  moves: Move[];
+  replacements: Replacement[];
   left: FileNote[];
   clashes: FileNote[];
 }
 
-/**
- * Works out what each file is to hold, and changes none. `unsaved` are real paths. For the files of several
- * runs, `firsts` are the edits with which each run begins.
- */
-export async function planMoves(
+interface Planning {
+  /** The real paths of the files that have unsaved edits in the editor. */
+  unsaved: Set<string>;
+  twins: Set<string>;
+  /** For the files of several runs: the edits with which each run begins. */
+  firsts?: Set<Edit | undefined>;
+}
+
+/** Works out what each file is to hold, and changes none. */
+export async function planReplacements(
   store: Store,
   files: KeptFile[],
   request: UndoRequest,
-  {
-    unsaved,
-    twins,
-    firsts,
-  }: { unsaved: Set<string>; twins: Set<string>; firsts?: Set<Edit | undefined> },
+  { unsaved, twins, firsts }: Planning,
 ): Promise<Plan> {
-  const plan: Plan = { moves: [], left: [], clashes: [] };
+  const plan: Plan = { replacements: [], left: [], clashes: [] };
   const isUndo = request.direction === 'undo';
+  const isChosen = (edit: Edit): boolean =>
+    !isUndo || request.withDoubtful === true || isCertain(edit);
   const pace = pacer();
   for (const { path, edits, notKept } of files) {
-    const open = edits.filter(({ isUndone = false }) => isUndone !== isUndo);
-    const chosen = open.filter(
-      ({ doubt }) => !isUndo || request.withDoubtful === true || doubt === undefined,
-    );
-    const reason =
-      open.length > 0 ? (notKept ?? open.find((edit) => !chosen.includes(edit))?.doubt) : undefined;
-    if (reason !== undefined) plan.left.push({ path, reason });
+    const pending = edits.filter(({ isUndone = false }) => isUndone !== isUndo);
+    if (pending.length === 0) continue;
+    const chosen = pending.filter(isChosen);
+    const whyLeft = notKept ?? pending.find((edit) => !isChosen(edit))?.doubt;
+    if (whyLeft !== undefined) plan.left.push({ path, reason: whyLeft });
     if (notKept !== undefined || chosen.length === 0) continue;
+
     // To bring a deleted file back takes nothing from its document.
-    const move =
-      unsaved.has(path) && statAt(path)
-        ? 'It has unsaved edits in the editor. Save or revert it first.'
-        : await planMove(store, { path, edits, hasTwin: twins.has(path) }, chosen, isUndo, firsts);
-    if (typeof move === 'string') plan.clashes.push({ path, reason: move });
-    else plan.moves.push(move);
-    if (typeof move !== 'string' && move.rest !== undefined)
-      plan.left.push({ path, reason: move.rest });
+    const isUnsaved = unsaved.has(path) && statAt(path);
+    const file = { path, edits, hasTwin: twins.has(path) };
+    const planned = isUnsaved ? UNSAVED : await planFile(store, file, chosen, isUndo, firsts);
+    if (typeof planned === 'string') {
+      plan.clashes.push({ path, reason: planned });
+    } else {
+      plan.replacements.push(planned);
+      if (planned.rest !== undefined) plan.left.push({ path, reason: planned.rest });
+    }
     await pace();
   }
-  const removed = new Set(plan.moves.flatMap(({ path, to }) => (to ? [] : path)));
+  return { ...plan, clashes: [...plan.clashes, ...obstaclesTo(plan.replacements)] };
+}
+
+function obstaclesTo(replacements: Replacement[]): FileNote[] {
+  const removed = new Set(replacements.flatMap(({ path, to }) => (to ? [] : path)));
   const removedInAnyCase = new Set([...removed].map((path) => path.toLowerCase()));
-  for (const { path, from, to } of plan.moves) {
-    const isTaken = to && !from && statAt(path) && !removedInAnyCase.has(path.toLowerCase());
-    const reason = isTaken ? TWIN : to ? obstacleTo(path, removed) : undefined;
-    if (reason !== undefined) plan.clashes.push({ path, reason });
-  }
-  return plan;
+  return replacements.flatMap(({ path, from, to }) => {
+    if (!to) return [];
+    const isTaken = !from && statAt(path) && !removedInAnyCase.has(path.toLowerCase());
+    const reason = isTaken ? TWIN : obstacleTo(path, removed);
+    return reason === undefined ? [] : { path, reason };
+  });
 }
 
-export function statOfMoved({ path, hasTwin }: Pick<Move, 'path' | 'hasTwin'>): Stats | undefined {
-  return hasTwin && misspelledPart(path) !== undefined ? undefined : statAt(path);
+/** Undefined also if the disk has the file only in other letter case. */
+export function statAsSpelled(file: Pick<Replacement, 'path' | 'hasTwin'>): Stats | undefined {
+  return file.hasTwin && misspelledPart(file.path) !== undefined ? undefined : statAt(file.path);
 }
 
-async function planMove(
+/** A string says why the file clashes. `rest` says why only its later edits are undone. */
+async function planFile(
   store: Store,
-  file: Pick<Move, 'path' | 'edits' | 'hasTwin'>,
+  file: Pick<Replacement, 'path' | 'edits' | 'hasTwin'>,
   chosen: Edit[],
   isUndo: boolean,
   firsts?: Set<Edit | undefined>,
-): Promise<(Move & { rest?: string }) | string> {
-  const stats = statOfMoved(file);
+): Promise<(Replacement & { rest?: string }) | string> {
+  const stats = statAsSpelled(file);
   const from = stats ? await store.keepFile(file.path, stats) : null;
-  if (typeof from === 'string') return from;
+  if (!isVersion(from)) return from;
   let was = from;
   const done = new Map<Edit, Edit>();
   let rest: string | undefined;
@@ -102,12 +119,12 @@ async function planMove(
     if ('clash' in merged) {
       const later = [...done.keys()].at(-1);
       // What the person wrote between two changes of one turn is given back, and must not hold up the rest.
-      const isBetween =
+      const clashesWithTextBetween =
         isUndo &&
         later &&
         !firsts?.has(later) &&
         'clash' in merge(store, after, before, later.before);
-      if (!isBetween) return merged.clash;
+      if (!clashesWithTextBetween) return merged.clash;
       const earlier = before
         ? ` The version from before that is in ${join(store.versions, before.hash)}.`
         : '';
@@ -115,7 +132,7 @@ async function planMove(
       break;
     }
     const is = merged.version as Version;
-    store.keepHeld(is);
+    store.keepLonger(is);
     const transition = isUndo ? { before: is, after: was } : { before: was, after: is };
     // If the person had done it by hand already, there is nothing new to reverse.
     done.set(edit, {
@@ -126,7 +143,7 @@ async function planMove(
     was = is;
   }
   const edits = file.edits.map((edit) => done.get(edit) ?? edit);
-  return { ...file, from, to: was, stamp: markOf(stats), edits, rest };
+  return { ...file, from, to: was, stamp: stampAcrossRenames(stats), edits, rest };
 }
 
 /** What keeps a file from being written at this path, once the `removed` ones are gone. */

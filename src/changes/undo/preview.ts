@@ -3,6 +3,7 @@ import { spelledAsIn } from '../../base/paths';
 import type { UndoPreview, UndoRequest } from '../../model/runs/changes';
 import { knownChanges } from '../review/chosen-changes';
 import type { RunReview } from '../review/run-review';
+import { isCertain } from '../store/kept-run';
 
 /** What the person should know before this undo or redo of a run or a turn. Nothing is changed. */
 export async function previewUndo(
@@ -24,7 +25,7 @@ export async function previewUndo(
     const certain = new Set(
       all
         .flatMap((each) => each.read().files)
-        .filter(({ edits }) => edits.some(({ doubt }) => doubt === undefined))
+        .filter(({ edits }) => edits.some(isCertain))
         .map(({ path }) => spelledAsIn(review.workspace, path)),
     );
     return {

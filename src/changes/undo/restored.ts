@@ -3,15 +3,15 @@
 import { join } from 'node:path';
 import { statOf } from '../../base/file-stats';
 import { unlessThrown } from '../../base/unless-thrown';
-import { markOf, ownPath } from '../store/content';
+import { stampAcrossRenames, ownPath } from '../store/content';
 import { readJson, writePrivate } from '../store/private-files';
 import type { Store } from '../store/store';
 
 const FILE = 'restored.json';
-/** A missing file has no mark to tell it by, so the note holds for it only this long. */
+/** A missing file has no stamp to tell it by, so the note holds for it only this long. */
 const REMOVAL_MS = 10_000;
 
-type Restored = [hookKey: string, path: string, mark: string, at: number][];
+type Restored = [hookKey: string, path: string, stamp: string, at: number][];
 
 const MAX_NOTED = 10_000;
 
@@ -23,7 +23,7 @@ export function noteRestored(
   const added: Restored = files.map(({ path, draft }) => [
     hookKey,
     path,
-    draft === undefined ? '' : markOf(statOf(draft)),
+    draft === undefined ? '' : stampAcrossRenames(statOf(draft)),
     Date.now(),
   ]);
   writePrivate(
@@ -40,8 +40,9 @@ export function wereRestored(store: Store, hookKey: string, paths: string[]): bo
   return (
     notes.size > 0 &&
     paths.map(ownPath).every((path) => {
-      const [mark, at = 0] = notes.get(path) ?? [];
-      return mark === markOf(statOf(path)) && (mark !== '' || Date.now() - at < REMOVAL_MS);
+      const [stamp, at = 0] = notes.get(path) ?? [];
+      if (stamp !== stampAcrossRenames(statOf(path))) return false;
+      return stamp !== '' || Date.now() - at < REMOVAL_MS;
     })
   );
 }

@@ -1,4 +1,4 @@
-// An undo or a redo has three steps: plan what each file is to hold, hold back what would lose text, and
+// An undo or a redo has three steps: plan what each file is to hold, leave out what would lose text, and
 // carry out the rest.
 import { causeOf, CodedError } from '../../base/codes';
 import { statOf } from '../../base/file-stats';
@@ -11,9 +11,9 @@ import { filesOfAll } from '../store/join-changes';
 import { filesAt } from '../store/kept-run';
 import { twinsAmong } from '../store/spelling';
 import { noteUndone } from '../turns/undone';
-import { carryOut, isIdle } from './carry-out';
-import { holdBack } from './hold-back';
-import { planMoves } from './plan';
+import { carryOut, changesNothing } from './carry-out';
+import { leaveLastCopies } from './last-copies';
+import { planReplacements } from './plan';
 import { noteRestored } from './restored';
 
 /** `unsaved` are the files that an editor holds edits of. The result's paths are spelled as the workspace folder is. */
@@ -48,7 +48,8 @@ async function undoAll(
     const firsts = new Set(runs.flatMap((run) => run.files.map(({ edits }) => edits[0])));
     const files = filesAt(filesOfAll(runs), request.paths);
     const twins = twinsAmong(files.map(({ path }) => path));
-    const { clashes } = await planMoves(first.store, files, request, { unsaved, twins, firsts });
+    const options = { unsaved, twins, firsts };
+    const { clashes } = await planReplacements(first.store, files, request, options);
     if (clashes.length > 0) return { clashes: spelled(first, clashes) };
   }
   const [written, left] = [new Set<string>(), [] as FileNote[]];
@@ -76,25 +77,25 @@ async function undoOne(
   const kept = review.read();
   const chosen = filesAt(kept.files, request.paths);
   const twins = twinsAmong(kept.files.map(({ path }) => path));
-  const plan = await planMoves(store, chosen, request, { unsaved, twins });
+  const plan = await planReplacements(store, chosen, request, { unsaved, twins });
   if (plan.clashes.length > 0) return { clashes: spelled(review, plan.clashes) };
-  if (request.direction === 'undo') holdBack(store, kept, plan, request.paths && chosen);
-  if (plan.moves.length === 0) return { written: [], left: spelled(review, plan.left) };
+  if (request.direction === 'undo') leaveLastCopies(store, kept, plan, request.paths && chosen);
+  if (plan.replacements.length === 0) return { written: [], left: spelled(review, plan.left) };
 
-  const moved = plan.moves.map(({ path }) => path);
-  const rewrites = plan.moves.map(({ path, from, to }) => ({
+  const paths = plan.replacements.map(({ path }) => path);
+  const rewrites = plan.replacements.map(({ path, from, to }) => ({
     path,
     versions: [{ found: from, mtimeMs: statOf(path)?.mtimeMs }, { found: to }],
   }));
-  const failed = await ourWrites([[store, moved]], () =>
-    carryOut(folder, plan.moves, {
+  const failed = await ourWrites([[store, paths]], () =>
+    carryOut(folder, plan.replacements, {
       folders: kept.folders[request.direction === 'undo' ? 'made' : 'removed'],
       ready: (files) => noteRestored(store, kept.hookKey, files),
     }),
   );
   const isMade = (path: string): boolean => !failed.some((note) => note.path === path);
   tellEditors(store, { rewrites: rewrites.filter(({ path }) => isMade(path)), by: 'undo' });
-  const written = plan.moves.filter((move) => !isIdle(move) && isMade(move.path));
+  const written = plan.replacements.filter((each) => !changesNothing(each) && isMade(each.path));
   return {
     written: written.map(({ path }) => spelledAsIn(workspace, path)),
     left: spelled(review, [...failed, ...plan.left]),

@@ -2,7 +2,7 @@ import { readContent, type Content } from '../../base/file-content';
 import { pacer } from '../../base/pace';
 import { realPath } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
-import { sightingOf, statOfFile, type Found } from '../../changes/store/content';
+import { fileStateOf, statOfFile, type Found } from '../../changes/store/content';
 import { KEPT } from '../../changes/store/limits';
 import { Recording, type Start } from '../../changes/recording/recording';
 import { trimTimeline } from '../../changes/store/retention';
@@ -66,8 +66,8 @@ export async function beginOnEvent(
   const recording = Recording.of(store, beginning.run);
   const texts: Record<string, string> = {};
   const start = { ...startOf(beginning), isRoutine: true, texts };
-  const hold = (path: string, content: Content): Found => {
-    if (content.bytes.length > MAX_INLINE_BYTES) return store.hold(content);
+  const keepInlineOrInStore = (path: string, content: Content): Found => {
+    if (content.bytes.length > MAX_INLINE_BYTES) return store.keepTemporarily(content);
     texts[path] = content.bytes.toString('base64');
     return { hash: hashOf(content.bytes), mode: content.mode };
   };
@@ -78,7 +78,8 @@ export async function beginOnEvent(
     const stats = statOfFile(path);
     if (!stats || stats.size > Math.min(room, KEPT.textBytes)) continue;
     const content = unlessThrown(() => readContent(path, stats));
-    if (content) keeps.push(() => [path, sightingOf(path, stats, hold(path, content))]);
+    if (content)
+      keeps.push(() => [path, fileStateOf(path, stats, keepInlineOrInStore(path, content))]);
     room -= stats.size;
     await pace();
   }

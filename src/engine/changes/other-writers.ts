@@ -49,7 +49,7 @@ export class OtherWriters {
     const path = realPath(given);
     while (this.moves.size > 0) await Promise.allSettled(this.moves);
     const over = this.saves.begin(path);
-    await this.otherHosts.settle(path);
+    await this.otherHosts.reconcile(path);
     await Promise.all(this.folders.following(path).map((attempt) => attempt.makeWay([path], over)));
     this.documents.beforeSave(path, given);
     for (const [store, paths] of this.recordedAmong([given]))
@@ -59,7 +59,7 @@ export class OtherWriters {
   /** Each run that follows the file may know of a save that the others do not. */
   async catchUp(document: OpenDocument): Promise<CatchUp | undefined> {
     const path = realPath(document.path);
-    for (const attempt of this.folders.following(path)) await attempt.settle([path]);
+    for (const attempt of this.folders.following(path)) await attempt.reconcile([path]);
     return this.documents.catchUp(document, this.saves.has(path));
   }
 
@@ -115,7 +115,7 @@ export class OtherWriters {
   }
 
   /** A run's files now hold what they should. */
-  settled(stories: Story[], folder: string, who: Omit<News, 'rewrites'>): void {
+  reconciled(stories: Story[], folder: string, who: Omit<News, 'rewrites'>): void {
     const news = { ...who, rewrites: rewritesIn(stories) };
     if (news.rewrites.length === 0) return;
     tellEditors(this.folders.storeOf(folder), news);

@@ -28,7 +28,7 @@ export interface AttemptPorts {
   /** Those that began earlier in the same folder, oldest first. */
   earlier(): RecordedAttempt[];
   /** These files now hold what they should. */
-  settled(stories: Story[]): void;
+  reconciled(stories: Story[]): void;
   /** As the lookout's `touched`. */
   search?: () => string[] | undefined;
 }
@@ -38,8 +38,8 @@ export class RecordedAttempt {
   program: Program | undefined;
   readonly span: Span;
   private readonly lookout: Lookout;
-  /** The files that have changed. Each is settled `at` a time, if it still has that stamp. */
-  private readonly unsettled = new Map<string, { at: number; stamp: string }>();
+  /** The files that have changed. Each is reconciled `at` a time, if it still has that stamp. */
+  private readonly unreconciled = new Map<string, { at: number; stamp: string }>();
   private readonly queued = oneAtATime();
   private holds = 0;
   private hasEnded = false;
@@ -62,7 +62,7 @@ export class RecordedAttempt {
   /** The file has changed, and its writer has finished if nothing more happens for this long. */
   heardOf(path: string, restMs = 0): void {
     if (this.span.follows(path))
-      this.unsettled.set(path, { at: Date.now() + restMs, stamp: stampOf(path, statAt(path)) });
+      this.unreconciled.set(path, { at: Date.now() + restMs, stamp: stampOf(path, statAt(path)) });
   }
 
   beat(): void {
@@ -70,15 +70,15 @@ export class RecordedAttempt {
     this.span.recording.showLife(now);
     this.lookout.beat();
     const due: string[] = [];
-    for (const [path, { at, stamp }] of this.unsettled) {
+    for (const [path, { at, stamp }] of this.unreconciled) {
       if (at > now || this.ports.isBeingSaved(path)) continue;
       if (stampOf(path, statAt(path)) === stamp) due.push(path);
       else this.heardOf(path, REST_MS);
     }
-    if (due.length > 0) void this.settle(due);
+    if (due.length > 0) void this.reconcile(due);
   }
 
-  /** Settles files that the editor or a commit is about to replace, and keeps the program from writing `until` it has. */
+  /** Reconciles files that the editor or a commit is about to replace, and keeps the program from writing `until` it has. */
   async makeWay(paths: string[], until: Promise<void>): Promise<void> {
     const isHalfWritten = (): boolean => paths.some((path) => this.isHalfWritten(path));
     let release = this.holdStill();
@@ -90,7 +90,7 @@ export class RecordedAttempt {
     void until.then(release);
     // Otherwise a write of this very moment would not be known for the run's.
     this.ports.sample();
-    await this.settle(paths);
+    await this.reconcile(paths);
   }
 
   /** `announced` are the files that the run said it had changed. */
@@ -113,9 +113,9 @@ export class RecordedAttempt {
       this.hasEnded = true;
       return conclude(this.span, {
         ...concluding,
-        settled: (stories) => {
-          this.ports.settled(stories);
-          concluding?.settled?.(stories);
+        reconciled: (stories) => {
+          this.ports.reconciled(stories);
+          concluding?.reconciled?.(stories);
         },
       });
     }).catch((error: unknown) => {
@@ -125,13 +125,13 @@ export class RecordedAttempt {
   }
 
   /** Resolves once these files hold what they should, unless they are being written. */
-  settle(paths: string[]): Promise<void> {
-    for (const path of paths) this.unsettled.delete(path);
+  reconcile(paths: string[]): Promise<void> {
+    for (const path of paths) this.unreconciled.delete(path);
     return this.queued(async () => {
       // What fails here is tried again when the attempt ends, which reports it.
       if (!this.hasEnded)
-        this.ports.settled(
-          await this.span.settleNow(paths, (path) => this.observe(path)).catch(() => []),
+        this.ports.reconciled(
+          await this.span.reconcileNow(paths, (path) => this.observe(path)).catch(() => []),
         );
     });
   }
@@ -141,7 +141,7 @@ export class RecordedAttempt {
     await this.ports
       .earlier()
       .find(({ span }) => span.follows(path))
-      ?.settle([path]);
+      ?.reconcile([path]);
   }
 
   private observe(path: string): Observation {

@@ -115,8 +115,8 @@ export class Recorder {
       isBeingSaved: (path) => this.writers.saves.has(path),
       sample: () => this.folders.beats.now(),
       earlier: () => this.folders.before(attempt),
-      settled: (stories) =>
-        this.writers.settled(stories, workspace, {
+      reconciled: (stories) =>
+        this.writers.reconciled(stories, workspace, {
           by: { hookKey: run.hook.key },
           files: plan.files,
         }),

@@ -49,6 +49,9 @@ export function observeSave(store: Store, path: string, text?: string): Observat
       : (store.read(now.found) ?? { bytes: Buffer.of(), mode: PRIVATE_FILE });
   const onDisk = content && decodeText(content.bytes).text;
   if (!content || text === undefined || (onDisk ?? text) === text) return [{ ...now, ...report }];
-  const found = store.hold({ bytes: encodeLike(content.bytes, text), mode: content.mode });
+  const found = store.keepTemporarily({
+    bytes: encodeLike(content.bytes, text),
+    mode: content.mode,
+  });
   return [{ ...now, ...report, found, stamp: 'saved', isPartial: undefined }, now];
 }

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import type { Disposable } from '../../base/emitter';
 import { mainCounterpartOf } from '../../base/main-checkout';
 import { innermostFolder, isInside } from '../../base/paths';
-import { statOfFile, type Sighting } from '../../changes/store/content';
+import { statOfFile, type FileState } from '../../changes/store/content';
 import type { KeptRun } from '../../changes/store/kept-run';
 import { observationOf, observe } from '../../changes/store/observe';
 import { Activity } from '../../changes/recording/activity';
@@ -23,7 +23,7 @@ import { RecordedAttempt } from '../changes/recorded-attempt';
 export interface BracketPorts {
   folders: Folders;
   writers: OtherWriters;
-  settled(stories: Story[]): void;
+  reconciled(stories: Story[]): void;
   /** Comes on each beat. */
   beat(bracket: Bracket): void;
 }
@@ -69,7 +69,7 @@ export class Bracket {
 
   private constructor(
     private readonly plan: BracketPlan,
-    private readonly named: [string, Sighting][],
+    private readonly named: [string, FileState][],
     private readonly ports: BracketPorts,
   ) {
     const { store, turn, folder, files } = plan;
@@ -97,7 +97,7 @@ export class Bracket {
       isBeingSaved: (path) => writers.saves.has(path),
       sample: () => folders.beats.now(),
       earlier: () => folders.before(this.attempt),
-      settled: (stories) => ports.settled(stories),
+      reconciled: (stories) => ports.reconciled(stories),
       search: () => folder?.baseline.touchedSince(folder.state),
     });
     this.attempt.span.past = plan.past ?? Promise.resolve(new Map());
@@ -121,7 +121,7 @@ export class Bracket {
     const { store, folder, toolFiles } = plan;
     const files = toolFiles.filter((path) => !folder || !covers(folder.state.snapshot, path));
     await ports.writers.saves.over((path) => files.includes(path));
-    const named: [string, Sighting][] = [];
+    const named: [string, FileState][] = [];
     for (const path of files) {
       const stats = statOfFile(path);
       named.push([
@@ -162,9 +162,9 @@ export class Bracket {
       state,
       isDone,
       async conclude(kept) {
-        for (const [path, steps] of (await plan.past) ?? []) past.set(path, steps);
-        const settled = (stories: Story[]): void => addToPast(plan.store, past, stories);
-        await attempt.conclude({ seen, kept, settled }).finally(() => {
+        for (const [path, writes] of (await plan.past) ?? []) past.set(path, writes);
+        const reconciled = (stories: Story[]): void => addToPast(plan.store, past, stories);
+        await attempt.conclude({ seen, kept, reconciled }).finally(() => {
           folders.attempts.delete(attempt);
           tellEditors(plan.store, { rewrites: [] });
         });

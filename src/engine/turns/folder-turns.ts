@@ -135,7 +135,7 @@ export class FolderTurns {
       // The others are the runners' API keys, which are never stored.
       secrets: () => ({ ...folders.config.secrets, patterns: writtenPatterns(folders.config) }),
       redact: (text) => ports.redact(text),
-      settled: (stories) => writers.settled(stories, workspace, { by: 'agent' }),
+      reconciled: (stories) => writers.reconciled(stories, workspace, { by: 'agent' }),
       changed: () => this.news.changed(turn),
       clashed(paths) {
         const names = paths.map((path) => relativePosix(workspace, spelledAsIn(workspace, path)));

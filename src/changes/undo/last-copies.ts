@@ -3,20 +3,20 @@ import { basename } from 'node:path';
 import { linesLost, linesTaken } from '../merging/moved-text';
 import type { KeptFile, KeptRun } from '../store/kept-run';
 import type { Store } from '../store/store';
-import type { Move, Plan } from './plan';
+import type { Replacement, Plan } from './plan';
 
 /** Takes such files out of the plan. `chosen` are the files that the person named, if they did. */
-export function holdBack(
+export function leaveLastCopies(
   store: Store,
   { files, problem }: KeptRun,
   plan: Plan,
   chosen?: KeptFile[],
 ): void {
-  const leave = (isHeld: (move: Move) => boolean, reason: string): string[] => {
-    const held = new Set(plan.moves.filter(isHeld).map(({ path }) => path));
-    plan.moves = plan.moves.filter(({ path }) => !held.has(path));
-    for (const path of held) plan.left.push({ path, reason });
-    return [...held];
+  const leave = (isLastCopy: (each: Replacement) => boolean, reason: string): Set<string> => {
+    const paths = new Set(plan.replacements.filter(isLastCopy).map(({ path }) => path));
+    plan.replacements = plan.replacements.filter(({ path }) => !paths.has(path));
+    for (const path of paths) plan.left.push({ path, reason });
+    return paths;
   };
 
   const isLost = ({ notKept, edits }: KeptFile): boolean =>
@@ -27,7 +27,7 @@ export function holdBack(
       'It may be all that is left of a file that cannot be restored. Undo it by itself to delete it.',
     );
 
-  const planned = new Map(plan.moves.map((move) => [move.path, move.edits]));
+  const planned = new Map(plan.replacements.map(({ path, edits }) => [path, edits]));
   const sources = files.flatMap((file) =>
     file.notKept === undefined ? { file, edits: planned.get(file.path) ?? file.edits } : [],
   );
@@ -35,16 +35,18 @@ export function holdBack(
     const staying = edits.filter(({ isUndone }) => !isUndone);
     const taken = new Set(linesTaken(store, staying));
     if (taken.size === 0) continue;
-    // Who leaves a file out on purpose is only kept from deleting another.
+    // If the person left the source out on purpose, other files may lose its text, but are not deleted.
     const isLeftOut = chosen?.includes(file) === false;
-    const holdsText = ({ path, from, to }: Move): boolean =>
+    const holdsText = ({ path, from, to }: Replacement): boolean =>
       path !== file.path &&
       !(to && isLeftOut) &&
       linesLost(store, from, to).some((line) => taken.has(line));
-    const held = new Set(
-      leave(holdsText, `It holds text that came from ${basename(file.path)}. Undo that too.`),
+    const left = leave(
+      holdsText,
+      `It holds text that came from ${basename(file.path)}. Undo that too.`,
     );
+    // A file that now stays may in turn be the source of another's text.
     for (const next of files)
-      if (held.has(next.path)) sources.push({ file: next, edits: next.edits });
+      if (left.has(next.path)) sources.push({ file: next, edits: next.edits });
   }
 }
