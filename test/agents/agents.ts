@@ -80,7 +80,8 @@ export const AGENTS = {
       args: { message },
     }),
     allowShell: [],
-    resuming: (args) => [...args.slice(0, -1), 'resume', '--last', '-'],
+    // Its `--last` may be a subagent's session.
+    resuming: (args, session) => [...args.slice(0, -1), 'resume', session, '-'],
     needsInstall: true,
     approved: [APPROVED],
     headless: ['exec', '--sandbox', 'workspace-write', APPROVED, '-'],

@@ -70,7 +70,7 @@ test.each(Object.entries(AGENTS))(
     const mine = { 'mine.txt': `${mode} first\nmine\n`, 'also-mine.txt': `${mode} mine\n` };
     expect(treeOf(work)).toEqual({ ...before, ...mine });
 
-    const resumed = await runAgent(agent.resuming(args), 'What now?');
+    const resumed = await runAgent(agent.resuming(args, turns[0].session), 'What now?');
     expect(model.requests.at(-1).raw, resumed).toMatch(/The user undid.*notes\/ideas\.md/);
   },
 );
