@@ -66,6 +66,7 @@ function normalizeHook(json: HookJson, source: HookSource): Hook {
     stageFixes: json.stageFixes ?? false,
     parallel: json.parallel ?? false,
     textIsContext: json.textIsContext ?? false,
+    ...(json.textIsContext && textAt(json, '_importedFrom') && { isImported: true }),
     variables: json.variables ?? true,
     claudeEvent: claudeEventOf(textAt(json, '_importedFrom')),
     files: asList(json.files),

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { isInside } from '../base/paths';
 import type { EditorBridge, EditorProblem, EditorProblems } from '../model/contracts/editor-bridge';
+import { checkFiles } from './checking/check-files';
 import { chat } from './models/chat';
 import type { Consent } from './models/consent';
 import type { DocumentSync } from './review/document-sync';
@@ -10,6 +11,7 @@ const MAX_PROBLEMS = 200;
 export function createBridge(consent: Consent, documents: DocumentSync): EditorBridge {
   return {
     problems,
+    checkFiles,
     unsavedFiles,
     rewritten: (paths) => documents.rewritten(paths),
     chat: (request, signal) => chat(request, signal, consent),

@@ -18,6 +18,7 @@ import { Attempts } from './attempts';
 import { addChanges } from './calls/add-changes';
 import { CallHandler } from './calls/call-handler';
 import { CallServer } from './calls/call-server';
+import { EarlierProblems } from './calls/earlier-problems';
 import { noticingRewrite } from './calls/follow-message';
 import { GateChains } from './calls/gate-chains';
 import { OpenCalls } from './calls/open-calls';
@@ -51,6 +52,9 @@ import { Scheduler, type SchedulerPorts } from './scheduling/scheduler';
 import { Turns } from './turns/turns';
 import { recordOwnWrites } from './watch/own-writes';
 import { Watches } from './watch/watches';
+
+/** How long `explain` waits for the editor's problems. */
+const EXPLAIN_CHECK_MS = 10_000;
 
 const PAYLOAD_LOST: Outcome = {
   status: 'interrupted',
@@ -229,6 +233,13 @@ export class Engine {
         const storeOf = this.folders.storeOf.bind(this.folders);
         return addChanges(event, hooks, { turns: this.turns, storeOf, redact });
       },
+      earlierProblems: new EarlierProblems({
+        config: () => this.config,
+        catalog: () => this.catalog,
+        turns: this.turns,
+        storeOf: (folder) => this.folders.storeOf(folder),
+        checkFiles: (check) => host.call('checkFiles', check),
+      }),
       chains,
       unstagedWork: this.unstagedWork,
       outbox: this.outbox,
@@ -346,7 +357,11 @@ export class Engine {
       skipOf(hook, process.env) ??
       recursionOf(process.env, hook.key) ??
       this.rateLimit.refusal(hook, catalog.runners(hook), folder);
-    const editor = relayToEditor(this.host, () => new AbortController().signal);
+    const editor = relayToEditor(
+      this.host,
+      () => new AbortController().signal,
+      () => EXPLAIN_CHECK_MS,
+    );
     return explain(events, { config, catalog, rules, redactor, refusal, editor });
   }
 

@@ -3,6 +3,7 @@
 import type { Cause } from '../base/codes';
 import type { HookAnswer } from '../model/answers/answer';
 import { mergeAnswers } from '../model/answers/merge-answers';
+import { fitted, tellsAllOutput } from '../model/answers/printed-context';
 import type { GatePolicies, MissingGates } from '../model/contracts/gate-calls';
 import type { HookEvent } from '../model/events/event';
 import type { Hook } from '../model/hooks/hook';
@@ -11,11 +12,21 @@ import { gateOf, type Trigger } from '../model/triggers';
 
 const MAX_LAST_LINE = 300;
 
-/** What one gate's run counts as. */
-export function answerOfRun(
-  { id, trigger, onError, judge }: Pick<Hook, 'id' | 'trigger' | 'onError'> & { judge?: boolean },
-  outcome: Outcome,
-): HookAnswer {
+type Gate = Pick<Hook, 'id' | 'trigger' | 'onError'> &
+  Partial<Pick<Hook, 'judge' | 'textIsContext' | 'isImported'>>;
+
+/** What one gate's run counts as. With `textIsContext`, even a failure's output goes to the agent. */
+export function answerOfRun(gate: Gate, outcome: Outcome): HookAnswer {
+  const answer = decisionOfRun(gate, outcome);
+  if (outcome.status !== 'failed' && outcome.status !== 'timedOut') return answer;
+  const output = tellsAllOutput(gate) ? outcome.output.trim() : '';
+  if (!output) return answer;
+  const how = outcome.status === 'failed' ? 'failed' : 'timed out';
+  const additionalContext = `The hook "${gate.id}" ${how}. It printed:\n${fitted(output)}`;
+  return { ...answer, additionalContext };
+}
+
+function decisionOfRun({ id, trigger, onError, judge }: Gate, outcome: Outcome): HookAnswer {
   const { action, block } = gateOf(trigger) ?? {};
   const { answer = {} } = outcome;
   if (outcome.status === 'skipped' && outcome.code === 'HOOK_SKIPPED')

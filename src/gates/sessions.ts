@@ -18,7 +18,20 @@ const MAX_HELD_MESSAGE = 10_000;
 const KEPT_OF_REASON = 500;
 const MAIN_AGENT = 'main';
 
-export const STOP_LIMIT = `Gates have kept the agent going ${MAX_STOP_BLOCKS} times in a row, so now it may stop.`;
+/** What the record and the person are told of a block that comes too late to count. */
+export function stillObjecting(reason = ''): string {
+  return `Gates have kept the agent going ${MAX_STOP_BLOCKS} times in a row, so now it may stop. They still object: ${reason}`;
+}
+
+/** Whether the event is a stop that no gate may turn down any more. */
+export function isPastStopLimit(session: SessionState, event: HookEvent): boolean {
+  if (gateOf(event.hook_event_name)?.block !== 'goOn') return false;
+  return (session.stopBlocks[stopperOf(event)]?.count ?? 0) >= MAX_STOP_BLOCKS;
+}
+
+function stopperOf(event: HookEvent): string {
+  return event.hook_event_name === 'SubagentStop' ? hashOf(event.agent_id) : MAIN_AGENT;
+}
 
 export function sessionKeyOf({ sessionID, context }: HookEvent): string {
   return hashOf([context.workspaceFolder, sessionID]);
@@ -64,18 +77,15 @@ export function beginEvent(session: SessionState, event: HookEvent): HookEvent {
   return { ...counted, tool_use_id: opened.id };
 }
 
-/** The answer as the agent is to get it. `onLimit` hears when a stop may be blocked no more. */
+/** The answer as the agent is to get it. `onLimit` hears the reason of a block that is past the limit. */
 export function finishEvent(
   session: SessionState,
   event: HookEvent,
   answer: HookAnswer,
-  { holdsContext, onLimit }: { holdsContext: boolean; onLimit: () => void },
+  { holdsContext, onLimit }: { holdsContext: boolean; onLimit: (reason: string) => void },
 ): HookAnswer {
   const name = event.hook_event_name;
-  if (gateOf(name)?.block === 'goOn') {
-    const who = name === 'SubagentStop' ? hashOf(event.agent_id) : MAIN_AGENT;
-    return finishStop(session, who, answer, onLimit);
-  }
+  if (gateOf(name)?.block === 'goOn') return finishStop(session, stopperOf(event), answer, onLimit);
   const isRefused = answer.decision === 'block' || answer.result !== undefined;
   const call = name === 'PreToolUse' && session.open.find(({ id }) => id === event.tool_use_id);
   if (call && answer.updatedInput) call.input = hashOf(answer.updatedInput);
@@ -102,21 +112,26 @@ function finishStop(
   session: SessionState,
   who: string,
   answer: HookAnswer,
-  onLimit: () => void,
+  onLimit: (reason: string) => void,
 ): HookAnswer {
-  const { [who]: { count = 0 } = {}, ...others } = session.stopBlocks;
+  const { [who]: { count = 0, gaveContext = false } = {}, ...others } = session.stopBlocks;
   session.stopBlocks = others;
   const { decision, reason, additionalContext, ...rest } = answer;
   if (answer.continue === false) return withoutUnset({ ...rest, reason });
-  const goesOn = decision === 'block' || (additionalContext !== undefined && count === 0);
+  const hasNews = Boolean(additionalContext) && !gaveContext;
+  const goesOn = decision === 'block' || hasNews;
   if (!goesOn) return withoutUnset({ ...rest, decision });
   const message = joinContext(decision === 'block' ? reason : undefined, additionalContext) ?? '';
   if (count >= MAX_STOP_BLOCKS) {
-    onLimit();
-    const last = `${STOP_LIMIT} They still object: ${message.slice(0, KEPT_OF_REASON)}`;
+    onLimit(message);
+    const last = stillObjecting(message.slice(0, KEPT_OF_REASON));
     return { ...rest, systemMessage: joinContext(rest.systemMessage, last) };
   }
-  session.stopBlocks[who] = { count: count + 1, reason: message.slice(-KEPT_OF_REASON) };
+  session.stopBlocks[who] = {
+    count: count + 1,
+    reason: message.slice(-KEPT_OF_REASON),
+    gaveContext: gaveContext || hasNews,
+  };
   return { ...rest, decision: 'block', reason: message };
 }
 

@@ -152,3 +152,31 @@ test('a stop is blocked at most 5 times in a row, and context keeps an agent goi
   await reload([gate('more', { trigger: 'Stop', ...says({ additionalContext: 'More' }) })]);
   expect(await stops(4)).toBe('b.b.');
 });
+
+test('a block past that limit is told to the record, the person and the background hooks', async () => {
+  const seen = [];
+  const { emit, logged, settled } = await startInProcess(
+    [
+      gate('more', { trigger: 'Stop', ...says({ decision: 'block', reason: 'Tests fail' }) }),
+      gate('done', { trigger: 'Stop', background: true, ...says({}) }),
+    ],
+    (plan) => (plan.hook.background ? void seen.push(plan.event.objection) : asSaid(plan)),
+  );
+  for (let n = 0; n < 5; n++) await emit({ hook_event_name: 'Stop' });
+  const objecting = expect.stringContaining('still object: Tests fail');
+  expect(await emit({ hook_event_name: 'Stop' })).toEqual({ systemMessage: objecting });
+  await expect.poll(() => seen).toEqual(['Tests fail']);
+  const records = (await settled()).filter(({ hook }) => hook === 'more');
+  expect(records.map(({ code }) => code)).toEqual([...Array(5).fill(undefined), 'STOP_LIMIT']);
+  expect(records[5]).toMatchObject({ decision: 'block', reason: objecting });
+  expect(logged('STOP_LIMIT')).toMatchObject([{ message: objecting }]);
+});
+
+test('context keeps an agent going once even after another gate has blocked', async () => {
+  const stop = (answer) => [gate('it', { trigger: 'Stop', ...says(answer) })];
+  const { emit, reload } = await startInProcess(stop({ decision: 'block' }), asSaid);
+  await emit({ hook_event_name: 'Stop' });
+  await reload(stop({ additionalContext: 'News' }));
+  expect(await emit({ hook_event_name: 'Stop' })).toEqual({ decision: 'block', reason: 'News' });
+  expect(await emit({ hook_event_name: 'Stop' })).toEqual({});
+});

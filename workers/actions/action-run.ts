@@ -13,6 +13,8 @@ export interface ActionRun extends StepRun {
   report: (text: string) => void;
   /** Takes a model's findings, whose files exist. */
   found: (findings: EditorProblem[]) => void;
+  /** Hears why a gate's `${diagnostics}` lacks some files. */
+  onUnchecked?: (why: string) => void;
   /** Keeps a prompt for the run's record, and returns where its answer is shown as it arrives. */
   startPrompt: (prompt: string, withheld: string | undefined) => OutputCollector;
 }

@@ -7,7 +7,9 @@ export async function addContext(
   action: ActionOf<'additionalContext'>,
   run: ActionRun,
 ): Promise<HookAnswer> {
-  const additionalContext = await renderPrompt(action.additionalContext, sourcesOf(run));
+  const sources = { ...sourcesOf(run), isForAgent: true };
+  const additionalContext = await renderPrompt(action.additionalContext, sources);
+  if (!additionalContext.trim()) return {};
   run.output.add(additionalContext);
   return { additionalContext };
 }

@@ -1,8 +1,10 @@
 import type { HookAnswer } from '../../src/model/answers/answer';
-import { mergeAnswers } from '../../src/model/answers/merge-answers';
+import { joinContext } from '../../src/model/answers/join-context';
+import { mergeAnswers, withoutUnset } from '../../src/model/answers/merge-answers';
 import type { ActionOf, Command } from '../../src/model/hooks/actions';
+import { gateOf } from '../../src/model/triggers';
 import { AnswerReader } from '../answers/answer-reader';
-import { answerOfExit } from '../answers/exit-answer';
+import { answerOfExit, collectorsFor, textOfPrinted } from '../answers/exit-answer';
 import { requireApprovedCode } from '../approved-file';
 import { requireUtf8 } from '../matched-files';
 import { both, type OutputStream } from '../output';
@@ -30,14 +32,17 @@ export async function runCommand(
 /** A block does not end the calls, so that a linter reports on all the files. */
 async function askGate(command: Command, step: StepRun): Promise<HookAnswer> {
   let answer: HookAnswer | undefined;
-  for (const call of callsOf(command, step)) {
-    const said = await askOnce(command, call).catch((error: unknown): HookAnswer => {
+  const calls = callsOf(command, step);
+  for (const call of calls) {
+    const said = await askOnce(command, call, calls.length).catch((error: unknown): HookAnswer => {
       // A failure may count as no objection, and must not take the place of one.
       if (answer?.decision === 'block' && !step.signal.aborted) return {};
       throw error;
     });
-    // The reason of a later block holds the output of the earlier calls too.
-    const reason = said.decision === 'block' && said.reason;
+    // In git, the reason of a later block holds the output of the earlier calls too.
+    const isWhole = gateOf(step.event.hook_event_name)?.anyExitBlocks;
+    const earlier = !isWhole && answer?.decision === 'block' ? answer.reason : undefined;
+    const reason = said.decision === 'block' && joinContext(...new Set([earlier, said.reason]));
     answer = answer ? { ...mergeAnswers(answer, said), ...(reason && { reason }) } : said;
   }
   return answer ?? {};
@@ -54,20 +59,22 @@ function callsOf(command: Command, step: StepRun): StepRun[] {
 }
 
 /** The answer is read from a copy of stdout that is not redacted. */
-async function askOnce(command: Command, step: StepRun): Promise<HookAnswer> {
+async function askOnce(command: Command, step: StepRun, calls: number): Promise<HookAnswer> {
   const { event, output, plan } = step;
   const reader = new AnswerReader(event, plan.hook.textIsContext ? 'context' : 'text');
-  const errors = output.sibling();
+  const printed = collectorsFor(step);
   const exit = await execute(
     command,
     step,
-    both(output.open(), reader),
-    both(output.open(), errors.open()),
+    both(output.open(), reader, ...(printed.stdout ? [printed.stdout.open()] : [])),
+    both(output.open(), printed.stderr.open()),
   );
-  const blocked = answerOfExit(exit.code, step, errors, reader.said);
-  if (blocked) return blocked;
+  const ofExit = answerOfExit(exit.code, step, printed, { said: reader.said, calls });
+  if (ofExit) return ofExit;
   requireSuccess(exit, 'The command');
-  return reader.answer();
+  const answer = reader.answer();
+  if (!printed.stdout || !reader.isContext) return answer;
+  return withoutUnset({ ...answer, additionalContext: textOfPrinted(printed) });
 }
 
 async function execute(

@@ -5,7 +5,7 @@ import { mergeAnswers } from '../../src/model/answers/merge-answers';
 import type { ActionOf } from '../../src/model/hooks/actions';
 import { invalid } from '../answers/answer-fields';
 import { AnswerReader, objectionIn } from '../answers/answer-reader';
-import { answerOfExit } from '../answers/exit-answer';
+import { answerOfExit, collectorsFor, textOfPrinted } from '../answers/exit-answer';
 import { approvedPathOf } from '../approved-code';
 import { requireApproved, requireApprovedCode } from '../approved-file';
 import { requireUtf8 } from '../matched-files';
@@ -32,18 +32,30 @@ export async function runModule(
 /** A module may also answer as a script does: by what it prints, and by its exit code. */
 async function askModule(path: string, step: ActionRun): Promise<HookAnswer> {
   const printed = new AnswerReader(step.event, 'log');
-  const errors = step.output.sibling();
+  const texts = collectorsFor(step);
   const end = await step.modules().run(path, {
     ...step,
-    stdout: both(consoleOf(step), printed),
-    stderr: both(consoleOf(step), openOnWrite(errors)),
+    stdout: both(consoleOf(step), printed, ...(texts.stdout ? [openOnWrite(texts.stdout)] : [])),
+    stderr: both(consoleOf(step), openOnWrite(texts.stderr)),
   });
   const returned = readerOf(end.value, step);
   const said = mergeAnswers(printed.said, returned?.said ?? {});
-  const blocked = answerOfExit(end.exitCode, step, errors, said);
-  if (blocked) return blocked;
+  if (returned?.isContext) texts.stdout?.add(String(end.value));
+  const ofExit = answerOfExit(end.exitCode, step, texts, { said });
+  if (ofExit) return ofExit;
   requireSuccess(end);
-  if (end.value === undefined || end.value === null) return printed.answer();
+  const answer = answerOf(end, printed, returned);
+  const isText = Object.keys(printed.said).length === 0 && (returned?.isContext ?? true);
+  const additionalContext = texts.stdout && isText ? textOfPrinted(texts) : undefined;
+  return additionalContext ? { ...answer, additionalContext } : answer;
+}
+
+function answerOf(
+  { value }: ModuleEnd,
+  printed: AnswerReader,
+  returned?: AnswerReader,
+): HookAnswer {
+  if (value === undefined || value === null) return printed.answer();
   if (!returned)
     throw invalid('It must return an object such as { decision: "block" }, or nothing.');
   const answer = returned.answer();

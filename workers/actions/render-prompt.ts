@@ -6,22 +6,17 @@ import { isPromptVariable, parseTemplate, type PromptVariable } from '../../src/
 import { commitDiff, diffFrom, stagedDiff, workingDiff } from '../../src/git/diff';
 import { GitOutputTooLarge } from '../../src/git/git';
 import { pushedDiff } from '../../src/git/push';
-import type { EditorSide } from '../../src/model/contracts/engine-worker';
-import { fileOf, type HookEvent } from '../../src/model/events/event';
+import { fileOf } from '../../src/model/events/event';
 import type { ActionOf } from '../../src/model/hooks/actions';
 import type { Redactor } from '../../src/redaction/redactor';
 import { readText } from '../read-text';
 import { StepFailure } from '../step';
-import type { Variables } from '../variables';
 import type { ActionRun } from './action-run';
-import { diagnosticsOf } from './diagnostics';
+import { diagnosticsOf, type DiagnosticSources } from './diagnostics';
 
 const TOO_LARGE = 'is too large to send: a prompt is limited to 1 MB';
 
-export interface PromptSources {
-  event: HookEvent;
-  variables: Variables;
-  editor: Pick<EditorSide, 'problems'>;
+export interface PromptSources extends DiagnosticSources {
   redactor: Redactor;
   previousOutput: string;
   /** As in `AttemptPlan`. */
@@ -33,7 +28,11 @@ export function sourcesOf(run: ActionRun): PromptSources {
   return {
     ...run,
     diff: run.plan.diff,
-    editor: { problems: (...args) => run.engine.call('problems', ...args) },
+    problemsBefore: run.plan.problemsBefore,
+    editor: {
+      problems: (...args) => run.engine.call('problems', ...args),
+      checkFiles: (files) => run.engine.call('checkFiles', files),
+    },
   };
 }
 

@@ -85,6 +85,11 @@ export class AnswerReader implements OutputStream {
     if (this.nearAnswers.end()) this.failure ??= invalid(NOT_JSON);
   }
 
+  /** After `end`: whether the output is text for the agent, and no answer in JSON. */
+  get isContext(): boolean {
+    return this.kind === 'context';
+  }
+
   /** After `end`. Throws if the output may hold an answer that could not be read. */
   answer(): HookAnswer {
     const { said, kind, result } = this;

@@ -152,7 +152,7 @@ const hook = strict(
     textIsContext: optional(
       Type.Boolean({
         description:
-          "Hand a gate's plain text to the agent as context, instead of only logging it.",
+          'Hand what a gate prints to the agent as context, whatever its exit code, instead of only logging it.',
       }),
     ),
     onBusy: optional(

@@ -19,6 +19,8 @@ const EXAMPLES = {
   'test-and-repair': 'Prompts',
   changelog: 'Prompts',
   'agent-guards': 'Guards for agents',
+  'agent-feedback': 'Feedback for agents',
+  'tell-me': 'Notices',
   'commit-gates': 'Git gates',
   'secret-scan': 'Secrets',
 };
@@ -81,6 +83,16 @@ async function templates(extension: vscode.Uri): Promise<Template[]> {
         description: guards.map((hook) => hook.guard).join(', '),
         detail: 'A seat belt for an agent that makes mistakes, not a sandbox.',
         hooks: guards,
+        example,
+      });
+    }
+    if (name === 'tell-me') {
+      const detail = 'Tells you when an agent is done or waiting, in the editor or by a webhook.';
+      items.push({
+        label: 'Done or waiting',
+        description: 'Stop, Notification',
+        detail,
+        hooks,
         example,
       });
     }

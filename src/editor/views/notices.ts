@@ -54,11 +54,11 @@ export function showNotices(host: LoadedHooks & RunFeed): vscode.Disposable {
     }
     if (failures.length + outputs.size > 0) flush.request();
   });
-  const clashes = host.onDidLog(({ code, level, message }) => {
-    if (code === 'EDIT_CLASHED' && level === 'warning')
+  const warnings = host.onDidLog(({ code, level, message }) => {
+    if ((code === 'EDIT_CLASHED' || code === 'STOP_LIMIT') && level === 'warning')
       void vscode.window.showWarningMessage(plain(message));
   });
-  return vscode.Disposable.from(subscription, clashes, flush);
+  return vscode.Disposable.from(subscription, warnings, flush);
 }
 
 async function offer(

@@ -2,16 +2,17 @@ import type { Cause } from '../../base/codes';
 import {
   beginEvent,
   finishEvent,
+  isPastStopLimit,
   keepSession,
   newSession,
   sessionKeyOf,
-  STOP_LIMIT,
+  stillObjecting,
   withHeldMessages,
   type Sessions,
 } from '../../gates/sessions';
 import { withNoteOfUnknownSkips } from '../../gates/skip';
 import { gateEnv } from '../../git/gate-env';
-import type { HookAnswer } from '../../model/answers/answer';
+import { applyAnswer, type HookAnswer } from '../../model/answers/answer';
 import { mergeAnswers } from '../../model/answers/merge-answers';
 import type { Call, CallOrigin, CallResult, SessionState } from '../../model/contracts/gate-calls';
 import type { EngineConfig } from '../../model/contracts/engine-config';
@@ -22,12 +23,16 @@ import type { Hook } from '../../model/hooks/hook';
 import type { GateReport } from '../../model/runs/gate-report';
 import { gateOf, isGitGateTrigger } from '../../model/triggers';
 import type { Outbox } from '../history/outbox';
+import type { ToolEvent } from '../turns/reach';
 import type { Turns } from '../turns/turns';
 import { completeEvent, noteOfIdleGate, repositoryIn } from './complete-event';
+import type { EarlierProblems } from './earlier-problems';
 import type { Asking, GateChains } from './gate-chains';
 import { HeldNotices } from './held-notices';
 import { isPullCall, noteOfPullRuns, withPull, type WatchesPulls } from './pull-call';
 import type { UnstagedWork } from './unstaged-work';
+
+const MAX_LOGGED_REASON = 500;
 
 export interface CallPorts {
   config(): EngineConfig;
@@ -35,6 +40,7 @@ export interface CallPorts {
   turns: Turns;
   /** Adds what the call of a PostToolUse, or the turn of a Stop, has changed. */
   addChanges(request: RunRequest): Promise<HookEvent>;
+  earlierProblems: EarlierProblems;
   unstagedWork: UnstagedWork;
   outbox: Outbox;
   watchesPulls: WatchesPulls;
@@ -104,8 +110,12 @@ export class CallHandler {
     const afterGates =
       only === undefined ? await ports.turns.hear(event, call, { goesOn }) : undefined;
     const request = { event, env, only, scope: call.scope };
-    if (only === undefined && (trigger === 'PostToolUse' || trigger === 'Stop'))
+    const problems = ports.earlierProblems.areWanted ? ports.earlierProblems : undefined;
+    if (trigger === 'UserPromptSubmit' && !goesOn) problems?.forget(key);
+    if (only === undefined && (trigger === 'PostToolUse' || trigger === 'Stop')) {
       request.event = await ports.addChanges(request);
+      if (problems) request.event = await problems.addTo(key, request);
+    }
     const post = (): string[] => {
       const ids = ports.post(request);
       ports.outbox.add({ type: 'enqueued', ms: Date.now() - arrivedAt });
@@ -125,11 +135,24 @@ export class CallHandler {
         if (gate.state !== 'running') gates.push(gate);
         asking.onGate?.(gate);
       };
-      result = await ports.chains.ask(request, { ...asking, onGate, isOfIndex, pid: call.pid });
+      result = await ports.chains.ask(request, {
+        ...asking,
+        onGate,
+        isOfIndex,
+        pid: call.pid,
+        isPastStopLimit: isPastStopLimit(session, event),
+      });
       const given = (await afterGates?.(result.answer, gates)) ?? result.answer;
+      const isMade = given.decision !== 'block' && given.result === undefined;
+      if (problems && trigger === 'PreToolUse' && isMade && only === undefined)
+        await problems.lookBefore(key, request, applyAnswer(event, given) as ToolEvent);
       answer = finishEvent(session, event, given, {
         holdsContext: call.holdsContext ?? false,
-        onLimit: () => ports.warn({ code: 'STOP_LIMIT', reason: STOP_LIMIT }),
+        onLimit: (objection) => {
+          request.event = { ...request.event, objection } as HookEvent;
+          const reason = stillObjecting(objection.slice(0, MAX_LOGGED_REASON));
+          ports.warn({ code: 'STOP_LIMIT', reason });
+        },
       });
       const notice = ports.config().heldNotices?.get(origin.folder);
       if (call.scope !== 'global' && only === undefined)

@@ -45,6 +45,8 @@ export interface Asking {
   isOfIndex?: boolean;
   /** As in `Call`. */
   onlyHides?: boolean;
+  /** As in `LiveRun`. */
+  isPastStopLimit?: boolean;
   /** The call's. */
   pid?: number;
 }
@@ -63,7 +65,7 @@ export class GateChains {
 
   async ask(
     request: RunRequest,
-    { signal, onGate, isOfIndex, pid, onlyHides }: Asking,
+    { signal, onGate, isOfIndex, pid, onlyHides, isPastStopLimit }: Asking,
   ): Promise<CallResult> {
     const { ports } = this;
     const { event, env: given, only, scope } = request;
@@ -96,6 +98,7 @@ export class GateChains {
         isGate: true,
         checkout,
         isRepeat,
+        isPastStopLimit,
       };
       const end = counted.begin(key, { run: run.id, hook: gate.id });
       const { answer: own, status } = await ports.gateRuns.run(run, signal);

@@ -11,6 +11,7 @@ import type { AttemptPlan } from '../../model/contracts/engine-worker';
 import { fileOf, subjectOf, type HookEvent } from '../../model/events/event';
 import {
   hasUnknownFiles,
+  problemsBeforeOf,
   recordedOf,
   withoutRecorded,
   type Recorded,
@@ -30,7 +31,7 @@ import { withMeantFiles, withOtherNames } from './meant-files';
 
 const NOT_RECORDED = 'What the turn changed is not known, as it was not kept.';
 
-type View = Pick<AttemptPlan, 'event' | 'files' | 'filesDoubt' | 'diff'>;
+type View = Pick<AttemptPlan, 'event' | 'files' | 'filesDoubt' | 'diff' | 'problemsBefore'>;
 
 interface Entry {
   hook: Hook;
@@ -114,7 +115,12 @@ export class Catalog {
   /** The event as this hook is to see it, with the tool's name that it matches, and its `${files}`. */
   viewFor(hook: Hook, given: HookEvent): View {
     const { event, ...files } = this.filesFor(hook, given);
-    return { event: withoutRecorded(event), ...files, diff: recordedOf(given)?.diff };
+    return {
+      event: withoutRecorded(event),
+      ...files,
+      diff: recordedOf(given)?.diff,
+      problemsBefore: problemsBeforeOf(given),
+    };
   }
 
   private filesFor(hook: Hook, given: HookEvent): View {

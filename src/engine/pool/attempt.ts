@@ -46,6 +46,7 @@ export class Attempt {
   private stopped: Stop | undefined;
   private askToStop: (() => void) | undefined;
   private cancelTimer: (() => void) | undefined;
+  private deadline = 0;
   /** Set once a heap that other hooks had used has run out under this attempt. */
   private needsOwnHeap = false;
   /** What the worker last reported, for when it cannot give its outcome. */
@@ -96,6 +97,7 @@ export class Attempt {
 
   private stopAfter(durationMs: number, why: () => Stop): void {
     this.cancelTimer?.();
+    this.deadline = Date.now() + durationMs;
     this.cancelTimer = startAwakeTimer(durationMs, () => this.stop(why()));
   }
 
@@ -125,7 +127,11 @@ export class Attempt {
     let began: Began | undefined;
     let grace: NodeJS.Timeout | undefined;
     const side: EngineSide = {
-      ...relayToEditor(this.context.host, () => (this.chats ??= new AbortController()).signal),
+      ...relayToEditor(
+        this.context.host,
+        () => (this.chats ??= new AbortController()).signal,
+        () => this.deadline - Date.now(),
+      ),
       editing: (file, state) => this.noteEdit(file, state),
       used: (prompt, usage) => this.used.set(prompt, usage),
       stepStarted: (step, resume) => {

@@ -1,5 +1,6 @@
 import { causeOf, type Cause } from '../../base/codes';
 import { answerOfRun } from '../../gates/failure-policy';
+import { stillObjecting } from '../../gates/sessions';
 import type { HookAnswer } from '../../model/answers/answer';
 import { isRule, type Hook } from '../../model/hooks/hook';
 import { depthOf, MAX_DEPTH } from '../../model/runs/chain';
@@ -73,7 +74,9 @@ export class GateRuns {
       onError: 'continue',
     } as const;
     const answer = answerOfRun(this.ports.hookAt(run.hook.key) ?? removed, outcome);
-    this.ports.ended(run, { ...outcome, answer });
+    const isOverruled = run.isPastStopLimit && answer.decision === 'block';
+    const recorded = isOverruled ? { ...answer, reason: stillObjecting(answer.reason) } : answer;
+    this.ports.ended(run, { ...outcome, answer: recorded });
     return answer;
   }
 }

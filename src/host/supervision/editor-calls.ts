@@ -7,7 +7,10 @@ const NO_EDITOR: Cause = {
   reason: 'The "editor" runner works only in the editor. Name another runner, or pass --runner.',
 };
 
-type EditorCalls = Pick<HostApi, 'problems' | 'unsavedFiles' | 'rewritten' | 'chat' | 'cancelChat'>;
+type EditorCalls = Pick<
+  HostApi,
+  'problems' | 'checkFiles' | 'unsavedFiles' | 'rewritten' | 'chat' | 'cancelChat'
+>;
 
 /** Answers one engine's questions to the editor. `gone` cancels its requests when it dies. */
 export function editorCalls(editor: EditorBridge | undefined, gone: AbortSignal): EditorCalls {
@@ -15,6 +18,7 @@ export function editorCalls(editor: EditorBridge | undefined, gone: AbortSignal)
   gone.addEventListener('abort', () => chats.forEach((chat) => chat.abort()));
   return {
     problems: (folder, files) => editor?.problems(folder, files),
+    checkFiles: (check) => editor?.checkFiles(check),
     unsavedFiles: () => editor?.unsavedFiles() ?? [],
     rewritten: (paths) => editor?.rewritten(paths) ?? [],
     async chat(id, request) {

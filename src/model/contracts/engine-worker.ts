@@ -3,12 +3,18 @@ import type { MessagePort } from 'node:worker_threads';
 import type { Cause } from '../../base/codes';
 import type { HookAnswer } from '../answers/answer';
 import type { EventFields, HookEvent } from '../events/event';
+import type { ProblemsBefore } from '../events/problems-before';
 import type { Hook, Secrets } from '../hooks/hook';
 import type { RunnerChoices } from '../hooks/runners';
 import type { Checkout } from '../runs/checkout';
 import type { Outcome, Resume } from '../runs/live-run';
 import type { Usage } from '../runs/usage';
-import type { EditorChatRequest, EditorChatResult, EditorProblems } from './editor-bridge';
+import type {
+  CheckedFile,
+  EditorChatRequest,
+  EditorChatResult,
+  EditorProblems,
+} from './editor-bridge';
 import type { AgentGuarding, AgentStart } from './run-guards';
 
 /** How long a process has between SIGTERM and SIGKILL. */
@@ -29,6 +35,8 @@ export interface AttemptPlan {
   filesDoubt?: string;
   /** What `${diff}` stands for, if an agent's call or turn was recorded. */
   diff?: string;
+  /** What `${diagnostics}` compares with, after an agent's call or turn. */
+  problemsBefore?: ProblemsBefore;
   /** The caller's, which takes the place of the engine's. */
   env?: NodeJS.ProcessEnv;
   /**
@@ -76,6 +84,8 @@ export interface PipeEnds {
 /** Answered by the host. Without an editor there are no problems to be had. */
 export interface EditorSide {
   problems(folder: string, files: string[]): Promise<EditorProblems | undefined>;
+  /** Answers within the attempt's time. */
+  checkFiles(files: string[]): Promise<CheckedFile[] | undefined>;
   chat(request: EditorChatRequest): Promise<EditorChatResult>;
 }
 

@@ -63,8 +63,8 @@ export interface SessionState {
   open: { id: string; tool: string; input: string }[];
   heldContext?: string;
   heldMessage?: string;
-  /** By a hash of the subagent's id: its blocked stops in a row, and the end of the last reason. */
-  stopBlocks: Record<string, { count: number; reason: string } | undefined>;
+  /** By a hash of the subagent's id: its blocked stops in a row, the end of the last reason, and whether any gave context. */
+  stopBlocks: Record<string, { count: number; reason: string; gaveContext?: boolean } | undefined>;
 }
 
 export interface GateApi {

@@ -9,11 +9,13 @@ import type { LogEntry } from '../runs/log';
 import type { RunRecord } from '../runs/record';
 import type { Trigger } from '../triggers';
 import type {
+  CheckedFile,
   EditorBridge,
   EditorChatRequest,
   EditorChatResult,
   EditorProblem,
   EditorProblems,
+  FileCheck,
 } from './editor-bridge';
 import type { EngineConfig } from './engine-config';
 import type { QuestionApi } from './engine-questions';
@@ -126,6 +128,7 @@ export interface HostApi {
   awaitAttempt(id: string): Promise<Outcome>;
   stopAttempt(id: string, cause: Cause): void;
   problems(folder: string, files: string[]): EditorProblems | undefined;
+  checkFiles(check: FileCheck): Promise<CheckedFile[]> | undefined;
   /** Whether a module or a prompt file may be used with this content. The host looks at it anew. */
   isApproved(path: string, hash: string): Promise<boolean>;
   unsavedFiles(): string[];

@@ -81,6 +81,8 @@ export interface SubagentStopHookInput extends AgentInput {
   /** Whether it went on because a hook blocked its last stop. */
   stop_hook_active: boolean;
   last_assistant_message?: string;
+  /** For background hooks: the reason of a gate that still blocks, if the agent stops only because of the limit on that. */
+  objection?: string;
 }
 
 export interface NotificationHookInput extends AgentInput {
@@ -105,6 +107,8 @@ export interface StopHookInput extends AgentInput {
   /** Whether it went on because a hook blocked its last stop. */
   stop_hook_active: boolean;
   last_assistant_message?: string;
+  /** For background hooks: the reason of a gate that still blocks, if the agent stops only because of the limit on that. */
+  objection?: string;
 }
 
 export type AgentHookInput =

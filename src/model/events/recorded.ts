@@ -1,4 +1,5 @@
 import type { HookEvent } from './event';
+import type { ProblemsBefore } from './problems-before';
 
 /** What the call of a PostToolUse, or the turn of a Stop, was seen to change. No hook is shown this itself. */
 export interface Recorded {
@@ -9,7 +10,7 @@ export interface Recorded {
   diff?: string;
 }
 
-type RecordedEvent = HookEvent & { recorded?: Recorded };
+type RecordedEvent = HookEvent & { recorded?: Recorded; problemsBefore?: ProblemsBefore };
 
 /** The event's `files` gain those that were changed. A removed one comes last, so `${file}` is rarely that. */
 export function withRecorded(event: HookEvent, recorded: Recorded): RecordedEvent {
@@ -22,10 +23,23 @@ export function recordedOf(event: RecordedEvent): Recorded | undefined {
   return event.recorded;
 }
 
+/** No hook is shown this either. */
+export function withProblemsBefore(
+  event: HookEvent,
+  problemsBefore: ProblemsBefore,
+): RecordedEvent {
+  return { ...event, problemsBefore };
+}
+
+export function problemsBeforeOf(event: RecordedEvent): ProblemsBefore | undefined {
+  return event.problemsBefore;
+}
+
 export function withoutRecorded(given: RecordedEvent): HookEvent {
-  if (!given.recorded) return given;
+  if (!given.recorded && !given.problemsBefore) return given;
   const event = { ...given };
   delete event.recorded;
+  delete event.problemsBefore;
   return event;
 }
 

@@ -109,6 +109,8 @@ export interface Hook {
   parallel: boolean;
   /** Whether a gate's plain text goes to the agent. */
   textIsContext: boolean;
+  /** Set beside `textIsContext` on a hook from another tool, where only a success's stdout is context. */
+  isImported?: true;
   /** Whether `${names}` in its commands are ours to fill in. */
   variables: boolean;
   /** For a hook that was imported from Claude Code: the event that it had there. */

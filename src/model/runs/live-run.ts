@@ -80,6 +80,8 @@ export interface LiveRun {
   isRepeat?: boolean;
   /** Why a judge may not ask its model now. An answer from before still counts. */
   overLimit?: Cause;
+  /** A gate on a stop that can be turned down no more. */
+  isPastStopLimit?: boolean;
   /** Where a push's gate is to run, if not in the work tree. */
   checkout?: Checkout;
   /** The event and `env` hold only enough to record the run. The engine has the rest. */
@@ -132,7 +134,7 @@ export function redactFileTraces(
 
 /** Event data reaches the record only through `redact`. `rewrite` is redacted already. */
 export function recordOf(
-  { id, hook, event, audit, queuedAt, progress }: LiveRun,
+  { id, hook, event, audit, queuedAt, progress, isPastStopLimit }: LiveRun,
   outcome: Outcome,
   redact: (text: string) => string,
   rewrite?: Rewrite,
@@ -178,6 +180,7 @@ export function recordOf(
     ...(rewrite && { rewrite }),
     ...(usage && { usage }),
     ...(answer?.reason !== undefined && { reason: redact(answer.reason).slice(0, MAX_REASON) }),
+    ...(isPastStopLimit && answer?.decision === 'block' && { code: 'STOP_LIMIT' }),
     ...(outcome.status !== 'succeeded' && { code: outcome.code, reason: redact(outcome.reason) }),
   };
 }

@@ -2,6 +2,7 @@
 import { appendFileSync } from 'node:fs';
 import Mocha from 'mocha';
 import { defineCommands } from './commands';
+import { defineDiagnostics } from './diagnostics';
 import { defineHeld } from './held';
 import { defineModels } from './models';
 import { defineReview } from './review';
@@ -17,6 +18,7 @@ const SUITES = {
     models: defineModels,
     triggers: defineTriggers,
     commands: defineCommands,
+    diagnostics: defineDiagnostics,
     review: defineReview,
     problems: defineProblems,
   },
