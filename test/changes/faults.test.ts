@@ -6,12 +6,11 @@ import { createHash, randomBytes } from 'node:crypto';
 import { linkSync, readFileSync, statSync, truncateSync, utimesSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { hashOf } from '../../src/changes/store/store';
 import { cli } from '../support/cli';
 import { commitGate, commitPlace } from '../support/commit-place';
 import { startHost } from '../support/host';
 import { manual, onSave, scratch, until } from '../support/scratch';
-import { treeOf } from '../support/undo';
+import { treeOf, untilObserved } from '../support/undo';
 
 const MB = 1024 * 1024;
 const edits = (command) => manual('edit', { command, access: 'edit' });
@@ -323,6 +322,17 @@ describe('staged work is restored after git has pruned it', () => {
   });
 });
 
+test('a run’s last write to a file that it made is no clash with its first', async () => {
+  const place = scratch([edits(`echo first > out.txt; ${until('../go')}; echo final > out.txt`)]);
+  const ending = run(place);
+  await untilObserved(place, 'first\n');
+  place.root.write('go');
+  expect([(await ending).changedFiles, place.work.read('out.txt')]).toEqual([
+    [place.work.at('out.txt')],
+    'final\n',
+  ]);
+});
+
 describe('undo asks before it deletes what may be the last copy', () => {
   function placeWith(original, command) {
     const place = scratch([edits(command)]);
@@ -347,6 +357,21 @@ describe('undo asks before it deletes what may be the last copy', () => {
     expect(work.has('saved.txt')).toBe(false);
     await expectSuccess(place, 'redo', id);
     expect(work.read('saved.txt')).toBe('the only copy\n');
+  });
+
+  test.each([
+    'mv build/report.txt old.txt',
+    'cat build/report.txt >> old.txt; rm build/report.txt',
+    'cp build/report.txt old.txt; rm -r build',
+  ])('in a file that was there before: %s', async (command) => {
+    const place = placeWith('build/report.txt', command);
+    place.work.commit('Old', 'old.txt', 'old\n');
+    const { id, doubtfulFiles } = await run(place);
+    await cli(place, ['undo', id]);
+    expect([place.work.read('old.txt'), doubtfulFiles]).toEqual([
+      expect.stringContaining('the only copy'),
+      [place.work.at('old.txt')],
+    ]);
   });
 
   test('but not if the original is still there', async () => {
@@ -378,7 +403,7 @@ describe('unstaged work stays if a run writes the staged text', () => {
     const command = `text=$(cat a.txt; echo hook); : > ../running; ${until('../write')}; echo "$text" > a.txt; ${until('../end-run')}`;
     const gate = commitGate('check', { command: `: > ../judging; ${until('../end-gate')}` });
     const place = await commitPlace([edits(command), gate]);
-    const { work, root, state } = place;
+    const { work, root } = place;
     place.base({ 'a.txt': '1\n2\n' });
     work.write('a.txt', 'unstaged\n1\n2\n');
     place.stage('staged.txt', 'staged\n');
@@ -390,9 +415,7 @@ describe('unstaged work stays if a run writes the staged text', () => {
     root.write('end-gate');
     await reached(place, points[0]);
     root.write('write');
-    const timeline = () =>
-      state.list().flatMap((name) => (/log-\d+$/.test(name) ? state.read(name) : []));
-    await expect.poll(() => timeline().join()).toContain(hashOf(Buffer.from('1\n2\nhook\n')));
+    await untilObserved(place, '1\n2\nhook\n');
     const endRun = () => (root.write('end-run'), ending);
     async function expectBoth() {
       for (const point of points) root.write(`go-${point}`);

@@ -342,6 +342,62 @@ describe('a save that the editor reports is not staged with a fix', () => {
   });
 });
 
+describe('what is typed into the staged text, after the editor has loaded it, stays in the file', () => {
+  const STAGED = 'top\nend\n';
+
+  test.each([
+    [
+      'where the unstaged work adds lines',
+      'TOP\nend\nmine\n',
+      ['top\nend\nt0'],
+      'TOP\nend\nmine\nt0',
+    ],
+    [
+      'on a line that the unstaged work changes',
+      'top mine\nend\n',
+      ['top t0\nend\n'],
+      'top mine\ntop t0\nend\n',
+    ],
+    [
+      'over two saves',
+      'TOP\nend\nmine\n',
+      ['top\nend\nt0', 'top\nend\nt0 t1\n'],
+      'TOP\nend\nmine\nt0 t1\n',
+    ],
+    [
+      'with a slip mended',
+      'TOP\nend\nmine\n',
+      ['top\nend\nhello wrld\n', 'top\nend\nhello world!\n'],
+      'TOP\nend\nmine\nhello world!\n',
+    ],
+    [
+      'with a reload between two saves',
+      undefined,
+      ['top first\nend\n', 'top again\nend\n'],
+      'top first\ntop again\nend\n',
+    ],
+  ])('%s', async (_name, unstaged, saves, expected) => {
+    const waitsEachRun = `echo >> ../in; n=$(wc -l < ../in); ${until('../go$n')}`;
+    const place = await commitPlace([commitGate('wait', { command: waitsEachRun })]);
+    const { root, work } = place;
+    const { host } = await startHost(undefined, place.hostOptions, place);
+    place.stage('a', STAGED, unstaged);
+    const { done } = place.startCommit();
+    root.write(`go${saves.length + 1}`);
+    for (const [run, text] of saves.entries()) {
+      await expect.poll(() => root.read('in').length).toBe(run + 1);
+      host.personWrote([work.write('a', text)], { text });
+      await host.ask('redact', []);
+      root.write(`go${run + 1}`);
+    }
+    expect([(await done).code, work.git('show', 'HEAD:a'), work.read('a')]).toEqual([
+      0,
+      STAGED.trim(),
+      expected,
+    ]);
+  });
+});
+
 describe("a gate's own changes", () => {
   const counted = (command) => `echo >> ../runs; ${command}`;
 

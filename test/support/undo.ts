@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { expect } from 'vitest';
 import { cli } from './cli';
+import { hashOf } from '../../src/changes/store/store';
 
 /** Every file, link and folder but git's and our own, with its mode and its bytes. */
 export function treeOf(folder, under = /^(?!\.git\b|\.kiro\b)/) {
@@ -38,4 +39,11 @@ export async function expectReviewable(place, record) {
   expect(work.read('notes.txt')).toBe(`mine\n${DRAFT}`);
   expect(await cli(place, ['redo', record.id])).toMatchObject({ code: 0 });
   expect(work.read('notes.txt')).toBe(`mine\n${EDITED}`);
+}
+
+/** Waits until a timeline in the place's state folder has seen a file with this text. */
+export async function untilObserved({ state }, text) {
+  const logs = () =>
+    state.list().flatMap((name) => (/log-\d+$/.test(name) ? state.read(name) : []));
+  await expect.poll(() => logs().join()).toContain(hashOf(Buffer.from(text)));
 }

@@ -47,8 +47,26 @@ describe('a repository inside the folder', () => {
     await agent.bash(command);
     const { id, cannotUndo } = await turns.last();
     expect([cannotUndo, (await cli(place, ['undo', id])).code]).toEqual([undefined, 0]);
-    expect(stateOf()).toEqual(before);
+    expect([stateOf(), place.work.has('moved/.git/HEAD')]).toEqual([before, false]);
   });
+
+  test.each([['commit', '-qam', 'Wednesday'], ['stash'], ['branch', 'topic/new']])(
+    'comes back with what was done in it since the call before: git %s',
+    async (...args) => {
+      const { agent, inner, stateOf, turns } = withInner();
+      await agent.prompt('Clean');
+      await agent.bash('touch first');
+      inner.git(...args);
+      const before = [stateOf(), inner.git('for-each-ref')];
+      await agent.bash('rm -rf notes');
+      const { id, changedFiles } = await turns.last();
+      await turns.undo(id);
+      expect([stateOf(), inner.git('for-each-ref')]).toEqual(before);
+      expect(changedFiles.filter((path) => path.includes('/.git/'))).toEqual([
+        inner.at('.git/HEAD'),
+      ]);
+    },
+  );
 
   test('also after a hook’s run', async () => {
     const place = withInner([manual('wipe', { command: 'rm -rf notes', access: 'edit' })]);
@@ -83,6 +101,17 @@ describe('a repository inside the folder', () => {
       'first\nuncommitted\n',
     ]);
   });
+});
+
+test('a call after the one that removed build output is in no doubt', async () => {
+  const { agent, work, turns } = project();
+  work.commit('Ignore', '.gitignore', 'dist/\n');
+  work.write('dist/out.js', 'built\n');
+  await agent.prompt('Clean');
+  await agent.bash('rm -r dist');
+  await agent.bash('echo new > new.txt');
+  const { changedFiles, doubtfulFiles } = await turns.last();
+  expect([changedFiles, doubtfulFiles]).toEqual([[work.at('new.txt')], undefined]);
 });
 
 describe('the file that connects the agent', () => {

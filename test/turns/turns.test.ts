@@ -7,7 +7,7 @@ import { dispatchPlace, enginesOf, told } from '../support/dispatch';
 import { kill } from '../support/processes';
 import { manual, until } from '../support/scratch';
 import { agentIn, keptTurns } from '../support/turns';
-import { treeOf } from '../support/undo';
+import { treeOf, untilObserved } from '../support/undo';
 
 const COMMITTED = {
   '.gitignore': 'notes/\ndist/\n.kiro/\n',
@@ -366,4 +366,24 @@ test('a secret in a prompt or a command is not stored', async () => {
   expect(await turns.last()).toMatchObject({ prompt: expect.stringMatching(/^Use \S/), calls: 1 });
   const logs = state.list().filter((name) => name.endsWith('.jsonl'));
   expect(logs.map(state.read).join('')).not.toContain(token);
+});
+
+test.each([
+  ['new.txt', 'echo first > new.txt', 'echo final > new.txt', 'final\n'],
+  ['new.txt', 'echo first > new.txt', 'mv draft.txt new.txt', 'untracked\n'],
+  ['b.txt', 'echo debug on >> b.txt', 'printf "b\\nx\\n" > b.txt', 'b\nx\n'],
+])('a command’s last write to %s stands: %s; %s', async (name, first, last, expected) => {
+  const place = project();
+  const { work, agent, turns } = place;
+  const before = treeOf(work);
+  await agent.prompt('Write');
+  const { end } = await agent.begin('Bash', { command: 'make' });
+  await agent.shell(first);
+  await untilObserved(place, work.read(name));
+  await agent.shell(last);
+  await end();
+  const { id } = await turns.last();
+  expect(work.read(name)).toBe(expected);
+  await turns.undo(id);
+  expect(treeOf(work)).toEqual(before);
 });

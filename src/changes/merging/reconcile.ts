@@ -137,6 +137,8 @@ class Rules {
     const saved = this.text(suspect.found);
     const now = this.text(write.found);
     const wasHalfWritten = now.text.startsWith(saved.text);
+    // Whatever a new file holds would read as an edit of nothing.
+    if (was.text === '') return false;
     return !wasHalfWritten && saved.keepsMostOf(was) && now.wordsApart(was) < now.wordsApart(saved);
   }
 

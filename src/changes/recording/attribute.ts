@@ -2,6 +2,7 @@
 // this goes by what writers reported, and failing that by who could write at the time.
 import { CLOCK_LAG_MS, COARSEST_CLOCK_MS } from '../../base/file-stats';
 import type { Author } from '../merging/write';
+import { isVersion } from '../store/content';
 import { isReportedBy, type Observation, type Writer } from '../store/timeline';
 import type { Period, WriteTimes } from './write-times';
 
@@ -49,7 +50,23 @@ export function attribute(
     }
     noteWriting(writing, observation, known.run);
   }
-  return authors;
+  return withOvertakenSaves(authors, observations);
+}
+
+/** On a busy machine we may see a save, and then the next, before the editor's report of the first comes. */
+function withOvertakenSaves(
+  authors: (Author | undefined)[],
+  observations: Observation[],
+): (Author | undefined)[] {
+  const reportedAt = new Map<string | undefined, number>();
+  const hashOf = ({ found }: Observation): string | undefined =>
+    isVersion(found) ? found?.hash : undefined;
+  for (const [index, each] of observations.entries())
+    if (each.wasAnnounced && hashOf(each)) reportedAt.set(hashOf(each), index);
+  return observations.map((each, index) => {
+    const isReportedLater = (reportedAt.get(hashOf(each)) ?? -1) > index;
+    return authors[index]?.by === 'program' && isReportedLater ? { by: 'save' } : authors[index];
+  });
 }
 
 function noteWriting(writing: Writing, observation: Observation, run: string): void {
@@ -89,7 +106,7 @@ function reportedAuthor(
       : {};
   if (writer === 'git' || writer === 'us') return { by: 'settled' };
   // The file was looked at as this save began, so no write of the run's hides in it.
-  if (writer === 'person' && writing.person) return { by: 'save' };
+  if (writer === 'person' && (writing.person || change.wasAnnounced)) return { by: 'save' };
   if (writer === 'person') return { by: 'save', ...doubtAbout('You') };
   if (writer === 'merge') return { by: 'merge', knowsLess: mergeKnowsLess(change, known) };
   return { by: 'program', ...doubtAbout(nameOf(writer)) };
@@ -146,7 +163,8 @@ function authorByTime(change: Change, known: Circumstances): Author {
     return { by: 'program', mayBeRun: isTurn(own) && runCouldWrite };
 
   const evidence = {
-    mayBeSave: !hasEditor,
+    // An agent's command often writes one file twice, and its last write must stand.
+    mayBeSave: !hasEditor && !isTurn(own),
     endsStep: own?.endedAfter(change.changedAt),
     isCounted: own?.isCounted,
   };

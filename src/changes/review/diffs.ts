@@ -8,7 +8,7 @@ import type { Re2 } from '../../redaction/re2';
 import { Redactor } from '../../redaction/redactor';
 import { merge } from '../merging/merge';
 import { isSame } from '../store/content';
-import { filesAt, type KeptFile, type Transition } from '../store/kept-run';
+import { filesAt, isUnlisted, type KeptFile, type Transition } from '../store/kept-run';
 import { MB } from '../store/limits';
 import type { Store } from '../store/store';
 import { NOTHING_KEPT, type RunReview } from './run-review';
@@ -50,7 +50,7 @@ export function* diffOfFiles(
   redact: Redact,
 ): Generator<string> {
   const diffs = files.flatMap((file) =>
-    file.notKept === undefined ? diffsOf(store, workspace, file) : [],
+    file.notKept === undefined && !isUnlisted(file.path) ? diffsOf(store, workspace, file) : [],
   );
   for (const { names, before, after } of withRenames(store, diffs))
     yield unifiedDiff({ names, before: store.read(before), after: store.read(after) }, redact);

@@ -1,7 +1,7 @@
 import { realPath, spelledAsIn } from '../../base/paths';
 import { MAX_LISTED_FILES, type FileChange } from '../../model/runs/changes';
 import type { FileTraces } from '../../model/runs/live-run';
-import { isCertain, type KeptFile, type KeptRun } from '../store/kept-run';
+import { isUnlisted, isCertain, type KeptFile, type KeptRun } from '../store/kept-run';
 
 /** What a run's record says of its changes. `announced` are the files that it said it had changed, which come first. */
 export function fileTracesOf(
@@ -12,7 +12,9 @@ export function fileTracesOf(
   const { files = [], clashes = [], problem, isRoutine } = kept ?? {};
   const said = new Map(announced.map((path, place) => [realPath(path), place]));
   const placeOf = ({ path }: KeptFile): number => said.get(path) ?? announced.length;
-  const inOrder = files.toSorted((a, b) => placeOf(a) - placeOf(b));
+  const inOrder = files
+    .filter(({ path }) => !isUnlisted(path))
+    .sort((a, b) => placeOf(a) - placeOf(b));
   const listed = (isListed: (file: KeptFile) => boolean): string[] | undefined => {
     const paths = inOrder.filter(isListed).slice(0, MAX_LISTED_FILES);
     return paths.length > 0 ? paths.map(({ path }) => spelledAsIn(workspace, path)) : undefined;

@@ -15,8 +15,10 @@ import { makeFolder, remove, writePrivate } from '../store/private-files';
 import { Recording } from '../recording/recording';
 import type { Store } from '../store/store';
 import type { Observation } from '../store/timeline';
+import { isOutdated } from './inner-repositories';
 import { SNAPSHOT_MS, takeSnapshot, touchedSince, type Snapshot } from './snapshot';
 import { TouchWatch } from './touch-watch';
+import { goneFrom } from './uncovered';
 
 const PREFIX = 'baseline_';
 /** Until a run names them, versions are safe from pruning for ten minutes. */
@@ -63,7 +65,8 @@ export class Baseline {
       const isFresh =
         current &&
         Date.now() + aheadMs - current.takenAt < MAX_AGE_MS &&
-        current.changes.size < MAX_CHANGES;
+        current.changes.size < MAX_CHANGES &&
+        !current.snapshot.inner?.some(isOutdated);
       const touched = isFresh ? await this.watch.take() : undefined;
       // A new snapshot takes little longer than a search, and copies nothing that a checkout has brought.
       const state =
@@ -119,7 +122,7 @@ export class Baseline {
     return this.current;
   }
 
-  private async search({ snapshot, changes }: Current): Promise<string[]> {
+  private async search({ snapshot, changes, takenAt }: Current): Promise<string[]> {
     const { paths, problem } = await this.watch.around(async () => {
       const found = await touchedSince(snapshot);
       // A folder that has since come to look like build output is still followed if it had files.
@@ -129,6 +132,8 @@ export class Baseline {
       return { ...found, leftOut: found.leftOut.filter((folder) => !hasCopies(folder)) };
     });
     if (problem !== undefined) throw new Error(problem);
+    // Otherwise each later call would seem to have removed the same build output.
+    if ((await goneFrom(snapshot.uncovered, takenAt)).length > 0) this.expire();
     return [...new Set([...paths, ...changes.keys()])];
   }
 

@@ -1,55 +1,91 @@
 // A repository that lies inside the folder can be removed whole, and git then has nothing to give back. So a
 // small one is copied with its history.
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { entriesOf, identityOf, statOf } from '../../base/file-stats';
 import { mainCounterpartOf } from '../../base/main-checkout';
 import { pacer } from '../../base/pace';
+import { refsStampOf } from '../../git/work-tree/refs-stamp';
 import { MB } from '../store/limits';
 import { listNames, type IndexCopy } from './index-copy';
 
 /** For all of one folder's together. docs/undo.md states them. */
 const ROOM = { files: 10_000, bytes: 200 * MB };
 
+/** One that was copied. */
+export interface InnerRepository {
+  folder: string;
+  /** Tells its `.git` from another that takes its place. */
+  identity: string;
+  refsStamp: string;
+}
+
 export interface InnerCopies {
-  /** The committed files of the repositories that fit. */
+  repositories: InnerRepository[];
+  /** Their committed files. */
   files: string[];
   /** All that their `.git` holds. */
   history: string[];
-  /** Each one's folder, with what tells its `.git` from another that takes its place. */
-  whole: [folder: string, identity: string][];
 }
 
-export async function innerCopies(repositories: IndexCopy[]): Promise<InnerCopies> {
-  const copies: InnerCopies = { files: [], history: [], whole: [] };
-  const room = { ...ROOM };
-  const pace = pacer();
-  for (const index of repositories) {
+/** Of those that fit. */
+export async function innerCopies(indexes: IndexCopy[]): Promise<InnerCopies> {
+  const copies: InnerCopies = { repositories: [], files: [], history: [] };
+  let bytes = 0;
+  // A worktree's history is its main checkout's.
+  for (const index of indexes.filter(({ folder }) => !mainCounterpartOf(folder))) {
     const { folder } = index;
-    // A worktree's history is its main checkout's.
-    if (mainCounterpartOf(folder)) continue;
+    const git = join(folder, '.git');
+    const repository = { folder, identity: identityAt(git), refsStamp: refsStampOf(git) };
     const files = (await listNames(index, ['ls-files', '-z'])).map((name) => join(folder, name));
-    const [history, queue] = [[] as string[], [join(folder, '.git'), ...files]];
-    const [tracked, need] = [new Set(files), { files: 0, bytes: 0 }];
-    const fits = (): boolean => queue.length <= room.files && need.bytes <= room.bytes;
-    for (const path of queue) {
-      if (!fits()) break;
-      const stats = statOf(path);
-      need.bytes += stats?.size ?? 0;
-      if (tracked.has(path)) continue;
-      if (stats?.isDirectory()) queue.push(...entriesOf(path).map(({ name }) => join(path, name)));
-      else history.push(path);
-      await pace();
-    }
-    if (!fits()) continue;
-    room.files -= queue.length;
-    room.bytes -= need.bytes;
+    const left = ROOM.files - copies.files.length - copies.history.length - files.length;
+    const history = await filesBelow(git, left);
+    if (!history) continue;
+    const size = [...files, ...history].reduce((sum, path) => sum + (statOf(path)?.size ?? 0), 0);
+    if (bytes + size > ROOM.bytes) continue;
+    bytes += size;
+    copies.repositories.push(repository);
     copies.files.push(...files);
     copies.history.push(...history);
-    copies.whole.push([folder, gitIdentityIn(folder)]);
   }
   return copies;
 }
 
-export function gitIdentityIn(folder: string): string {
-  return identityOf(statOf(join(folder, '.git')));
+/** Whether the copy lacks a commit, a branch or a stash that has come since. */
+export function isOutdated({ folder, refsStamp }: InnerRepository): boolean {
+  return refsStampOf(join(folder, '.git')) !== refsStamp;
+}
+
+export function isRemoved({ folder, identity }: InnerRepository): boolean {
+  return identityAt(join(folder, '.git')) !== identity;
+}
+
+/** The history of those that were only moved, where it is now. Each `.git` is among the `leftOut` folders. */
+export async function movedHistory(
+  removed: InnerRepository[],
+  leftOut: string[],
+): Promise<string[]> {
+  const moved = leftOut.filter(
+    (path) =>
+      basename(path) === '.git' && removed.some(({ identity }) => identity === identityAt(path)),
+  );
+  return (await Promise.all(moved.map((path) => filesBelow(path, ROOM.files)))).flatMap(
+    (files) => files ?? [],
+  );
+}
+
+function identityAt(path: string): string {
+  return identityOf(statOf(path));
+}
+
+/** Undefined if there are more than `most`. */
+async function filesBelow(top: string, most: number): Promise<string[] | undefined> {
+  const [files, folders] = statOf(top)?.isDirectory() ? [[], [top]] : [[top], []];
+  const pace = pacer();
+  for (const folder of folders) {
+    if (files.length > most) break;
+    for (const entry of entriesOf(folder))
+      (entry.isDirectory() ? folders : files).push(join(folder, entry.name));
+    await pace();
+  }
+  return files.length > most ? undefined : files;
 }

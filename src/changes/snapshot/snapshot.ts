@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { messageOf } from '../../base/codes';
 import { COARSEST_CLOCK_MS } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
-import { innermostFolder, relativePosix, shortHash } from '../../base/paths';
+import { isInside, relativePosix, shortHash } from '../../base/paths';
 import { fileStateOf, isVersion, stampOf, statOfFile, type FileState } from '../store/content';
 import { GB, KEPT } from '../store/limits';
 import type { Store } from '../store/store';
 import { blindSpots } from './blind-spots';
 import { cacheFolderFor, readCache, writeCache, type Cached } from './cache';
 import { copyIndex } from './index-copy';
-import { gitIdentityIn, innerCopies, type InnerCopies } from './inner-repositories';
+import { innerCopies, isRemoved, movedHistory, type InnerRepository } from './inner-repositories';
 import { LEAVE_OUT, Survey, type Repository, type SurveyPlan } from './survey';
 import { listUncovered, type Uncovered } from './uncovered';
 
@@ -26,7 +26,7 @@ export interface Snapshot {
    */
   files: [path: string, state: FileState & { isYoung?: boolean; isHistory?: boolean }][];
   /** The repositories inside the folder that were copied with their history. */
-  whole?: InnerCopies['whole'];
+  inner?: InnerRepository[];
   leftOut: string[];
   uncovered: Uncovered;
 }
@@ -80,7 +80,14 @@ export async function takeSnapshot(store: Store, plan: SnapshotPlan): Promise<Sn
   }
   const leftOut = [...survey.leftOut];
   const uncovered = await listUncovered(leftOut.filter((folder) => !plan.leftOut.includes(folder)));
-  return { root, repositories: survey.repositories, files, leftOut, uncovered, whole: inner.whole };
+  return {
+    root,
+    repositories: survey.repositories,
+    files,
+    leftOut,
+    uncovered,
+    inner: inner.repositories,
+  };
 }
 
 /** The files that may differ from the snapshot, and why there may be more. */
@@ -105,20 +112,17 @@ export async function touchedSince(
     problem = `The folder could not be searched for changes. ${messageOf(error)}`;
     return [];
   });
-  const whole = new Map(snapshot.whole);
+  const { inner = [] } = snapshot;
   const gone = repositories.find(
-    ({ folder }) =>
-      !whole.has(folder) && !survey.repositories.some((each) => each.folder === folder),
+    ({ folder }) => ![...inner, ...survey.repositories].some((each) => each.folder === folder),
   );
   if (gone)
     problem ??= `The repository in ${gone.folder} was removed or moved. Only its uncommitted files were kept.`;
-  const paths = new Set(found);
+  const removed = inner.filter(isRemoved);
+  const paths = new Set([...found, ...(await movedHistory(removed, [...survey.leftOut]))]);
   const pace = pacer();
-  const removed = [...whole].flatMap(([folder, identity]) =>
-    gitIdentityIn(folder) === identity ? [] : join(folder, '.git'),
-  );
   for (const [path, { stamp, isYoung, isHistory }] of snapshot.files) {
-    if (isHistory && !innermostFolder(removed, path)) continue;
+    if (isHistory && !removed.some(({ folder }) => isInside(join(folder, '.git'), path))) continue;
     if (isYoung || stampOf(path, statOfFile(path)) !== stamp) paths.add(path);
     else paths.delete(path);
     await pace();

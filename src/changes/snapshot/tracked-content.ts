@@ -12,7 +12,7 @@ const SUBMODULE = 0o160000;
 /** How much is read from git at once, unless one file is larger. */
 const BATCH_BYTES = 64 * MB;
 const NOT_EXACT =
-  'git cannot give its exact bytes. It was committed, so look for it in the history.';
+  'git cannot give its exact bytes. It was committed, so look for it in the history, or in another clone if that is gone.';
 
 /** What each of these files held while git found it unchanged. A name that git does not track is left out. */
 export async function trackedVersions(

@@ -103,6 +103,11 @@ export class RunFolder {
   }
 }
 
+/** For what an inner repository's `.git` holds. It is undone like the rest, and `HEAD` stands for it in lists. */
+export function isUnlisted(path: string): boolean {
+  return /[\\/]\.git[\\/](?!HEAD$)/.test(path);
+}
+
 /** Those at these paths, however they are spelled. Without paths, all of them. */
 export function filesAt(files: KeptFile[], paths: string[] | undefined): KeptFile[] {
   if (!paths) return files;

@@ -21,6 +21,8 @@ export interface Report {
   stage: 'begun' | 'changed' | 'failed' | 'shown';
   /** For a merge: the start of the span that made it, which knew of no earlier write. */
   knowsSince?: number;
+  /** For a save: the editor said beforehand that it would make it. */
+  wasAnnounced?: boolean;
 }
 
 /** A file's state as an entry of the timeline. Without a report, it was merely noticed. */

@@ -1,8 +1,9 @@
 // Undo changes only files. So a turn notes where it moved branches and the stash, for the person to put back.
 import { join } from 'node:path';
-import { entriesOf, statOf, textOfFile, versionOf } from '../../base/file-stats';
+import { textOfFile } from '../../base/file-stats';
 import { git } from '../../git/git';
-import { commonFolderOf, locate, type Location } from '../../git/work-tree/location';
+import { locate, type Location } from '../../git/work-tree/location';
+import { refsStampOf } from '../../git/work-tree/refs-stamp';
 import { oneLine } from '../../model/runs/row';
 import type { RefMove } from '../../model/runs/turn';
 
@@ -10,7 +11,6 @@ const HEAD = 'HEAD';
 const BRANCH = 'refs/heads/';
 /** Followed by the entry's hash. Its value is its message. */
 const STASH = 'stash ';
-const FILES = ['packed-refs', 'logs/refs/stash', 'reftable/tables.list'];
 
 /** By name. `HEAD` has the name of its branch, or a hash. */
 export type RefValues = Map<string, string>;
@@ -33,7 +33,7 @@ export class Refs {
   now(): Promise<RefValues | undefined> {
     const location = locate(this.folder);
     if (!location) return Promise.resolve(undefined);
-    const stamp = stampOf(location);
+    const stamp = refsStampOf(location.gitFolder);
     if (this.known?.stamp !== stamp)
       this.known = { stamp, values: read(location).catch(() => undefined) };
     return this.known.values;
@@ -110,20 +110,6 @@ function short(name: string | undefined): string | undefined {
 
 function word(text: string): string {
   return /^\w[\w./@+-]*$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}
-
-/** git writes a ref under another name and renames it, which changes the time of its folder. */
-function stampOf({ gitFolder }: Location): string {
-  const common = commonFolderOf(gitFolder);
-  const folders = [join(common, 'refs/heads')];
-  for (const folder of folders)
-    for (const entry of entriesOf(folder))
-      if (entry.isDirectory()) folders.push(join(folder, entry.name));
-  const paths = [...folders, ...FILES.map((name) => join(common, name))];
-  return [
-    textOfFile(join(gitFolder, HEAD)),
-    ...paths.map((path) => versionOf(statOf(path))),
-  ].join();
 }
 
 async function read({ top, gitFolder }: Location): Promise<RefValues> {

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { errorOf } from '../../base/codes';
+import { isUnlisted } from '../../changes/store/kept-run';
 import { findTurn } from '../../changes/turns/read-turns';
 import { undo as undoChanges } from '../../changes/undo/undo';
 import type { FileNote, UndoRequest } from '../../model/runs/changes';
@@ -62,7 +63,7 @@ async function carryOut(run: ChosenRun, request: UndoRequest): Promise<void> {
   const isInDoubt = ({ path, reason }: FileNote): boolean => doubts.has(`${path}\0${reason}`);
   const failed = left.filter((note) => !isInDoubt(note));
   const partly = new Set(left.map(({ path }) => path));
-  for (const path of written)
+  for (const path of written.filter((each) => !isUnlisted(each)))
     console.log(`${did} ${partly.has(path) ? 'a part of ' : ''}${run.nameOf(path)}`);
   run.printNotes(
     `Not ${done}, as someone else may have made these changes. "diff --doubtful" prints them, and "undo --doubtful" takes them back too.`,

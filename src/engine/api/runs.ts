@@ -17,7 +17,7 @@ export function runApi(engine: () => Engine): RunApi {
     },
     cancel: (cause, id) => engine().cancel(cause, id),
     personWrote(paths, save) {
-      engine().writers.personWrote(paths, save?.text);
+      engine().writers.personWrote(paths, save);
       engine().unstagedWork.personWrote(paths);
     },
     startWatch: (watch) => engine().watches.start(watch),

@@ -58,7 +58,7 @@ export class CommitGates {
   }
 
   personWrote(paths: string[]): void {
-    for (const path of paths) this.saved.add(this.view.nameOf(path));
+    for (const path of paths) this.saved.add(this.view.noteSave(path));
   }
 
   /** For each run of a gate. */

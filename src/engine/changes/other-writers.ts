@@ -9,7 +9,7 @@ import type { Placing } from '../../git/aside/put-back';
 import { hasShelf } from '../../git/aside/shelf';
 import { storesAround } from '../../git/aside/store';
 import type { RunRequest } from '../../model/contracts/host-engine';
-import type { CatchUp, OpenDocument } from '../../model/runs/changes';
+import type { AwaitedSave, CatchUp, OpenDocument } from '../../model/runs/changes';
 import type { Folders } from './folders';
 import { OpenDocuments, type Rewriter } from './open-documents';
 import { OtherHosts, type OtherHostPorts } from './other-hosts';
@@ -52,6 +52,8 @@ export class OtherWriters {
     await this.otherHosts.reconcile(path);
     await Promise.all(this.folders.following(path).map((attempt) => attempt.makeWay([path], over)));
     this.documents.beforeSave(path, given);
+    // The editor waits only so long.
+    if (!this.saves.has(path)) return;
     for (const [store, paths] of this.recordedAmong([given]))
       noteOnTimeline(store, paths, { writer: 'person', stage: 'begun' });
   }
@@ -63,10 +65,11 @@ export class OtherWriters {
     return this.documents.catchUp(document, this.saves.has(path));
   }
 
-  /** `text` is what was saved, if it is one file and that is known. */
-  personWrote(given: string[], text?: string): void {
+  /** `save` is set if the editor had announced it. */
+  personWrote(given: string[], save?: AwaitedSave): void {
+    const known = { text: save?.text, wasAnnounced: save && true };
     for (const [store, paths] of this.recordedAmong(given))
-      store.timeline.add(paths.flatMap((path) => observeSave(store, path, text)));
+      store.timeline.add(paths.flatMap((path) => observeSave(store, path, known)));
     for (const spelling of given.slice(0, MAX_NOTICED)) {
       const path = realPath(spelling);
       this.documents.saved(path, spelling);

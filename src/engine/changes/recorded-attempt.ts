@@ -100,7 +100,7 @@ export class RecordedAttempt {
       await this.conclude();
       return fileTracesOf(new RunFolder(store, run).read(), workspace, announced);
     } catch (error) {
-      const cannotUndo = `Its changes could not be stored yet: ${messageOf(error)}. Free some space, or make the state folder writable, and they can be undone.`;
+      const cannotUndo = `Its changes could not be stored yet: ${messageOf(error)}. Free some space, or make the state folder writable, and "agent-hooks undo ${run}" takes them back.`;
       return { changedFiles: announced, cannotUndo };
     }
   }

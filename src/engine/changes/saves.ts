@@ -39,9 +39,13 @@ export class Saves {
 }
 
 /** What the person has just written. With the saved `text`, it is known even if it is overwritten already. */
-export function observeSave(store: Store, path: string, text?: string): Observation[] {
+export function observeSave(
+  store: Store,
+  path: string,
+  { text, wasAnnounced }: { text?: string; wasAnnounced?: boolean },
+): Observation[] {
   const now = observe(store, path);
-  const report = { writer: 'person', stage: 'changed' } as const;
+  const report = { writer: 'person', stage: 'changed', wasAnnounced } as const;
   // A run may have removed the file already.
   const content =
     text === undefined

@@ -12,6 +12,8 @@ import { keepTouching } from './turn';
 
 /** The files that one commit has aside. More can join them while its gates run. */
 export class AsideFiles {
+  /** The names of those that the editor has saved during the commit. */
+  readonly typed = new Set<string>();
   private readonly files = new Map<string, AsideFile>();
   private readonly folders = new Set<string>();
   private stopBeating: (() => void) | undefined;
@@ -81,7 +83,7 @@ export class AsideFiles {
       const paths = manifest.files.map(({ name }) => this.inTree(name));
       return notesOn(
         await this.ownWrites(paths, (placing) =>
-          putBack(shelf, area, manifest, ending, placing, commit.lock),
+          putBack(shelf, area, this.manifest, ending, placing, commit.lock),
         ),
       );
     } finally {
@@ -91,6 +93,9 @@ export class AsideFiles {
   }
 
   private get manifest(): Manifest {
-    return { turn: this.commit.turn, files: [...this.files.values()], folders: [...this.folders] };
+    const files = [...this.files.values()].map((file) =>
+      this.typed.has(file.name) ? { ...file, isTyped: true } : file,
+    );
+    return { turn: this.commit.turn, files, folders: [...this.folders] };
   }
 }

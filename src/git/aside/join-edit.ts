@@ -34,6 +34,12 @@ export function joinEdit(
   return bytes && { bytes, mode: mergeModes(base, newer, older) };
 }
 
+/** As `joinEdit`, for two texts of the person's: lines that clash stay side by side. Undefined if they are no text. */
+export function keepBoth(base: Content, older: Content, newer: Content): Content | undefined {
+  const merged = mergeContents(base, older, newer, 'keep both');
+  return typeof merged === 'string' ? undefined : merged;
+}
+
 /** Whether `newer` is `older` with more typed into it, as from an editor that never loaded the staged text. */
 function goesOnFrom(...sides: [base: Content, older: Content, newer: Content]): boolean {
   const [base = [], older = [], newer = []] = sides.map(({ bytes }) =>

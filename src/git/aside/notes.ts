@@ -20,7 +20,7 @@ export function notesOn({ merged, unfixed, kept }: PutBack): string[] {
         `A fix clashed with your unstaged work in ${names}. It is staged, but the working file is as you left it.`,
     ),
     ...noteOn(
-      displaced.map(({ name }) => name),
+      [...new Set(displaced.map(({ name }) => name))],
       (names) =>
         `${names} changed while unstaged work was aside. Your work is back, and the changed version is kept: ${where(displaced)}`,
     ),

@@ -1,11 +1,10 @@
 import { rmdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import type { Content } from '../../base/file-content';
 import { hasErrno } from '../../base/codes';
 import { encodeNames } from '../../base/file-names';
 import { entriesIn, type StagingArea } from '../staging-area';
 import { forEachFile } from './for-each-file';
-import { mergeableAt, joinEdit } from './join-edit';
+import { joinVersions } from './join-versions';
 import { noteMissedWork } from './missed-work';
 import { fingerprintOf, putIn, remove, statOf, succeeds, takeOut, wayTo } from './moves';
 import type { AsideFile, Manifest, Shelf } from './shelf';
@@ -109,7 +108,7 @@ async function putFileBack(
   // After a crash the person may have worked on for days, and that is not taken from under them.
   const newestWins = isLate || (isEdit && isAfterCrash);
   const fix = takesFix ? changed : undefined;
-  let joined = joinVersions(shelf, name, { edits, fix, newestWins });
+  let joined = joinVersions(shelf, file, { edits, fix, newestWins });
   // On a full disk. The person's file can go back as it is without any space.
   if (joined.content && !(await succeeds(shelf.rewrite(name, joined.content, joined.ownSize))))
     joined = { hasOwn: true, ownSize: 0, taken: [], hasFix: false };
@@ -135,44 +134,6 @@ async function putFileBack(
     ...(hasMerged ? (['merged'] as const) : []),
     ...(takesFix && !joined.hasFix ? (['unfixed'] as const) : []),
   ];
-}
-
-interface Joined {
-  /** Whether the person's own file goes back. If not, the last of `taken` takes its place. */
-  hasOwn: boolean;
-  /** What the own file is to hold, if that is not what it held when it had `ownSize` bytes. */
-  content?: Content;
-  ownSize: number;
-  /** The edits that the result has. */
-  taken: string[];
-  hasFix: boolean;
-}
-
-/** Adds the edits, oldest first, and then the fix. Of two edits that clash, the later one counts. */
-function joinVersions(
-  shelf: Shelf,
-  name: string,
-  { edits, fix, newestWins }: { edits: string[]; fix?: string; newestWins: boolean },
-): Joined {
-  let taken: string[] = [];
-  if (edits.length === 0 && fix === undefined)
-    return { hasOwn: true, ownSize: 0, taken, hasFix: false };
-  const base = mergeableAt(join(shelf.staged, name));
-  const own = mergeableAt(shelf.ownFile(name));
-  const ownSize = own?.bytes.length ?? 0;
-  let content = own;
-  for (const path of edits) {
-    const edit = mergeableAt(path);
-    const withAll = joinEdit(base, content, edit);
-    const merged = withAll ?? joinEdit(base, own, edit);
-    if (merged) [content, taken] = [merged, withAll ? [...taken, path] : [path]];
-    else if (newestWins && path === edits.at(-1))
-      return { hasOwn: false, ownSize, taken: [path], hasFix: false };
-  }
-  const fixed = fix === undefined ? undefined : joinEdit(base, content, mergeableAt(fix));
-  content = fixed ?? content;
-  const hasFix = fixed !== undefined;
-  return { hasOwn: true, content: content === own ? undefined : content, ownSize, taken, hasFix };
 }
 
 async function leftOn(shelf: Shelf, files: AsideFile[]): Promise<PutBack['kept']> {

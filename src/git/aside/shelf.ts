@@ -25,6 +25,8 @@ export interface AsideFile {
   spelling?: string;
   /** It was staged whole, and went aside only because it changed while the gates ran. */
   isLate?: boolean;
+  /** The editor has reported a save of it during the commit. */
+  isTyped?: boolean;
   /** The fingerprint of what a fixer made of it. */
   fix?: string;
   /** Its entry in the index before and after that fix was staged. */

@@ -56,8 +56,11 @@ export class StagedView {
     return [...this.shown.keys()];
   }
 
-  nameOf(path: string): string {
-    return relativePosix(realPath(this.area.root), realPath(path));
+  /** For a file that the editor has saved. Returns its name. */
+  noteSave(path: string): string {
+    const name = relativePosix(realPath(this.area.root), realPath(path));
+    this.aside.typed.add(name);
+    return name;
   }
 
   /** Sets unstaged work aside. The caller puts it back, even if this rejects. */

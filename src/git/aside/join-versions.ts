@@ -1,0 +1,77 @@
+// Works out what a file is to hold when it goes back, from all the versions that it had while it was aside.
+import { join } from 'node:path';
+import { diffChars } from 'diff';
+import type { Content } from '../../base/file-content';
+import { joinEdit, keepBoth, mergeableAt } from './join-edit';
+import type { AsideFile, Shelf } from './shelf';
+
+const COMPARE_MS = 1000;
+
+export interface Joined {
+  /** Whether the person's own file goes back. If not, the last of `taken` takes its place. */
+  hasOwn: boolean;
+  /** What the own file is to hold, if that is not what it held when it had `ownSize` bytes. */
+  content?: Content;
+  ownSize: number;
+  /** The edits that the result has. */
+  taken: string[];
+  hasFix: boolean;
+}
+
+/**
+ * Adds the edits, oldest first, and then the fix. Of two edits that clash, the later one counts. But what the person
+ * typed into the staged text, after their editor had loaded that, must not vanish from it. There both texts stay.
+ */
+export function joinVersions(
+  shelf: Shelf,
+  { name, isTyped, isLate }: AsideFile,
+  { edits, fix, newestWins }: { edits: string[]; fix?: string; newestWins: boolean },
+): Joined {
+  let taken: string[] = [];
+  if (edits.length === 0 && fix === undefined)
+    return { hasOwn: true, ownSize: 0, taken, hasFix: false };
+  const base = mergeableAt(join(shelf.staged, name));
+  const own = mergeableAt(shelf.ownFile(name));
+  const ownSize = own?.bytes.length ?? 0;
+  let content = own;
+  // The own file of one that was staged whole is the first save.
+  let previous = isLate ? own : undefined;
+  for (const path of edits) {
+    const edit = mergeableAt(path);
+    let withAll = joinEdit(base, content, edit);
+    if (!withAll && isTyped && base && content && edit) {
+      const goesOn = previous && continuationOf(base, previous, edit);
+      if (!goesOn) withAll = keepBoth(base, content, edit);
+      else if (previous && previous !== own) withAll = keepBoth(previous, content, edit);
+      // It stays on the shelf, in case that text was not deleted but only hidden by a reload.
+      if (withAll && goesOn?.deletes) taken.pop();
+    }
+    const merged = withAll ?? joinEdit(base, own, edit);
+    if (merged) [content, previous, taken] = [merged, edit, withAll ? [...taken, path] : [path]];
+    else if (newestWins && path === edits.at(-1))
+      return { hasOwn: false, ownSize, taken: [path], hasFix: false };
+  }
+  const fixed = fix === undefined ? undefined : joinEdit(base, content, mergeableAt(fix));
+  content = fixed ?? content;
+  const hasFix = fixed !== undefined;
+  return { hasOwn: true, content: content === own ? undefined : content, ownSize, taken, hasFix };
+}
+
+/** Whether `edit` was more likely typed into `previous` than into `base`, and if so, whether any of that was deleted. */
+function continuationOf(
+  base: Content,
+  previous: Content,
+  edit: Content,
+): { deletes: boolean } | undefined {
+  const changes = (from: Content): { added: number; removed: number } | undefined => {
+    const parts = diffChars(from.bytes.toString('latin1'), edit.bytes.toString('latin1'), {
+      timeout: COMPARE_MS,
+    });
+    const count = (kind: 'added' | 'removed'): number =>
+      parts?.reduce((sum, part) => sum + (part[kind] ? part.value.length : 0), 0) ?? 0;
+    return parts && { added: count('added'), removed: count('removed') };
+  };
+  const [near, far] = [changes(previous), changes(base)];
+  if (!near || (far && far.added + far.removed <= near.added + near.removed)) return undefined;
+  return { deletes: near.removed > 0 };
+}
