@@ -135,7 +135,7 @@ export class TouchWatch {
     // Such a name may not be UTF-8, and then is not the file's.
     if (path.includes('\uFFFD')) this.loseTrackOf(join(path, '..'));
     else if (basename(path) === '.git') this.touched = undefined;
-    else if (isFolder || this.watchers.has(path)) this.loseTrackOf(path);
+    else if (isFolder || this.watchers.has(path) || this.skipped.has(path)) this.loseTrackOf(path);
     else this.touch(path);
   }
 
