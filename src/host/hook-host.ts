@@ -8,6 +8,7 @@ import type { Explanation } from '../model/contracts/engine-questions';
 import type { Call, CallResult } from '../model/contracts/gate-calls';
 import { createEvent, type EventFields } from '../model/events/event';
 import type { Diagnostic } from '../model/hooks/diagnostic';
+import { isQuickFixKey } from '../model/hooks/quick-fix';
 import { isUndoable, type Hook, type HookSource } from '../model/hooks/hook';
 import type { AwaitedSave } from '../model/runs/changes';
 import type { GateReport } from '../model/runs/gate-report';
@@ -201,9 +202,8 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
     return this.runs.some(({ event, isOutline, hook }) => {
       if (isOutline ?? event.files.includes(path)) return true;
       const known = this.hookAt(hook.key);
-      return (
-        known !== undefined && isUndoable(known) && isInside(event.context.workspaceFolder, path)
-      );
+      const mayEdit = known ? isUndoable(known) : isQuickFixKey(hook.key);
+      return mayEdit && isInside(event.context.workspaceFolder, path);
     });
   }
 

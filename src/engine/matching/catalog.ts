@@ -17,6 +17,7 @@ import {
   type Recorded,
 } from '../../model/events/recorded';
 import { commonNameOf, toolNamesOf } from '../../model/events/tool-names';
+import { quickFixOf } from '../../model/hooks/quick-fix';
 import type { Hook } from '../../model/hooks/hook';
 import { runnersOf, type RunnerChoices } from '../../model/hooks/runners';
 import { foldersOf, repositoryOf } from '../../model/hooks/scope';
@@ -59,6 +60,8 @@ export class Catalog {
       siblings.push(entry);
       this.byTrigger.set(hook.trigger, siblings);
       this.entries.set(hook.key, entry);
+      const fix = quickFixOf(hook);
+      if (fix) this.entries.set(fix.key, { hook: fix });
     }
   }
 

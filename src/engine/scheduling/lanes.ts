@@ -1,4 +1,5 @@
 import { fileOf, type HookEvent } from '../../model/events/event';
+import { isQuickFixKey } from '../../model/hooks/quick-fix';
 import type { LiveRun } from '../../model/runs/live-run';
 import { eventsMerge } from '../../model/triggers';
 
@@ -46,8 +47,9 @@ export class Lanes {
     if (lanes?.delete(hookKey) && lanes.size === 0) this.places.delete(place);
   }
 
-  private placeOf({ id, event }: LiveRun): string {
-    if (!eventsMerge(event.hook_event_name)) return id;
+  private placeOf({ id, event, hook }: LiveRun): string {
+    // Each fix is of another finding, so none may take another's place.
+    if (!eventsMerge(event.hook_event_name) || isQuickFixKey(hook.key)) return id;
     let place = this.placesOfEvents.get(event);
     if (place === undefined) {
       place = [event.context.workspaceFolder, fileOf(event)].join('\0');

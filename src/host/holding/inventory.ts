@@ -14,6 +14,7 @@ import {
   type WrittenHook,
 } from '../../config/hook-parts';
 import type { OriginInquiry } from '../../model/contracts/engine-questions';
+import { withQuickFix } from '../../model/hooks/quick-fix';
 import { isAgentGate, type Hook, type HookFile, type HookSource } from '../../model/hooks/hook';
 import { runnersOf, withRunnersAsSteps, type RunnerSources } from '../../model/hooks/runners';
 import { filesLoadedBy } from '../../model/hooks/scope';
@@ -161,9 +162,9 @@ function pieceOf(key: string, title: string, { json, parts }: Written): Piece {
   return { key, title, parts, text: JSON.stringify(json, null, 2) };
 }
 
-/** The names of those that its own file defines. That can include the user's default. */
+/** The names of those that its own file defines. That can include the user's default, which also fixes a linter's findings. */
 function ownRunnersOf(hook: Hook, file: HookFile, sources: RunnerSources): string[] {
-  const used = runnersOf(hook, sources);
+  const used = withQuickFix(hook).flatMap((each) => runnersOf(each, sources));
   return [...file.runners].flatMap(([name, runner]) => (used.includes(runner) ? name : []));
 }
 

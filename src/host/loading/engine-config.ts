@@ -1,6 +1,8 @@
 import type { Cause } from '../../base/codes';
 import type { MissingGates } from '../../model/contracts/gate-calls';
 import { writtenPatterns, type EngineConfig } from '../../model/contracts/engine-config';
+import { quickFixOf } from '../../model/hooks/quick-fix';
+import { HELD } from '../../model/hooks/held';
 import type { Hook, HookFile } from '../../model/hooks/hook';
 import { fileWithoutTurns } from '../../model/hooks/keep-turns';
 import { lacksGitPermission } from '../../model/hooks/scope';
@@ -15,12 +17,18 @@ const NO_GIT: Cause = {
   code: 'GIT_NOT_ALLOWED',
   reason: 'A git trigger needs "allowGit": true and a "repositoryRoot".',
 };
+const UNTRUSTED: Cause = {
+  code: 'WORKSPACE_UNTRUSTED',
+  reason: 'No finding is fixed until you trust the workspace.',
+};
 
 interface HostState extends Pick<
   EngineConfig,
   'approvedFiles' | 'heldNotices' | 'filesAsRead' | 'hostAddresses'
 > {
   withheld: MissingGates[];
+  /** By hook key, what git has brought and the person has not approved. */
+  arrivals: ReadonlyMap<string, unknown>;
   /** Adds what git has taken from a file, and is not approved yet. */
   withKept: (loaded: LoadedFile, file: HookFile | undefined) => HookFile | undefined;
   /** Why the host has switched a hook off. */
@@ -31,7 +39,7 @@ interface HostState extends Pick<
 export function engineConfig(
   { all: loaded }: HookFiles,
   options: HostOptions & HostIdentity,
-  { withheld, faultOf, withKept, ...state }: HostState,
+  { withheld, arrivals, faultOf, withKept, ...state }: HostState,
 ): EngineConfig {
   const files = loaded
     .flatMap((file) => withKept(file, inForceOf(file)) ?? [])
@@ -46,6 +54,12 @@ export function engineConfig(
   for (const hook of files.flatMap((file) => file.hooks)) {
     const cause = !hook.enabled ? DISABLED : lacksGitPermission(hook) ? NO_GIT : faultOf(hook);
     if (cause) switchedOff.set(hook.key, cause);
+    const fix = quickFixOf(hook);
+    if (!fix) continue;
+    // A gate can be in force without trust or approval, but a run that edits files cannot.
+    const refusal = options.isTrusted ? (arrivals.has(hook.key) ? HELD : faultOf(fix)) : UNTRUSTED;
+    const fixCause = cause ?? refusal;
+    if (fixCause) switchedOff.set(fix.key, fixCause);
   }
   const missingGates = [...loaded.flatMap((file) => file.missingGates ?? []), ...withheld];
   return {

@@ -93,6 +93,7 @@ export class HookSet {
     this.isStale = false;
     const fresh = engineConfig(this.files, this.ports.options(), {
       withheld: this.withheld,
+      arrivals: this.holds.arrivals,
       faultOf: (hook) => this.faultOf(hook),
       withKept: (loaded, file) => this.holds.withKept(loaded, file),
       approvedFiles: this.holds.approvedFiles,
