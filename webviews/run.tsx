@@ -6,6 +6,7 @@ import { MAX_MARKDOWN_LENGTH, renderMarkdown } from './markdown';
 import { draw, listen, post } from './page';
 import { Call } from './run/call';
 import { Changes } from './run/changes';
+import { followLink, Linked } from './run/links';
 import { Fact, inOrder } from './run/parts';
 
 function Page({ page }: { page: RunPage }): JSX.Element {
@@ -26,7 +27,9 @@ function Page({ page }: { page: RunPage }): JSX.Element {
         <>
           <h2>Output so far</h2>
           <div class="live" tabIndex={0}>
-            <pre>{page.output}</pre>
+            <pre>
+              <Linked text={page.output} files={new Set(page.linked)} />
+            </pre>
           </div>
         </>
       )}
@@ -40,9 +43,11 @@ function Ended({
   event,
   changes,
   isAnswer,
+  linked,
 }: RunPage & { state: 'ended' }): JSX.Element {
   const { id, hook, decision, reason, code, output, prompt, retries = [] } = record;
   const { source, session, usage } = record;
+  const files = new Set(linked);
   return (
     <>
       <Header hook={hook} status={result} event={event}>
@@ -74,7 +79,7 @@ function Ended({
       </dl>
       {reason && (
         <p class={`callout ${result.replace(' ', '-')}`}>
-          {reason} {code && <code>{code}</code>}
+          <Linked text={reason} files={files} /> {code && <code>{code}</code>}
         </p>
       )}
       <Call record={record} />
@@ -83,9 +88,11 @@ function Ended({
       {output === '' ? (
         <p class="muted">None.</p>
       ) : isAnswer && output.length <= MAX_MARKDOWN_LENGTH ? (
-        <div class="answer" dangerouslySetInnerHTML={{ __html: renderMarkdown(output) }} />
+        <div class="answer" dangerouslySetInnerHTML={{ __html: renderMarkdown(output, files) }} />
       ) : (
-        <pre tabIndex={0}>{output}</pre>
+        <pre tabIndex={0}>
+          <Linked text={output} files={files} />
+        </pre>
       )}
       {retries.length > 0 && (
         <>
@@ -93,7 +100,8 @@ function Ended({
           <ol>
             {retries.map((retry) => (
               <li>
-                {new Date(retry.endedAt).toLocaleTimeString()}: {retry.reason}
+                {new Date(retry.endedAt).toLocaleTimeString()}:{' '}
+                <Linked text={retry.reason} files={files} />
               </li>
             ))}
           </ol>
@@ -135,7 +143,7 @@ function between(start: string, end: string): string {
 
 listen((page: RunPage) =>
   draw(
-    <main class="run">
+    <main class="run" onClick={followLink}>
       <Page page={page} />
     </main>,
   ),

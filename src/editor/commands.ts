@@ -18,6 +18,8 @@ import { pickFolder } from './pick-folder';
 import { plain } from './plain';
 import { quickPick } from './quick-pick';
 import { RecentFiles } from './recent-files';
+import type { QuickFixes } from './reported/quick-fixes';
+import type { ShownFindings } from './reported/shown-findings';
 import type { Direction, Review } from './review/review';
 import { turnCommands } from './review/turn-commands';
 import { targetOf } from './review/undo-target';
@@ -29,6 +31,7 @@ import { RunPanel } from './views/run-panel';
 import type { RunSearch } from './views/run-search';
 import type { RunStore } from './views/run-store';
 import type { TurnStore } from './views/turn-store';
+import type { UnreadAnswers } from './views/unread-answers';
 
 export const PAUSED = 'paused';
 const CANCELLED = { code: 'RUN_CANCELLED', reason: 'You cancelled it.' } as const;
@@ -42,18 +45,21 @@ interface Parts {
   search: RunSearch;
   review: Review;
   consent: Consent;
+  findings: ShownFindings;
+  fixes: QuickFixes;
+  answers: UnreadAnswers;
 }
 
 /** A command from a view gets that row, whose `id` is a hook's key, a file's path or a run's id. */
 export function registerCommands(
   host: LoadedHooks & RunFeed & RunControl & EngineQuestions & HostControl,
   context: vscode.ExtensionContext,
-  { log, store, turns, states, held, search, review, consent }: Parts,
+  { log, store, turns, states, held, search, review, consent, findings, fixes, answers }: Parts,
 ): vscode.Disposable {
   const { extensionUri, workspaceState } = context;
   const recent = new RecentFiles(context);
   const form = new HookForm({ host, recent, memory: workspaceState }, context);
-  const panel = new RunPanel({ host, store, review }, extensionUri);
+  const panel = new RunPanel({ host, store, review, findings, answers }, extensionUri);
   const activity = new ActivityPanel(host, extensionUri);
   const idOf = (row: unknown): string | undefined => textAt(row, 'id');
   const onHook = (action: (hook: Hook) => Promise<void>) => (row: unknown) => {
@@ -96,6 +102,13 @@ export function registerCommands(
     importHooks: (folder) => importIntoEditor(host, log, folder),
     showRun: (row) => panel.show(idOf(row) ?? ''),
     runAgain: (row) => (row ? store.runAgain(idOf(row) ?? '') : askToClickAgain()),
+    markAnswersRead: () => answers.markRead(),
+    async fixFinding(chosen) {
+      const id = await fixes.fix(chosen);
+      if (id !== undefined) await panel.show(id);
+    },
+    dismissFinding: (chosen) => fixes.dismiss(chosen),
+    restoreFindings: () => fixes.restore(),
     undoRun: undoing('undo'),
     redoRun: undoing('redo'),
     ...turnCommands({ host, turns, review }, context),

@@ -15,6 +15,8 @@ import { EDITOR_LISTENER_FACTORIES } from './listeners';
 import { LogPane } from './log-pane';
 import { Consent } from './models/consent';
 import { showProblems } from './problems';
+import { QuickFixes } from './reported/quick-fixes';
+import { ShownFindings } from './reported/shown-findings';
 import { createChangesStatus } from './review/changes-status';
 import { DocumentSync } from './review/document-sync';
 import { Review } from './review/review';
@@ -23,12 +25,12 @@ import { explainIfUntrusted } from './trust';
 import { HookStates } from './views/hook-states';
 import { createHooksView } from './views/hooks-view';
 import { showNotices } from './views/notices';
-import { showOutputProblems } from './views/output-problems';
 import { RunSearch } from './views/run-search';
 import { RunStore } from './views/run-store';
 import { createRunsView } from './views/runs-view';
 import { createStatusBar } from './views/status-bar';
 import { TurnStore } from './views/turn-store';
+import { UnreadAnswers } from './views/unread-answers';
 
 export interface EditorHost {
   api: AgentHooksApi;
@@ -95,19 +97,25 @@ function createViews(
   const states = new HookStates(host, store, context);
   const search = new RunSearch(host, store);
   const review = new Review(host, context);
+  const findings = new ShownFindings(host, log);
+  const fixes = new QuickFixes(host, findings, review);
+  const answers = new UnreadAnswers(host, context.workspaceState);
+  const parts = { store, turns, states, search, review, findings, fixes, answers };
   context.subscriptions.push(
     store,
     turns,
     showProblems(host),
-    showOutputProblems(host, log),
+    findings,
+    fixes,
+    answers,
     showNotices(host),
     createHooksView({ host, store, states }),
-    createRunsView(host, { store, turns, search, review }),
+    createRunsView(host, parts),
     createStatusBar(host, states),
     createChangesStatus(host, review),
     offerRunnerChoice(host, context.globalState),
     offerConnection(host, context.workspaceState),
-    registerCommands(host, context, { log, store, turns, states, held, search, review, consent }),
+    registerCommands(host, context, { ...parts, log, held, consent }),
   );
   explainIfUntrusted(log);
 }

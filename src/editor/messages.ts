@@ -4,6 +4,7 @@ import type { FileChange } from '../model/runs/changes';
 import type { RunRecord } from '../model/runs/record';
 import type { SettingChange } from '../model/stats/stats';
 import type { Activity } from '../model/stats/timeline';
+import type { FileLink } from './views/mentions';
 
 export interface PageChanges {
   /** Where the earlier content is gone, only the names are known. */
@@ -14,6 +15,7 @@ export interface PageChanges {
   cannotUndo?: string;
 }
 
+/** `linked` are the names of the files that exist, of those that its text names with a line. */
 export type RunPage =
   | {
       state: 'ended';
@@ -22,13 +24,15 @@ export type RunPage =
       event: string;
       changes?: PageChanges;
       isAnswer: boolean;
+      linked: string[];
     }
-  | { state: 'waiting' | 'running'; hook: string; event: string; output: string }
+  | { state: 'waiting' | 'running'; hook: string; event: string; output: string; linked: string[] }
   | { state: 'gone' };
 
 export type RunPageRequest =
   | { type: 'ready' | 'cancel' | 'runAgain' | 'showSession' }
   | { type: 'openFile'; path: string }
+  | { type: 'openLine'; link: FileLink }
   /** It names the run that the person saw. Without a path it is for all its files. */
   | { type: 'undo' | 'redo'; id: string; path?: string };
 

@@ -14,14 +14,14 @@ let total = 0;
 - No test covers this function yet.
 `;
 
+const CART =
+  'export function totalOf(items) {\n  let total = 1;\n  for (const { price } of items) total += price;\n  return total;\n}\n';
+
 const FIX =
   'sed -i "s/total = 1/total = 0/" src/cart.js; echo "// To do" > src/cart.test.js; until [ -e ../go ]; do sleep 0.1; done';
 
 function prepare(work, home) {
-  work.write(
-    'src/cart.js',
-    'export function totalOf(items) {\n  let total = 1;\n  for (const { price } of items) total += price;\n  return total;\n}\n',
-  );
+  work.write('src/cart.js', CART);
   // The answer is scripted: no model is asked.
   work.write('.kiro/answer.md', REVIEW);
   writeGuard(work);
@@ -279,11 +279,52 @@ async function takeActivity(name, theme) {
   );
 }
 
-/** Arguments name the sets to take, which are `views`, `turns` and `activity`. */
+function prepareFindings(work) {
+  work.write('src/cart.js', CART);
+  const findings = [
+    [2, 'error', '`total` starts at 1, so every cart costs one too much.'],
+    [3, 'warning', 'An item without a price makes the total NaN.'],
+  ].map(([line, severity, message]) => ({ file: 'src/cart.js', line, severity, message }));
+  work.write('.kiro/answer.json', JSON.stringify({ findings }));
+  const review = {
+    id: 'review',
+    trigger: 'FileSave',
+    prompt: 'Review ${file}',
+    output: 'problems',
+  };
+  work.writeHooks({
+    runners: { scripted: { type: 'command', command: 'cat .kiro/answer.json' } },
+    hooks: [{ ...review, runner: 'scripted' }],
+  });
+}
+
+async function takeFindings(name, theme) {
+  const settings = { 'workbench.colorTheme': theme };
+  await inWorkbench({ prepare: prepareFindings, settings }, async (workbench) => {
+    const { page, command, row } = workbench;
+    await command('View: Show Agent Hooks');
+    await row('Hooks', 'review').waitFor();
+    await command('Problems: Focus on Problems View');
+    await workbench.open('src/cart.js');
+    await page.keyboard.press('Control+End');
+    await workbench.typeAndSave('\n');
+    await row('Runs', 'unread').waitFor();
+    await shootAs(name)(page, 'unread');
+    await row('Runs', 'unread').click();
+    await (await workbench.webview('.answer')).getByRole('link').first().click();
+    await page.locator('.editor-instance .monaco-editor.focused').waitFor();
+    await page.keyboard.press('Control+.');
+    await page.locator('.action-widget .monaco-list-row', { hasText: 'Dismiss' }).waitFor();
+    await shootAs(name)(page, 'finding');
+  });
+}
+
+/** Arguments name the sets to take, which are `views`, `findings`, `turns` and `activity`. */
 async function main() {
   const wanted = process.argv.slice(2);
   for (const [set, takeSet] of Object.entries({
     views: take,
+    findings: takeFindings,
     turns: takeTurns,
     activity: takeActivity,
   })) {

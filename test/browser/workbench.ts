@@ -94,6 +94,19 @@ function pageObject(page) {
         await row.getByRole('button', { name: title }).click({ timeout: 1000 });
       });
     },
+    /** Goes to a row of the Problems view in its file, and picks from the light bulb's menu there. */
+    async quickFix(problem, title) {
+      const action = page.locator('.action-widget .monaco-list-row', { hasText: title });
+      await retrying(async () => {
+        await page.keyboard.press('Escape');
+        await problem.dblclick({ timeout: 5000 });
+        await page.locator('.editor-instance .monaco-editor.focused').waitFor({ timeout: 5000 });
+        await page.keyboard.press('Control+.');
+        // The menu takes no click until the pointer has moved.
+        await action.hover({ force: true, timeout: 5000 });
+      });
+      await action.click();
+    },
     /** A click on the rest of a row may open it instead. */
     unfold: (row) =>
       retrying(async () => {

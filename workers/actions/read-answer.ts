@@ -2,6 +2,7 @@ import { relativePosix } from '../../src/base/paths';
 import type { HookAnswer } from '../../src/model/answers/answer';
 import { joinContext } from '../../src/model/answers/join-context';
 import type { EditorProblem } from '../../src/model/contracts/editor-bridge';
+import { NO_FINDINGS } from '../../src/model/runs/record';
 import { gateOf } from '../../src/model/triggers';
 import { ModelAnswer } from '../answers/model-answer';
 import { fileFinder } from '../findings/file-finder';
@@ -41,7 +42,7 @@ export function takeAnswer(
       ? readRemarks(words, findFile, only && findFile(only))
       : placed.flatMap(({ found, ...finding }) => (found ? { ...finding, file: found } : [])),
   );
-  output.add(joinContext(words, lines.join('\n')) ?? (decision ? '' : 'No findings.'));
+  output.add(joinContext(words, lines.join('\n')) ?? (decision ? '' : NO_FINDINGS));
 
   if (decision === undefined) return {};
   if (decision !== 'allow') return { decision, reason: joinContext(reason, lines.join('\n')) };

@@ -1,8 +1,8 @@
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { listAt, parseJson } from '../../base/json';
 import { shortHash } from '../../base/paths';
 import type { Report } from './reports';
+import { readList, replaceFile } from './state-file';
 
 /** The extension host writes and parses this, so it stays small. */
 const MAX_LENGTH = 1_000_000;
@@ -19,8 +19,7 @@ export class ReportFile {
   }
 
   async read(): Promise<Report[]> {
-    const text = await readFile(this.path, 'utf8').catch(() => '');
-    return listAt(parseJson(text), 'reports').filter(isReport);
+    return (await readList(this.path, 'reports')).filter(isReport);
   }
 
   /** The newest that fit. */
@@ -33,10 +32,7 @@ export class ReportFile {
       if ((length += text.length) > MAX_LENGTH) break;
       kept.push(text);
     }
-    const draft = `${this.path}.${process.pid}`;
-    await mkdir(this.folder, { recursive: true, mode: 0o700 });
-    await writeFile(draft, `{"reports":[${kept.reverse().join()}]}\n`, { mode: 0o600 });
-    await rename(draft, this.path);
+    await replaceFile(this.path, `{"reports":[${kept.reverse().join()}]}\n`);
   }
 
   /** Deletes the files of workspaces in which no hook has reported for a month. */

@@ -7,6 +7,22 @@ import type { Hook } from '../../model/hooks/hook';
 
 const MAX_PROBLEMS = 10_000;
 
+/** Its line and column are those in the saved file. */
+export interface Finding extends Omit<EditorProblem, 'file'> {
+  /** Its line was deleted, and may come back. */
+  isGone?: boolean;
+  /** The id of the dismissal that hides it. */
+  dismissal?: string;
+  /** The id of the last run that was asked to fix it. */
+  fixRun?: string;
+  /** That run has changed files, and is not undone. */
+  isFixed?: boolean;
+}
+
+export function isShown({ isGone, dismissal, isFixed }: Finding): boolean {
+  return !isGone && !isFixed && dismissal === undefined;
+}
+
 /** What one hook says of one file. */
 export interface Report {
   /** Its key. */
@@ -14,11 +30,11 @@ export interface Report {
   /** Of the hook, when it said so. */
   definition: string;
   file: string;
-  /** Of the file, when the hook said so. Absent until it is known, and if there is no such file. */
+  /** Of the file that the findings' lines are in. Absent until it is known, and if there is no such file. */
   version?: string;
   /** The hook ran for other files, so its next run replaces this whatever that is for. */
   isIncidental: boolean;
-  problems: Omit<EditorProblem, 'file'>[];
+  problems: Finding[];
 }
 
 /** The problems that hooks have reported, kept in step with the files and the hooks. */
@@ -29,13 +45,31 @@ export class Reports {
   /** Oldest first. */
   private readonly reports = new Map<string, Report>();
   private count = 0;
+  /** The keys of all the hooks that have reported. */
+  private readonly hooks = new Set<string>();
 
   get all(): Report[] {
     return [...this.reports.values()];
   }
 
+  /** It is quick enough for each key that is pressed. */
+  on(file: string): Report[] {
+    return [...this.hooks].flatMap((hook) => this.reports.get(keyOf({ hook, file })) ?? []);
+  }
+
+  /** Comes after a change to its findings, unless a later report has taken its place. */
+  update(report: Report, version = report.version): void {
+    if (this.reports.get(keyOf(report)) !== report) return;
+    report.version = version;
+    this.changes.fire({ hook: report.hook, file: report.file, report });
+  }
+
   /** Takes effect at once, and resolves when the files have been looked at. */
-  async replace(hook: Hook, ranFor: string[], problems: EditorProblem[]): Promise<void> {
+  async replace(
+    hook: Hook,
+    ranFor: string[],
+    problems: (Finding & { file: string })[],
+  ): Promise<void> {
     const own = new Set(ranFor);
     for (const report of this.all) {
       if (report.hook === hook.key && (report.isIncidental || own.has(report.file)))
@@ -123,6 +157,7 @@ export class Reports {
     const earlier = this.reports.get(keyOf(report));
     if (earlier) this.remove(earlier);
     this.reports.set(keyOf(report), report);
+    this.hooks.add(report.hook);
     this.count += report.problems.length;
     this.changes.fire({ hook: report.hook, file: report.file, report });
     for (const oldest of this.reports.values()) {
@@ -141,7 +176,7 @@ export class Reports {
   }
 }
 
-function keyOf({ hook, file }: Report): string {
+function keyOf({ hook, file }: Pick<Report, 'hook' | 'file'>): string {
   return `${hook}\0${file}`;
 }
 
@@ -156,7 +191,7 @@ function definitionOf({ steps, files, cwd, env }: Hook): string {
 }
 
 /** Changes with any write, but not with a rename. */
-function versionAt(path: string): Promise<string | undefined> {
+export function versionAt(path: string): Promise<string | undefined> {
   return stat(path).then(
     ({ ino, size, mtimeMs }) => `${ino} ${size} ${mtimeMs}`,
     () => undefined,

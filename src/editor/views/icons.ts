@@ -4,7 +4,7 @@ import { resultOf, type RunResult } from '../../model/runs/row';
 
 const [GOOD, BAD, IDLE] = ['testing.iconPassed', 'testing.iconFailed', 'testing.iconSkipped'];
 export const WARNING = 'list.warningForeground';
-const NOTE = 'charts.blue';
+export const NOTE = 'charts.blue';
 
 const ICONS: Record<RunResult, [name: string, colour: string]> = {
   succeeded: ['pass', GOOD],

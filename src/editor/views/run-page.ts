@@ -7,6 +7,7 @@ import { hookKeyOf } from '../../model/stats/figures';
 import type { PageChanges, RunPage } from '../messages';
 import type { Review } from '../review/review';
 import { withLocalTimes } from '../times';
+import { fileLinksIn, type FileLinks } from './file-links';
 import { outcomeOf } from './icons';
 import type { RunStore } from './run-store';
 
@@ -18,19 +19,43 @@ export interface PageSources {
   review: Review;
 }
 
-export async function pageOf(id: string, { host, store, review }: PageSources): Promise<RunPage> {
+export interface LinkedPage {
+  page: RunPage;
+  links?: FileLinks;
+  /** Once the run has ended. */
+  record?: RunRecord;
+}
+
+/** `known` are the links of this run's last page. */
+export async function pageOf(
+  id: string,
+  { host, store, review }: PageSources,
+  known?: FileLinks,
+): Promise<LinkedPage> {
   const live = host.runs.find((run) => run.id === id);
   if (live) {
     const { state } = live.progress;
     const output = state === 'running' ? await host.ask('liveOutput', id).catch(() => '') : '';
-    return { state, hook: live.hook.id, event: live.label, output };
+    const { files, context } = live.event;
+    const whereabouts = {
+      folder: context.workspaceFolder,
+      hook: host.hookAt(live.hook.key),
+      files,
+    };
+    const links = await fileLinksIn([output], whereabouts, known);
+    const linked = namesOf(links);
+    return { page: { state, hook: live.hook.id, event: live.label, output, linked }, links };
   }
   const record = await store.record(id);
-  if (!record) return { state: 'gone' };
+  if (!record) return { page: { state: 'gone' } };
+  const hook = host.hookAt(hookKeyOf(record));
   // With steps, the output of commands comes before the answer, and is no Markdown.
-  const hasSteps = (host.hookAt(hookKeyOf(record))?.steps.length ?? 1) > 1;
-  const { reason, retries } = record;
-  return {
+  const hasSteps = (hook?.steps.length ?? 1) > 1;
+  const { reason, retries, output, workspaceFolder: folder } = record;
+  const texts = [reason ?? '', output, ...(retries ?? []).map((retry) => retry.reason)];
+  const files = [...record.files, ...(record.changedFiles ?? [])];
+  const links = await fileLinksIn(texts, { folder, hook, files });
+  const page: RunPage = {
     state: 'ended',
     record: {
       ...record,
@@ -43,7 +68,13 @@ export async function pageOf(id: string, { host, store, review }: PageSources): 
     event: describeEvent(record),
     changes: await changesOf(record, review),
     isAnswer: record.prompt !== undefined && !hasSteps,
+    linked: namesOf(links),
   };
+  return { page, links, record };
+}
+
+function namesOf(links: FileLinks): string[] {
+  return [...links].flatMap(([name, path]) => (path === undefined ? [] : name));
 }
 
 async function changesOf(record: RunRecord, review: Review): Promise<PageChanges | undefined> {

@@ -1,9 +1,12 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/codes';
-import type { RunPage, RunPageRequest } from '../messages';
+import type { RunPageRequest } from '../messages';
 import { plain } from '../plain';
+import type { ShownFindings } from '../reported/shown-findings';
 import { throttled } from '../throttle';
-import { pageOf, type PageSources } from './run-page';
+import type { FileLink } from './mentions';
+import { pageOf, type LinkedPage, type PageSources } from './run-page';
+import type { UnreadAnswers } from './unread-answers';
 import { loadPage } from './webview-page';
 
 const LIVE_MS = 300;
@@ -12,13 +15,14 @@ const LIVE_MS = 300;
 export class RunPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private id = '';
-  private page: RunPage = { state: 'gone' };
+  private shown: LinkedPage = { page: { state: 'gone' } };
+  private shownId = '';
   /** Only the last update that began may draw. */
   private updates = 0;
   private readonly soon = throttled(LIVE_MS, () => void this.update().catch(() => undefined));
 
   constructor(
-    private readonly sources: PageSources,
+    private readonly sources: PageSources & { findings: ShownFindings; answers: UnreadAnswers },
     private readonly extension: vscode.Uri,
   ) {
     sources.review.onDidChange((id) => id === this.id && this.soon.request());
@@ -55,9 +59,12 @@ export class RunPanel implements vscode.Disposable {
   /** A page that is out of sight is not followed. */
   private async update(): Promise<void> {
     const turn = ++this.updates;
-    const page = this.panel && (await pageOf(this.id, this.sources));
-    if (!page || !this.panel || turn !== this.updates) return;
-    this.page = page;
+    const known = this.shownId === this.id ? this.shown.links : undefined;
+    const shown = this.panel && (await pageOf(this.id, this.sources, known));
+    if (!shown || !this.panel || turn !== this.updates) return;
+    [this.shown, this.shownId] = [shown, this.id];
+    const { page } = shown;
+    if (!('output' in page) && this.panel.visible) this.sources.answers.markRead(this.id);
     if (page.state !== 'gone')
       this.panel.title = `Run: ${plain('record' in page ? page.record.hook : page.hook, 40)}`;
     if ('output' in page && this.panel.visible) this.soon.request();
@@ -66,7 +73,8 @@ export class RunPanel implements vscode.Disposable {
 
   private async handle(request: RunPageRequest): Promise<void> {
     const { executeCommand } = vscode.commands;
-    const { id, page } = this;
+    const { id } = this;
+    const { page } = this.shown;
     const ended = page.state === 'ended' ? page : undefined;
     switch (request.type) {
       case 'ready':
@@ -86,16 +94,36 @@ export class RunPanel implements vscode.Disposable {
           id: request.id,
           path: request.path,
         });
+      case 'openLine':
+        return this.openLine(request.link);
       case 'openFile': {
         const file = ended?.changes?.files.find(({ path }) => path === request.path);
         if (!ended || !file) return;
-        // The list stays in sight, for the next file.
-        const { One, Two } = vscode.ViewColumn;
-        const column = this.panel?.viewColumn === One ? Two : One;
+        const column = this.otherColumn();
         if (file.kind)
           return this.sources.review.showDiff({ ...ended.record, path: file.path }, column);
         return executeCommand('vscode.open', vscode.Uri.file(file.path), column);
       }
     }
+  }
+
+  /** The line may have moved since the run, as the person typed. */
+  private async openLine({ name, line, column }: FileLink): Promise<void> {
+    const { links, record } = this.shown;
+    const path = links?.get(name);
+    if (path === undefined) return;
+    const { findings } = this.sources;
+    const named = { line: Math.max(1, line), column: Math.max(1, column) };
+    const saved = record ? findings.asSaved(record, path, named) : named;
+    const spot = findings.typing.asShown(path, saved);
+    const at = new vscode.Position(spot.line - 1, spot.column - 1);
+    const options = { viewColumn: this.otherColumn(), selection: new vscode.Range(at, at) };
+    await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(path), options);
+  }
+
+  /** The page stays in sight, for the next file. */
+  private otherColumn(): vscode.ViewColumn {
+    const { One, Two } = vscode.ViewColumn;
+    return this.panel?.viewColumn === One ? Two : One;
   }
 }

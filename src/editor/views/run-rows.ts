@@ -4,10 +4,17 @@ import { isFailure, type RunSummary } from '../../model/runs/record';
 import { describeRun, targetOf } from '../../model/runs/row';
 import { plain } from '../plain';
 import type { Review } from '../review/review';
-import { describeChanges } from '../review/words';
+import { countOf, describeChanges } from '../review/words';
 import { ago, localTime, withLocalTimes } from '../times';
-import { icon, outcomeOf } from './icons';
+import { icon, NOTE, outcomeOf } from './icons';
 import type { Row } from './paged-tree';
+import type { UnreadAnswers } from './unread-answers';
+
+/** What the person has done about runs. */
+export interface RunMarks {
+  review: Pick<Review, 'stateOf'>;
+  answers: Pick<UnreadAnswers, 'has'>;
+}
 
 export function liveRow({ id, hook, label, progress }: LiveRun): Row {
   const isRunning = progress.state === 'running';
@@ -24,7 +31,7 @@ export function liveRow({ id, hook, label, progress }: LiveRun): Row {
 /** A gate's row is about the call, unless it is beneath that call's row. Any other is about the hook. */
 export function pastRow(
   run: RunSummary,
-  review: Pick<Review, 'stateOf'>,
+  { review, answers }: RunMarks,
   { isUnderCall = false } = {},
 ): Row {
   const { word, iconPath } = outcomeOf(run);
@@ -36,7 +43,21 @@ export function pastRow(
   const isQuiet = run.routine === true && undone === 'kept';
   const isPlainChange = word === 'succeeded' && changes !== undefined && !isQuiet;
   const blocks = isFailure(run.status) && run.decision === 'block' && 'blocked';
-  const state = [!isPlainChange && word, blocks, !isQuiet && changes].filter(Boolean).join(', ');
+  const isUnread = answers.has(run.id);
+  const findings = run.hasPrompt && run.findingCount && countOf(run.findingCount, 'finding');
+  const isPlainAnswer = word === 'succeeded' && (isUnread || Boolean(findings));
+  const state = [
+    isUnread && 'unread',
+    !isPlainChange && !isPlainAnswer && word,
+    blocks,
+    findings,
+    !isQuiet && changes,
+  ]
+    .filter(Boolean)
+    .join(', ');
+  const ownIcon = isPlainChange
+    ? icon(undone === 'undone' ? 'discard' : 'diff')
+    : isPlainAnswer && (isUnread ? icon('mail', NOTE) : icon('comment'));
   const abilities = [
     !run.decision && 'repeatable',
     changes && undone !== 'undone' && 'undoable',
@@ -56,7 +77,7 @@ export function pastRow(
     ]
       .filter(Boolean)
       .join('\n'),
-    iconPath: isPlainChange ? icon(undone === 'undone' ? 'discard' : 'diff') : iconPath,
+    iconPath: ownIcon || iconPath,
     contextValue: ['run', ...abilities].filter(Boolean).join(' '),
   };
 }

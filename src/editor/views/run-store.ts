@@ -3,6 +3,7 @@ import { Emitter } from '../../base/emitter';
 import type { LoadedHooks, RunFeed, RunControl, EngineQuestions } from '../../host/roles';
 import { runNow } from '../../host/run-now';
 import type { FinishedRun } from '../../host/supervision/supervisor';
+import { isQuickFixKey, withQuickFix } from '../../model/hooks/quick-fix';
 import {
   isFailure,
   summaryOf,
@@ -83,11 +84,16 @@ export class RunStore {
   /** With the same event if it is still known, and else with its file or its commit. */
   async runAgain(id: string): Promise<string[]> {
     const summary = this.summary(id) ?? (await this.record(id));
-    const hook = summary && this.host.loadedHooks.find(({ key }) => key === hookKeyOf(summary));
+    const hooks = this.host.loadedHooks.flatMap(withQuickFix);
+    const hook = hooks.find(
+      ({ id: name, source }) => name === summary?.hook && source.path === summary.hookFile,
+    );
     if (!summary || !hook) throw new CodedError('HOOK_NOT_FOUND', 'That hook is no longer loaded.');
     const { workspaceFolder: folder, files, subject, trigger } = summary;
     const { run } = this.whole.get(id) ?? {};
     if (run && !run.isGate) return (await this.host.fireAgain(run, hook)).runIds;
+    if (isQuickFixKey(hook.key))
+      throw new CodedError('USAGE', 'That finding is no longer known. Use its quick fix again.');
     const { source, subject: hasDetails } = traitsOf(trigger);
     if (source === 'agent' || hasDetails) {
       throw new CodedError(

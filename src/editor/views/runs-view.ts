@@ -14,6 +14,7 @@ import type { RunSearch } from './run-search';
 import type { RunStore } from './run-store';
 import { NO_TURNS, type TurnStore } from './turn-store';
 import { groupedBy, TurnTree } from './turn-tree';
+import type { UnreadAnswers } from './unread-answers';
 
 /** How often a view that can be seen looks for other hosts' runs. */
 const FOLLOW_MS = 1000;
@@ -25,14 +26,16 @@ interface Parts {
   turns: TurnStore;
   search: RunSearch;
   review: Review;
+  answers: UnreadAnswers;
 }
 
 /** What is running, what waits, the gates that passed, and then the turns and all other runs, newest first. */
 export function createRunsView(
   host: RunFeed,
-  { store, turns, search, review }: Parts,
+  { store, turns, search, review, answers }: Parts,
 ): vscode.Disposable {
-  const rowOf = (run: RunSummary): Row => pastRow(run, review);
+  const marks = { review, answers };
+  const rowOf = (run: RunSummary): Row => pastRow(run, marks);
   const tree: PagedTree = new PagedTree('agentHooks.runs', async () => {
     const found = await search.results();
     const rows = found ? await foundRows(found) : await allRows();
@@ -40,7 +43,7 @@ export function createRunsView(
     tree.annotate({ description: search.description, message });
     return rows;
   });
-  const turnTree = new TurnTree(tree, turns, review);
+  const turnTree = new TurnTree(tree, turns, marks);
 
   async function allRows(): Promise<Row[]> {
     const [stored, list] = await Promise.all([store.past(), turns.list(tree.countOf('past'))]);
@@ -128,6 +131,7 @@ export function createRunsView(
     review.onDidChange(turns.expire),
     search.onDidChange(tree.refresh),
     review.onDidChange(tree.refresh),
+    answers.onDidChange(tree.refresh),
   );
 }
 

@@ -3,11 +3,10 @@ import { messageOf } from '../../base/codes';
 import type { RunSummary } from '../../model/runs/record';
 import { isRoutine } from '../../model/runs/row';
 import type { TurnPage, TurnSummary } from '../../model/runs/turn-pages';
-import type { Review } from '../review/review';
 import { countOfFiles } from '../review/words';
 import { icon } from './icons';
 import type { PagedTree, Row } from './paged-tree';
-import { pastRow } from './run-rows';
+import { pastRow, type RunMarks } from './run-rows';
 import { callRow, fileRow, gateRow, problemRow, refsRow, turnRow } from './turn-rows';
 import type { TurnStore } from './turn-store';
 
@@ -27,7 +26,7 @@ export class TurnTree {
   constructor(
     private readonly tree: PagedTree,
     private readonly turns: TurnStore,
-    private readonly review: Review,
+    private readonly marks: RunMarks,
   ) {}
 
   rowOf(branch: TurnBranch): Row {
@@ -68,7 +67,7 @@ export class TurnTree {
       ...(cannotUndo ? [{ id: `${id} problem`, ...problemRow('not all kept', cannotUndo) }] : []),
       ...(page.files.length > 0 ? [this.filesRow(`${id} files`, page, turn)] : []),
       ...(page.refs.length > 0 ? [{ id: `${id} refs`, ...refsRow(page.refs, turn) }] : []),
-      ...tree.page(`${id} runs`, loose, (run) => pastRow(run, this.review)),
+      ...tree.page(`${id} runs`, loose, (run) => pastRow(run, this.marks)),
       ...page.calls.map((call) => this.callRow(id, call, turn, byCall.get(call.id) ?? [])),
       ...tree.more(`${id} calls`, page.callsLeft),
     ];
@@ -100,7 +99,7 @@ export class TurnTree {
       id,
       collapsibleState: runs.length + others.length > 0 ? Collapsed : None,
       children: () => [
-        ...this.tree.page(id, runs, (run) => pastRow(run, this.review, { isUnderCall: true })),
+        ...this.tree.page(id, runs, (run) => pastRow(run, this.marks, { isUnderCall: true })),
         // The run may have a row of its own too, while it is live.
         ...others.toReversed().map((gate) => ({ ...gateRow(gate), id: `${id} ${gate.run}` })),
       ],

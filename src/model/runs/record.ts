@@ -16,6 +16,9 @@ export const RUN_STATUSES = [
   'interrupted',
 ] as const;
 
+/** The output of a review whose answer is an empty list. */
+export const NO_FINDINGS = 'No findings.';
+
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
 /** What a gate put in the place of what it was given. Long values are cut, and then end in `…`. */
