@@ -127,7 +127,9 @@ test('a hook is run by hand on a file that it matches, and a gate on a tool call
   const record = 'echo ${relativeFile} >> ../ran';
   const prepare = (work) => {
     for (const name of ['a.js', 'b.js', 'notes.md', 'c.py']) work.write(name);
-    work.writeHooks([
+    const verdict = JSON.stringify({ decision: 'block', reason: 'Not yet' });
+    const runners = { strict: { type: 'command', command: ['echo', verdict] } };
+    const hooks = [
       { id: 'scripts', trigger: 'FileSave', files: '*.js', command: record },
       { id: 'python', trigger: 'FileSave', files: '*.py', command: record },
       {
@@ -143,7 +145,9 @@ test('a hook is run by hand on a file that it matches, and a gate on a tool call
         repositoryRoot: '.',
         command: 'grep -q ^Fix ${file}',
       },
-    ]);
+      { id: 'model', trigger: 'Stop', prompt: 'Is it done?', runner: 'strict' },
+    ];
+    work.writeHooks({ runners, hooks });
     execFileSync('git', ['init', '-q'], { cwd: work.path });
   };
   return inWorkbench({ prepare }, async (workbench) => {
@@ -177,6 +181,11 @@ test('a hook is run by hand on a file that it matches, and a gate on a tool call
     await field('Commit message').fill('Fix it');
     await button('Run the hook').click();
     await shows('No objection');
+
+    await select('model');
+    await field('Judge').selectOption({ label: 'Yes' });
+    await button('Try it').click();
+    await shows('Blocked, so the agent goes on: Not yet');
 
     await workbench.rowAction(row('Hooks', 'python'), 'Run Hook');
     await page.getByPlaceholder('Which file should python run on?').waitFor();

@@ -1,3 +1,4 @@
+import { at, listAt } from '../../src/base/json';
 import { ACTION_CHOICES } from '../../src/model/hooks/actions';
 
 const COMMAND_FIRST = ACTION_CHOICES.toSorted(
@@ -28,4 +29,10 @@ export function isRuleKind(kind: string): boolean {
 
 export function isPrompt(kind: string): boolean {
   return kind.startsWith('prompt');
+}
+
+/** Whether a hook, or one of its steps, sends a prompt. */
+export function hasPrompt(hook: unknown): boolean {
+  const actions = [hook, ...listAt(hook, 'steps')];
+  return actions.some((each) => (at(each, 'prompt') ?? at(each, 'promptFile')) !== undefined);
 }

@@ -5,7 +5,7 @@ import { NOT_FOR_RULES } from '../../src/config/decision-rules';
 import { inapplicableConditions, inapplicableKeys } from '../../src/config/trigger-rules';
 import { parseTrigger } from '../../src/model/triggers';
 import { Action } from './action';
-import { ACTION_KEYS, isRuleKind } from './action-kinds';
+import { ACTION_KEYS, hasPrompt, isRuleKind } from './action-kinds';
 import { EditButton, fieldOf, Problems } from './field';
 import { Folded } from './folded';
 import { model } from './model';
@@ -17,6 +17,7 @@ import { TrialPanel, tryIt } from './trial';
 const NAMING = ['id', 'description'];
 const FILTERS = ['trigger', 'files', 'allowGit', 'repositoryRoot'];
 const CALL_FILTERS = ['commands', 'reads', 'writes'];
+const RESULTS = ['judge', 'output'];
 
 export function HookFields(): JSX.Element {
   const { selected, hooks } = model;
@@ -27,6 +28,7 @@ export function HookFields(): JSX.Element {
   const hidden: string[] = [
     '$schema',
     ...(trigger ? inapplicableKeys(trigger) : []),
+    ...(hasPrompt(model.valueAt(path)) ? [] : ['judge']),
     ...(ACTION_KEYS.filter(isRuleKind).some(has) ? NOT_FOR_RULES : []),
   ];
   const isShown = (key: string): boolean => !hidden.includes(key) || has(key);
@@ -38,7 +40,7 @@ export function HookFields(): JSX.Element {
   const all = Object.keys(HOOK.properties ?? {});
   const others = all.filter(
     (key) =>
-      ![...NAMING, ...filters, ...CALL_FILTERS, ...ACTION_KEYS, 'output', 'tests'].includes(key),
+      ![...NAMING, ...filters, ...CALL_FILTERS, ...ACTION_KEYS, ...RESULTS, 'tests'].includes(key),
   );
   const fields = (keys: string[]): JSX.Element[] =>
     keys.filter(isShown).map((key) =>
@@ -100,7 +102,7 @@ export function HookFields(): JSX.Element {
       )}
       <h2>Do</h2>
       <Action path={path} schema={HOOK} hidden={hidden} />
-      {fields(['output'])}
+      {fields(RESULTS)}
       {isShown('tests') && <Tests path={[...path, 'tests']} trigger={trigger} />}
       <Folded path={path} title="More options" keys={others}>
         {fields(others)}

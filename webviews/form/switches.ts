@@ -6,7 +6,7 @@ import type { FormEdit } from '../../src/editor/messages';
 import type { JsonPath } from '../../src/model/hooks/diagnostic';
 import { GUARD_NAMES, GUARDS } from '../../src/model/hooks/guards';
 import { parseTrigger, type Trigger } from '../../src/model/triggers';
-import { ACTION_KEYS, isPrompt, isRuleKind, KINDS, STOPPING_KEYS } from './action-kinds';
+import { ACTION_KEYS, hasPrompt, isPrompt, isRuleKind, KINDS, STOPPING_KEYS } from './action-kinds';
 import { isSame, isWithin } from './follow';
 import { model } from './model';
 import { NOTES, RUNNERS } from './schema';
@@ -36,6 +36,7 @@ export function chooseAction(path: JsonPath, next: string): void {
     ...(takesPlace ? [rename] : []),
     ...changes(path, own, wanted),
     ...setAsideWhile(isRuleKind(next), path, NOT_FOR_RULES),
+    ...setAsideWhile(!hasPrompt(wanted), path, ['judge']),
   );
 }
 
