@@ -19,14 +19,15 @@ async function withModel(name, ...replies) {
   };
 }
 
-test('review-on-save sends the change and shows the review', async () => {
+test('review-on-save sends the change and puts the findings on their lines', async () => {
+  const finding = { file: 'src/a.js', line: 1, severity: 'error', message: 'It divides by zero.' };
   const { work, save, prompts } = await withModel('review-on-save', {
-    text: 'Line 1 divides by zero.',
+    text: JSON.stringify({ findings: [finding] }),
   });
   work.init().commit('Add', 'src/a.js', 'x / 1\n');
   work.write('src/a.js', 'x / 0\n');
   expect(await save('src/a.js')).toMatchObject([
-    { status: 'succeeded', output: 'Line 1 divides by zero.' },
+    { status: 'succeeded', findings: [{ ...finding, file: work.at('src/a.js') }] },
   ]);
   expect(prompts()).toEqual([expect.stringContaining('-x / 1\n+x / 0')]);
 });

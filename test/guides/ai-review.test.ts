@@ -8,6 +8,7 @@ import { expectAsShown } from './reader';
 
 const PAGE = 'docs/guides/ai-review.md';
 const FILE = 'src/price.js';
+const FINDING = { file: FILE, line: 1, severity: 'error', message: 'It subtracts the tax.' };
 const source = (sign, last = '') =>
   `export const total = net ${sign} tax;\n\nconst token = '${githubToken}';\n\n${last}`;
 
@@ -15,7 +16,7 @@ test('a model reviews a save and fixes the file, and undo takes back only its ed
   const place = guide('ai-review');
   const { work, home } = place;
   const model = await startModelServer(
-    { text: 'Line 1 subtracts the tax.' },
+    { text: JSON.stringify({ findings: [FINDING] }) },
     call('Edit', { file_path: FILE, old_string: 'net - tax', new_string: 'net + tax' }),
     { text: 'Fixed the sign.' },
   );
@@ -24,7 +25,7 @@ test('a model reviews a save and fixes the file, and undo takes back only its ed
   work.write(FILE, source('-'));
 
   const review = await cli(place, ['emit', 'FileSave', '--file', FILE]);
-  expect(review.stdout).toContain('Line 1 subtracts the tax.');
+  expect(review.stdout).toContain(`${FILE}:1: error: It subtracts the tax.`);
   const { messages, tools } = model.requests[0].body;
   expect(messages[1].content).toMatch(/\+export const total = net - tax;[^]*\[REDACTED\]/);
   expect(tools.map((tool) => tool.function.name)).not.toContain('Edit');

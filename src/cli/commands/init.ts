@@ -32,6 +32,7 @@ const STARTER = `{
       "trigger": "FileSave",
       "files": ["src/**"],
       "prompt": "Review \${relativeFile} for bugs:\\n\${fileContent}",
+      "output": "problems",
       "runner": "local"
     }
   ]
