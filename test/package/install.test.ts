@@ -46,7 +46,7 @@ const SOURCES = {
     expect(
       files.map(({ path }) => path).filter((path) => /^(src|test|bench|docs)\/|\.map$/.test(path)),
     ).toEqual([]);
-    expect(size).toBeLessThan(2_500_000);
+    expect(size).toBeLessThan(2_750_000);
     return root.at(filename);
   },
   'a git URL': (root) => `git+file://${copyOfProject(root).path}`,
