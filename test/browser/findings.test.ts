@@ -21,7 +21,9 @@ async function afterReview(replies, use) {
     const keys = { files: FILE, prompt: 'Review ${file}', runner: 'model', output: 'problems' };
     work.writeHooks({ runners: { model: openAiRunner(model) }, hooks: [onSave('review', keys)] });
   };
-  return inWorkbench({ prepare }, async (workbench) => {
+  // The notice of the model's port could cover a finding.
+  const settings = { 'remote.autoForwardPorts': false };
+  return inWorkbench({ prepare, settings }, async (workbench) => {
     const { page, command } = workbench;
     const problem = (text) => page.locator('.markers-panel .monaco-list-row', { hasText: text });
     await expect.poll(workbench.statusText).toContain('Hooks');
