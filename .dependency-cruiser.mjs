@@ -12,20 +12,33 @@ const LAYERS = [
   ['src/extension.ts', 'src/index.ts', 'webviews/'],
 ];
 
+/** The same holds for the folders of src/changes. */
+const CHANGES_LAYERS = [
+  ['store'],
+  ['snapshot', 'authorship'],
+  ['merging'],
+  ['recording'],
+  ['undo'],
+  ['diff', 'turns'],
+].map((row) => row.map((folder) => `src/changes/${folder}/`));
+
 const anyOf = (paths) => `^(${paths.join('|')})`;
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 
-const layerRules = LAYERS.flatMap((row, index) =>
-  row.map((own) => {
-    const others = [...LAYERS.slice(index).flat(), 'bench/', 'scripts/', 'test/'];
-    const forbidden = others.filter((other) => other !== own);
-    return rule('layers', { path: `^${own}` }, { path: anyOf(forbidden) });
-  }),
-);
+const rulesFor = (layers) =>
+  layers.flatMap((row, index) =>
+    row.map((own) => {
+      const others = [...layers.slice(index).flat(), 'bench/', 'scripts/', 'test/'];
+      const forbidden = others.filter((other) => other !== own);
+      return rule('layers', { path: `^${own}` }, { path: anyOf(forbidden) });
+    }),
+  );
 
 export default {
   forbidden: [
-    ...layerRules,
+    ...rulesFor(LAYERS),
+    ...rulesFor(CHANGES_LAYERS),
+    rule('in-a-layer', { path: '^src/changes/', pathNot: anyOf(CHANGES_LAYERS.flat()) }, {}),
     rule('no-cycles', {}, { circular: true }),
     rule('in-a-layer', { path: '^src/', pathNot: anyOf(LAYERS.flat()) }, {}),
     rule(

@@ -1,12 +1,13 @@
 import { CodedError, errorOf, messageOf } from '../base/codes';
 import { relativePosix } from '../base/paths';
 import { stateRoot } from '../base/state-folder';
-import { filesNamed, knownChanges } from '../changes/review/chosen-changes';
-import { redactionFor } from '../changes/review/diffs';
-import { hasLeftovers } from '../changes/recording/leftovers';
-import { RunReview } from '../changes/review/run-review';
+import { filesNamed, knownChanges } from '../changes/undo/chosen-changes';
+import { redactionFor } from '../changes/diff/diffs';
+import { hasLeftovers } from '../changes/recording/recover';
+import { reviewOf } from '../changes/turns/turn-review';
+import type { RunReview } from '../changes/undo/run-review';
 import { Store } from '../changes/store/store';
-import { TurnLog } from '../changes/turns/turn-log';
+import { TurnLog } from '../changes/store/turn-log';
 import { findWorkspace } from '../config/find-workspace';
 import type { FileNote, KnownChanges } from '../model/runs/changes';
 import { printable } from '../model/runs/log';
@@ -37,7 +38,7 @@ export class ChosenRun {
     const found = isKept
       ? TurnLog.find(store, start)
       : onlyOne([...TurnLog.allIn(store), ...(await readRuns(workspace))], start);
-    const review = new RunReview(store, workspace, found?.id ?? start);
+    const review = reviewOf(store, workspace, found?.id ?? start);
     const turns = found instanceof TurnLog ? [found, ...(andLater ? found.later : [])] : [];
     const changes = await knownChanges(review, andLater).catch((error: unknown) => {
       const reason = found instanceof TurnLog || andLater ? undefined : found?.cannotUndo;

@@ -1,6 +1,6 @@
 import type { Cause } from '../base/codes';
 import type { Link } from '../base/rpc';
-import { leftoversOf } from '../changes/recording/leftovers';
+import { leftoversOf } from '../changes/recording/recover';
 import { applyAnswer, type HookAnswer } from '../model/answers/answer';
 import type { AttemptPlan } from '../model/contracts/engine-worker';
 import type { EngineConfig } from '../model/contracts/engine-config';

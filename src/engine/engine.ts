@@ -3,7 +3,7 @@ import type { Cause } from '../base/codes';
 import { Notifications } from '../base/notifications';
 import { relativePosix } from '../base/paths';
 import type { Link } from '../base/rpc';
-import { pruneAll } from '../changes/store/retention';
+import { pruneAll } from '../changes/recording/retention';
 import { skipOf } from '../gates/skip';
 import type { EngineConfig } from '../model/contracts/engine-config';
 import type { Explanation } from '../model/contracts/engine-questions';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { attribute } from '../../src/changes/recording/attribute';
-import { WriteTimes } from '../../src/changes/recording/write-times';
+import { attribute } from '../../src/changes/authorship/attribute';
+import { WriteTimes } from '../../src/changes/authorship/write-times';
 
 /** The authors of these versions of one file, for a turn that is in this state all along. */
 function authorsOf(states, ...seen) {
@@ -25,7 +25,6 @@ function authorsOf(states, ...seen) {
     rivals: [],
     hasPrograms: true,
     hasEditor: true,
-    isRoutine: false,
     startedAt: 0,
     killedBy: Infinity,
   };

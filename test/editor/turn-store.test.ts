@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
 import { Store } from '../../src/changes/store/store';
-import { TurnLog } from '../../src/changes/turns/turn-log';
+import { TurnLog } from '../../src/changes/store/turn-log';
 import { TurnStore } from '../../src/editor/views/turn-store';
 import { startHost } from '../support/host';
 import { manual, scratch } from '../support/scratch';

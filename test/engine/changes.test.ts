@@ -13,7 +13,7 @@ import { expect, test } from 'vitest';
 import { RunFolder } from '../../src/changes/store/kept-run';
 import { KEPT } from '../../src/changes/store/limits';
 import { Recording } from '../../src/changes/recording/recording';
-import { prune } from '../../src/changes/store/retention';
+import { prune } from '../../src/changes/recording/retention';
 import { Store } from '../../src/changes/store/store';
 import { createHost, startHost } from '../support/host';
 import { startModelHost } from '../support/model-host';

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { promisify } from 'node:util';
 import { undo } from '../../src/changes/undo/undo';
-import { RunReview } from '../../src/changes/review/run-review';
+import { reviewOf } from '../../src/changes/turns/turn-review';
 import { Store } from '../../src/changes/store/store';
 import { findTurn, listTurns } from '../../src/changes/turns/read-turns';
 
@@ -54,7 +54,6 @@ export function keptTurns({ work, state }) {
     store,
     all,
     last: async () => findTurn(store, work.path, (await all()).at(-1).id),
-    undo: (id, request?) =>
-      undo(new RunReview(store, work.path, id), { direction: 'undo', ...request }),
+    undo: (id, request?) => undo(reviewOf(store, work.path, id), { direction: 'undo', ...request }),
   };
 }

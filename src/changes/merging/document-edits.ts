@@ -2,7 +2,7 @@
 import { diffWordsWithSpace } from 'diff';
 import { hunksOf, linesOf, mergeLines, type Hunk } from '../../base/merge-lines';
 import type { DocumentEdit, DocumentEdits } from '../../model/runs/changes';
-import { Likeness } from './likeness';
+import { Likeness } from '../authorship/likeness';
 
 const COMPARE_MS = 100;
 

@@ -1,5 +1,6 @@
 // A run and a person each write a whole file, from the version that they last read. So each write can wipe what
 // the other wrote in between. This works out what is `due` after each write: what the file should then hold.
+// It writes to no file of the person's. `recording/mend.ts` does that.
 //
 //   by        found      due
 //   settled   A          A                 The file as the run found it.
@@ -9,11 +10,12 @@
 // Nobody tells us that the hook had read A, but of the earlier versions A is nearest to what it wrote. So A is its
 // base, and the change from A to A + hook is merged into what was due before. On a clash the person's text stays.
 import { decodeLoosely } from '../../base/text';
+import { wasUnreportedSave } from '../authorship/corrections';
+import { Likeness } from '../authorship/likeness';
+import { lacksChanges, type ReconciledWrite, type Write } from '../authorship/write';
 import { isSame, type Found } from '../store/content';
 import type { Store } from '../store/store';
-import { Likeness } from './likeness';
 import { merge } from './merge';
-import { lacksChanges, type ReconciledWrite, type Write } from './write';
 
 /** Undefined for a write that stands as it is. */
 type Correction = Pick<ReconciledWrite, 'due' | 'base' | 'hasClashed'> | undefined;
@@ -74,7 +76,8 @@ class Rules {
     const [index, base] = write.found ? this.baseOf(write, earlier) : [earlier.length - 1, last];
     const leftOut = { due: last.due, hasClashed: true };
     const missedAWrite =
-      earlier.slice(index + 1).some(isOthersWork) || this.wasUnreportedSave(last, base, write);
+      earlier.slice(index + 1).some(isOthersWork) ||
+      wasUnreportedSave(last, base, write, (found) => this.text(found));
     if (missedAWrite || lacksChanges(base)) {
       const merged = merge(this.store, base.found, write.found, last.due);
       return 'clash' in merged ? { ...leftOut, base: index } : { due: merged.version, base: index };
@@ -126,20 +129,6 @@ class Rules {
     if (!before || !after || before === after || isSame(before.due, after.due)) return false;
     if (!write.found || !after.due) return true;
     return !this.text(write.found).holdsChange(this.text(before.due), this.text(after.due));
-  }
-
-  /** Whether the `suspect`, which seemed to be the run's, reads as a person's edit that the run's `write` missed. */
-  private wasUnreportedSave(suspect: Write, base: Write, write: Write): boolean {
-    if (!suspect.mayBeSave || !write.endsStep) return false;
-    // A run that was seen to write may change a file for a while, and put it back.
-    if (suspect.isCounted && isSame(base.found, write.found)) return false;
-    const was = this.text(base.found);
-    const saved = this.text(suspect.found);
-    const now = this.text(write.found);
-    const wasHalfWritten = now.text.startsWith(saved.text);
-    // Whatever a new file holds would read as an edit of nothing.
-    if (was.text === '') return false;
-    return !wasHalfWritten && saved.keepsMostOf(was) && now.wordsApart(was) < now.wordsApart(saved);
   }
 
   /** The candidate that the writer had most likely read, and its index. */

@@ -1,11 +1,11 @@
 // To undo a file that the run brought here from a place that we keep no copy of would delete it for good.
 import { birthOf, CLOCK_LAG_MS, COARSEST_CLOCK_MS, statOf } from '../../base/file-stats';
 import { relativePosix } from '../../base/paths';
-import type { Edit, KeptFile } from '../store/kept-run';
 import { linesLost, linesTaken } from '../merging/moved-text';
 import { goneFrom } from '../snapshot/uncovered';
+import type { Edit, KeptFile } from '../store/kept-run';
 import type { Store } from '../store/store';
-import type { Start } from './recording';
+import type { Start } from './start';
 
 const ARRIVED =
   'It was moved here from a place of which no copy is kept, so undoing it would delete it.';

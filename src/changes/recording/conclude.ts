@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { waitForLock } from '../../base/lock';
+import { earlierSpellings } from '../snapshot/earlier';
+import { touchedSince } from '../snapshot/snapshot';
 import {
   clockTickAt,
   isSame,
@@ -12,15 +13,13 @@ import { withEarlier } from '../store/join-changes';
 import { RunFolder, type KeptRun } from '../store/kept-run';
 import { GB, KEPT } from '../store/limits';
 import { observationOf, observe, statAt } from '../store/observe';
-import { prune, trimTimeline } from '../store/retention';
-import { earlierSpellings } from '../snapshot/earlier';
-import { touchedSince } from '../snapshot/snapshot';
 import { misspelledPart, twinsAmong } from '../store/spelling';
-import type { Store } from '../store/store';
 import { isObservation, isPhase, type Entry, type Observation } from '../store/timeline';
 import { keptRunOf } from './own-changes';
-import { BEAT_MS, Recording } from './recording';
-import { Span } from './span';
+import { BEAT_MS } from './recording';
+import { prune, trimTimeline } from './retention';
+import type { Span } from './span';
+import { followsAnyFile } from './start';
 import type { Story } from './story';
 
 const PRUNE_EVERY_MS = 60_000;
@@ -30,7 +29,7 @@ export interface Concluding {
   /** Each file that may have changed, as it was when the attempt ended, if that is known. */
   seen?: Observation[];
   /** Hears that the files now hold what they should. */
-  reconciled?(stories: Story[]): void;
+  mended?(stories: Story[]): void;
   /** Hears of the attempt's changes once they are stored. */
   kept?(changes: KeptRun): void;
 }
@@ -42,49 +41,28 @@ export interface Concluding {
 export async function conclude(span: Span, concluding: Concluding = {}): Promise<void> {
   const { recording, start } = span;
   const run = new RunFolder(recording.store, recording.run);
+  const isEditRun = start.kind === 'folder' || start.kind === 'tools';
   const earlier = run.read();
   // A process may have been killed between storing and discarding.
   const isStored = earlier?.recordings.includes(recording.folder);
   if (!isStored) {
-    const { stories, problem } = await reconcileAll(span, concluding.seen);
-    concluding.reconciled?.(stories);
+    // Only this step writes to the person's files. The rest write to the store.
+    const { stories, problem } = await mendAll(span, concluding.seen);
+    concluding.mended?.(stories);
     const kept = await keptRunOf(span, stories, problem);
     if (kept) {
       // It is read again, since a turn may have been undone meanwhile.
       run.write(withEarlier(earlier && run.read(), kept));
       concluding.kept?.(kept);
       void prune(recording.store, PRUNE_EVERY_MS);
-    } else if (!earlier && !start.isRoutine && !start.isTurn) run.noteUnchanged();
+    } else if (!earlier && isEditRun) run.noteUnchanged();
   }
   recording.discard();
   trimTimeline(recording.store);
 }
 
-/**
- * Concludes the recordings that their engines could not, or waits for the process that is doing so.
- * It throws only if one of this `run` has to be left.
- */
-export async function concludeOrphans(store: Store, run?: string): Promise<void> {
-  const orphans = (): Recording[] => Recording.allIn(store).filter((each) => each.isOrphan);
-  if (orphans().length === 0) return;
-  const release = await waitForLock(store.recordings);
-  try {
-    for (const orphan of orphans()) {
-      try {
-        const start = orphan.readStart();
-        if (start) await conclude(new Span(orphan, start));
-        else orphan.discard();
-      } catch (error) {
-        if (orphan.run === run) throw error;
-      }
-    }
-  } finally {
-    release();
-  }
-}
-
-/** Of every file that may have changed. `problem` says why there may be more. */
-async function reconcileAll(
+/** Mends every file that may have changed, and gives their stories. `problem` says why there may be more. */
+async function mendAll(
   span: Span,
   seen: Observation[] | undefined,
 ): Promise<{ stories: Story[]; problem?: string }> {
@@ -97,15 +75,15 @@ async function reconcileAll(
   if (!seen)
     for (const [path, before] of files) if (hasChanged(span, path, before)) paths.add(path);
 
-  const timelineMayNameMore = span.followsAnyFile && !seen;
+  const timelineMayNameMore = followsAnyFile(span.start) && !seen;
   if (paths.size === 0 && !timelineMayNameMore) return { stories: [] };
   const entries = span.entries();
   if (timelineMayNameMore) for (const { path } of entries.filter(isObservation)) paths.add(path);
   // Another engine's attempt has yet to tell what it did last.
   if (isAnotherUnderWay(entries, span.recording.run)) await delay(2 * BEAT_MS);
 
-  const stories = await span.reconcile([...paths], lastLook(span, twinsAmong(paths), seenByPath));
-  return { stories, problem: search?.problem ?? span.start.problem };
+  const stories = await span.mend([...paths], lastLook(span, twinsAmong(paths), seenByPath));
+  return { stories, problem: search?.problem ?? span.start.migrated?.problem };
 }
 
 function isAnotherUnderWay(entries: Entry[], run: string): boolean {

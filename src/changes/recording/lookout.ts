@@ -1,7 +1,7 @@
+import { touchedSince } from '../snapshot/snapshot';
 import { stampOf, statOfFile } from '../store/content';
 import { MB } from '../store/limits';
-import { touchedSince } from '../snapshot/snapshot';
-import type { Start } from './recording';
+import type { Start } from './start';
 
 /** How many of the snapshot's files are followed at once. The event's come first, then those with uncommitted text. */
 const FROM_THE_START = 100;

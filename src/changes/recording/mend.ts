@@ -1,25 +1,24 @@
-// Writes to a file what its story says that it should hold.
-import { dirname, join } from 'node:path';
-import { birthOf, statOf } from '../../base/file-stats';
-import { writtenByGit } from '../../git/work-tree/authorship';
-import { locate } from '../../git/work-tree/location';
+// Writes to a file what its story says that it should hold. Apart from an undo, nothing else in `src/changes`
+// writes to the person's files.
+import { wasWrittenByGit } from '../authorship/corrections';
 import { isSame, isVersion, stampOf } from '../store/content';
 import { noteOnTimeline, statAt } from '../store/observe';
 import { remove } from '../store/private-files';
 import { draftFor, putInPlace, writeDraft } from '../store/replace';
 import type { Store } from '../store/store';
 import type { Observation } from '../store/timeline';
-import type { Start } from './recording';
+import type { Start } from './start';
 import type { Story } from './story';
 
 /** Returns whether the story has gone on, and must be told again. */
-export async function mend(
+export async function mendFile(
   store: Store,
-  { isRoutine, startedAt }: Start,
+  { kind, startedAt }: Start,
   { last, writes }: Story,
   beforeMending?: (path: string) => Promise<void>,
 ): Promise<boolean> {
   const { path } = last;
+  const isRoutine = kind === 'routine';
   const { due, by } = writes.at(-1) ?? {};
   if (due === undefined || !isVersion(due)) return false;
   const needsMending = !isSame(due, last.found);
@@ -51,16 +50,4 @@ export async function mend(
 
 function isCurrent({ path, stamp }: Observation): boolean {
   return stampOf(path, statAt(path)) === stamp;
-}
-
-/** git makes each file anew, and writes its index afterwards. Only then is it worth asking. */
-async function wasWrittenByGit({ path, found, changedAt }: Observation): Promise<boolean> {
-  const [stats, location] = [statOf(path), locate(dirname(path))];
-  const wasWrittenInPlace = stats && (birthOf(stats) ?? changedAt) < changedAt - 1000;
-  if (!location || wasWrittenInPlace) return false;
-  const timeOf = (name: string): number => statOf(join(location.gitFolder, name))?.ctimeMs ?? 0;
-  const isIndexUntouched = timeOf('index.lock') === 0 && timeOf('index') < changedAt;
-  if (isIndexUntouched) return false;
-  const suspect = { path, exists: found !== null, phase: 'index', lockEvents: 0 } as const;
-  return (await writtenByGit(location, [suspect], 0).catch(() => new Set())).size > 0;
 }

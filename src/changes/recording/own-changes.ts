@@ -1,5 +1,6 @@
 // Picks from the stories of a span what was the run's own doing, or may have been. That is what `diff` and `undo` get.
-import type { ReconciledWrite } from '../merging/write';
+import { isDisownedLater } from '../authorship/corrections';
+import type { ReconciledWrite } from '../authorship/write';
 import { isSame, isVersion, type Found, type Version } from '../store/content';
 import { isCertain, type KeptFile, type KeptRun } from '../store/kept-run';
 import { doubtArrivals } from './arrivals';
@@ -22,7 +23,8 @@ export async function keptRunOf(
   stories: Story[],
   problem: string | undefined,
 ): Promise<KeptRun | undefined> {
-  const { hookKey, secrets, startedAt, isRoutine = false, isTurn } = start;
+  const { hookKey, secrets, startedAt, kind } = start;
+  const [isRoutine, isTurn] = [kind === 'routine', kind === 'turn' || undefined];
   const files = stories
     .filter(({ last }) => !isRoutine || last.found !== null)
     .flatMap((story) => keptFileOf(story, isRoutine) ?? [])
@@ -72,14 +74,4 @@ function ownChanges(writes: ReconciledWrite[], isRoutine: boolean): OwnChange[] 
     }
   }
   return changes.filter(({ before, after }) => !isSame(before, after));
-}
-
-/** Goes by the later writes that started from a version before this one. */
-function isDisownedLater(writes: ReconciledWrite[], index: number): boolean {
-  const { by, mayBeSave } = writes[index] as ReconciledWrite;
-  const unaware = writes.slice(index + 1).filter(({ base }) => base !== undefined && base < index);
-  // The run knows what it wrote itself, so a write that it missed was someone else's.
-  const wasMissedByRun = unaware.some((later) => later.by === 'run');
-  const wasWipedBySave = unaware.some((later) => later.by !== 'run');
-  return by === 'run' ? wasWipedBySave || (wasMissedByRun && mayBeSave === true) : wasMissedByRun;
 }

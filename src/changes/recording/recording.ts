@@ -1,21 +1,17 @@
 // A recording marks where one attempt's span of the timeline starts, and holds the files as they were
 // then. It is on disk before the attempt begins, so another process can conclude it after a kill.
 import { randomUUID } from 'node:crypto';
-import { existsSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { namesIn, statOf } from '../../base/file-stats';
 import { hasEnded, ownTag } from '../../base/process-tag';
 import { unlessThrown } from '../../base/unless-thrown';
-import type { Secrets } from '../../model/hooks/hook';
-import type { ReconciledWrite } from '../merging/write';
-import type { FileState } from '../store/content';
+import type { ReconciledWrite } from '../authorship/write';
+import type { Snapshot } from '../snapshot/snapshot';
 import { migrateRecording, type OldStart } from '../store/migrate';
 import { makeFolder, readJson, remove, writePrivate } from '../store/private-files';
-import type { Snapshot } from '../snapshot/snapshot';
 import type { Store } from '../store/store';
-import type { Entry } from '../store/timeline';
-import type { Past } from './past';
+import type { Start } from './start';
 
 /** How often an engine shows life and checks what its attempts are doing. */
 export const BEAT_MS = 25;
@@ -27,32 +23,9 @@ export const BEAT_MS = 25;
 const START = { open: 'start.json', left: 'left.json', gaps: 'left-with-gaps.json' };
 
 const PAST = 'past.json';
-const ASKED = 'conclude';
-const MAX_CONCLUDING_MS = 30_000;
 
-export interface Start {
-  hookKey: string;
-  secrets: Secrets;
-  startedAt: number;
-  /** Set if only `files` are followed: those of the event. */
-  isRoutine?: boolean;
-  /** Set if the attempt is calls of an agent, and the run their turn. */
-  isTurn?: boolean;
-  /** Files as they were at the start. For these, the snapshot is not asked. */
-  files: [path: string, state: FileState][];
-  /** By path, in base64, the small ones among `files`. They go into the store only once they change. */
-  texts?: Record<string, string>;
-  /** Whether the run starts any. If not, it writes only through our file tools, which name each file first. */
-  hasPrograms: boolean;
-  /** Whether the person's saves are reported. */
-  hasEditor: boolean;
-  snapshot?: Snapshot;
-  /** Where the snapshot is stored, if several recordings share it. */
-  snapshotFile?: string;
-  /** Only in what version 0.2 left: why it had no snapshot, and what it saw. */
-  problem?: string;
-  entries?: Entry[];
-}
+/** By path, the writes of a turn's earlier spans, oldest first. `engine/turns/past.ts` gathers them. */
+export type Past = Map<string, ReconciledWrite[]>;
 
 export class Recording {
   readonly folder: string;
@@ -98,10 +71,6 @@ export class Recording {
     return (unlessThrown(() => readJson(this.startFile)) as Start | undefined)?.snapshotFile;
   }
 
-  get isAskedToConclude(): boolean {
-    return existsSync(this.at(ASKED));
-  }
-
   get hasGaps(): boolean {
     return this.startFile === this.at(START.gaps);
   }
@@ -129,15 +98,7 @@ export class Recording {
       return { ...start, snapshot: readJson(start.snapshotFile) as Snapshot | undefined };
     // Version 0.2 put no time in a recording's name.
     if (!start || this.openedAt > 0) return start;
-    const migrated = migrateRecording(this.store, this, start as unknown as OldStart);
-    return { ...start, ...migrated.start, entries: migrated.entries };
-  }
-
-  /** Has the engine of a turn conclude this recording and open the next. Resolves when it has, or takes too long. */
-  async askToConclude(): Promise<void> {
-    unlessThrown(() => writeFileSync(this.at(ASKED), ''));
-    const until = Date.now() + MAX_CONCLUDING_MS;
-    while (this.isOpen && !this.isOrphan && Date.now() < until) await delay(5);
+    return { ...start, ...migrateRecording(this.store, this, start as unknown as OldStart) };
   }
 
   notePast(past: Past): void {

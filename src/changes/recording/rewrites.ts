@@ -7,11 +7,11 @@ import { namesIn } from '../../base/file-stats';
 import { watchFolder } from '../../base/folder-watcher';
 import { hasEnded, ownTag } from '../../base/process-tag';
 import { unlessThrown } from '../../base/unless-thrown';
+import { lacksChanges } from '../authorship/write';
 import type { FileState } from '../store/content';
-import { lacksChanges } from '../merging/write';
 import { makeFolder, readJson, remove, writePrivate } from '../store/private-files';
-import type { Story } from './story';
 import type { Store } from '../store/store';
+import type { Story } from './story';
 
 /** The versions that a file has had since the editor last saved it, oldest first. */
 export interface Rewrite {

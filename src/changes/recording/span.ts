@@ -1,16 +1,15 @@
 import { dirname } from 'node:path';
 import { changedAt, CLOCK_LAG_MS } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
+import type { Circumstances } from '../authorship/attribute';
+import { WriteTimes } from '../authorship/write-times';
 import { earlierVersions, type Earlier } from '../snapshot/earlier';
-import { isVersion } from '../store/content';
 import { observe } from '../store/observe';
 import { isObservation, isPhase, type Entry, type Observation } from '../store/timeline';
-import type { Circumstances } from './attribute';
-import { mend } from './mend';
-import type { Past } from './past';
-import { BEAT_MS, type Recording, type Start } from './recording';
+import { mendFile } from './mend';
+import { BEAT_MS, type Past, type Recording } from './recording';
+import { followsAnyFile, storeInlineText, type Start } from './start';
 import { storyOf, type Story } from './story';
-import { WriteTimes } from './write-times';
 
 /** A file that changes again each time that it is to be mended is left to its writer. */
 const MAX_TRIES = 5;
@@ -29,38 +28,32 @@ export class Span {
     readonly start: Start,
     private readonly beforeMending?: (path: string) => Promise<void>,
   ) {
-    const { entries } = start;
+    const entries = start.migrated?.entries;
     this.entries = entries ? () => entries : recording.store.timeline.reader(start.startedAt);
     this.earlier = new Map(start.files);
   }
 
   /** Whether a change to this real path would be looked into. */
   follows(path: string): boolean {
-    return this.followsAnyFile || this.earlier.has(path);
+    return followsAnyFile(this.start) || this.earlier.has(path);
   }
 
-  /** If not, it follows only the files of its start. */
-  get followsAnyFile(): boolean {
-    const { isRoutine, isTurn, snapshot } = this.start;
-    return !isRoutine && (!isTurn || snapshot !== undefined);
-  }
-
-  /** Whether the file was there before the run. Known only once it is being reconciled. */
+  /** Whether the file was there before the run. Known only once it is being mended. */
   existed(path: string): boolean {
     return !!this.earlier.get(path)?.found;
   }
 
   /**
-   * Tells each file's story up to what `look` finds now. Where a write has wiped another's, the file is
-   * given both. `look` gives nothing for a file that is to be left for later.
+   * Tells each file's story up to what `look` finds now. Where a write has wiped another's, the file on
+   * disk is given both. `look` gives nothing for a file that is to be left for later.
    */
-  async reconcile(
+  async mend(
     paths: string[],
     look: (path: string) => Promise<Observation | undefined>,
   ): Promise<Story[]> {
     const { recording, start } = this;
     await this.findEarlier(paths);
-    const past = start.isTurn ? await (this.past ?? recording.readPast()) : undefined;
+    const past = start.kind === 'turn' ? await (this.past ?? recording.readPast()) : undefined;
     const stories = new Map<string, Story>();
     const pace = pacer();
     let left = paths;
@@ -76,19 +69,19 @@ export class Span {
       for (const last of current) {
         const story = storyUpTo(last);
         stories.set(last.path, story);
-        if (await mend(recording.store, start, story, this.beforeMending)) left.push(last.path);
+        if (await mendFile(recording.store, start, story, this.beforeMending)) left.push(last.path);
         await pace();
       }
     }
     return [...stories.values()];
   }
 
-  /** As `reconcile`, while the run goes on. A file that is being written is left for later. */
-  reconcileNow(
+  /** As `mend`, while the run goes on. A file that is being written is left for later. */
+  mendNow(
     paths: string[],
     look = (path: string) => observe(this.recording.store, path),
   ): Promise<Story[]> {
-    return this.reconcile(paths, (path) => {
+    return this.mend(paths, (path) => {
       const seen = look(path);
       this.recording.store.timeline.add([seen]);
       return Promise.resolve(seen.isPartial ? undefined : seen);
@@ -97,19 +90,15 @@ export class Span {
 
   private async findEarlier(paths: string[]): Promise<void> {
     const { snapshot } = this.start;
-    for (const path of paths) this.storeInlineText(path);
+    for (const path of paths) {
+      const before = this.earlier.get(path);
+      const found = storeInlineText(this.recording.store, this.start, path, before?.found);
+      if (before && found) this.earlier.set(path, { ...before, found });
+    }
     const unknown = paths.filter((path) => !this.earlier.has(path));
     if (!snapshot || unknown.length === 0) return;
     const found = await earlierVersions(this.recording.store, snapshot, unknown);
     for (const path of unknown) this.earlier.set(path, found.get(path));
-  }
-
-  /** A small file's earlier text lies in the start itself until it is needed. */
-  private storeInlineText(path: string): void {
-    const [text, before] = [this.start.texts?.[path], this.earlier.get(path)];
-    if (text === undefined || !before?.found || !isVersion(before.found)) return;
-    const content = { bytes: Buffer.from(text, 'base64'), mode: before.found.mode };
-    this.earlier.set(path, { ...before, found: this.recording.store.keepTemporarily(content) });
   }
 
   /** Reads it once for many files. The result tells the story of one, up to its `last` observation. */
@@ -121,19 +110,25 @@ export class Span {
       byPath.get(seen.path)?.push(seen);
     }
     const known = this.circumstances(entries);
+    const isRoutine = this.start.kind === 'routine';
     const dated = (seen: Observation): Observation =>
       datedByFolder(seen, this.start.startedAt - CLOCK_LAG_MS);
     return (last) => {
       const { path } = last;
       const seen = (byPath.get(path) ?? []).filter(({ at }) => at <= last.at).map(dated);
       const before = { earlier: this.earlier.get(path), past: past?.get(path) };
-      return storyOf(this.recording.store, { ...before, seen, last: dated(last) }, known);
+      return storyOf(
+        this.recording.store,
+        { ...before, seen, last: dated(last), isRoutine },
+        known,
+      );
     };
   }
 
   private circumstances(entries: Entry[]): Circumstances {
     const { run, isOrphan, hasGaps } = this.recording;
-    const { hasPrograms, hasEditor, isRoutine = false, startedAt } = this.start;
+    const { kind, hasEditor, startedAt } = this.start;
+    const hasPrograms = kind !== 'tools';
     const lastSeenAt = isOrphan ? this.recording.lastSeenAt : Infinity;
     let phases = entries.filter(isPhase);
     // With entries missing, nothing vouches that the run was ever idle.
@@ -145,7 +140,7 @@ export class Span {
     const own = times.get(run);
     const rivals = [...times.values()].filter((each) => each !== own);
     const killedBy = lastSeenAt + 2 * BEAT_MS;
-    return { run, own, rivals, hasPrograms, hasEditor, isRoutine, startedAt, killedBy };
+    return { run, own, rivals, hasPrograms, hasEditor, startedAt, killedBy };
   }
 }
 

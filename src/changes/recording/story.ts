@@ -1,12 +1,13 @@
 // Reads one file's observations as a series of writes, each with its author and what the file should then hold.
 import { isExecutable, isLink } from '../../base/file-content';
+import { attribute, type Circumstances } from '../authorship/attribute';
+import { isByFormatterServer } from '../authorship/corrections';
+import type { ReconciledWrite, Write } from '../authorship/write';
 import { reconcile } from '../merging/reconcile';
-import type { ReconciledWrite, Write } from '../merging/write';
 import type { Earlier } from '../snapshot/earlier';
 import { isSame, isVersion, type FileState } from '../store/content';
 import type { Store } from '../store/store';
 import { isReportedBy, type Observation } from '../store/timeline';
-import { attribute, type Circumstances } from './attribute';
 
 const UNCOVERED =
   'It lies outside the folder, or among build output or dependencies, where nothing is copied before a run.';
@@ -17,7 +18,7 @@ export interface Story {
   last: Observation;
   /** From the file as the run found it. The last one's `due` is what it should hold now. */
   writes: ReconciledWrite[];
-  /** The writes of earlier spans that lead up to the first. */
+  /** Only in a turn: the writes of earlier spans that lead up to the first. */
   past: ReconciledWrite[];
 }
 
@@ -28,10 +29,11 @@ interface Sources {
   seen: Observation[];
   last: Observation;
   past?: ReconciledWrite[];
+  isRoutine: boolean;
 }
 
 export function storyOf(store: Store, sources: Sources, known: Circumstances): Story {
-  const { earlier, seen, last, past: wholePast = [] } = sources;
+  const { earlier, seen, last, isRoutine, past: wholePast = [] } = sources;
   // An observation without a copy would hide how the versions on either side of it differ.
   const observations = [...seen.filter(({ found }) => isVersion(found)), last];
   const first = observations[0] as Observation;
@@ -41,7 +43,7 @@ export function storyOf(store: Store, sources: Sources, known: Circumstances): S
   const writes = writesOf(store, start, observations, known);
   const indexOfStart = wholePast.findLastIndex(({ found }) => isSame(found, start.found));
   const past = wholePast.slice(0, indexOfStart + 1);
-  return { last, past, writes: reconcile(store, writes, known.isRoutine, past) };
+  return { last, past, writes: reconcile(store, writes, isRoutine, past) };
 }
 
 function writesOf(
@@ -66,11 +68,6 @@ function writesOf(
     if (observation.stage === 'shown') writes.push({ ...observation, by: 'save' });
   }
   return writes;
-}
-
-/** A formatter's server writes while the command that asked it sleeps, so the run is not seen to write. */
-function isByFormatterServer(write: Write, previous: Write): boolean {
-  return write.by === 'program' && write.endsStep === true && previous.by === 'save';
 }
 
 /** A writer empties a file and then fills it. If we looked in between, one write seems to be two. */

@@ -1,5 +1,5 @@
 import { isSame } from './content';
-import type { Edit, KeptFile, KeptRun, RunFolder } from './kept-run';
+import type { Edit, KeptFile, KeptRun } from './kept-run';
 
 /** Only a recent one can still be there to be concluded twice. */
 const MAX_RECORDINGS = 100;
@@ -35,21 +35,6 @@ function goesOnFrom(last: Edit, next: Edit): boolean {
   return !last.isUndone && last.doubt === next.doubt && last.after?.hash === next.before?.hash;
 }
 
-/** Where a run has gone on from a turn's last version of a file, its change becomes a part of the turn's. */
-export function addFollowUps(turn: RunFolder, run: KeptRun): void {
-  const kept = turn.read();
-  const lasts = new Map(kept?.files.map(({ path, edits }) => [path, edits.at(-1)]));
-  let hasGrown = false;
-  for (const { path, edits, notKept } of run.files) {
-    const [last, next] = [lasts.get(path), edits[0]];
-    if (!last || !next || (notKept ?? last.doubt ?? next.doubt) !== undefined) continue;
-    if (last.isUndone || last.applied || !isSame(last.after, next.before)) continue;
-    last.after = next.after;
-    hasGrown = true;
-  }
-  if (kept && hasGrown) turn.write({ ...kept, files: kept.files.flatMap(withoutIdleEdits) });
-}
-
 /** The files of these runs, oldest first, as though one had changed them all. */
 export function filesOfAll(runs: Pick<KeptRun, 'files'>[]): KeptFile[] {
   const all = new Map<string, KeptFile>();
@@ -61,7 +46,7 @@ export function filesOfAll(runs: Pick<KeptRun, 'files'>[]): KeptFile[] {
 }
 
 /** A later change may have taken an earlier one back. */
-function withoutIdleEdits(file: KeptFile): KeptFile[] {
+export function withoutIdleEdits(file: KeptFile): KeptFile[] {
   const edits = file.edits.filter(
     ({ before, after }) => file.notKept !== undefined || !isSame(before, after),
   );

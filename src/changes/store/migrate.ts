@@ -21,6 +21,14 @@ export interface OldStart {
   snapshot?: { files: [string, OldFileState][] };
 }
 
+/** What only a start of version 0.2 has. */
+export interface Migrated {
+  /** Why a run on the whole folder went ahead without a snapshot. */
+  problem?: string;
+  /** What it saw, which stands in for the timeline. */
+  entries: Entry[];
+}
+
 /** A run had its versions in its own folder, whose time tells its age. */
 export function migrateRun(store: Store, folder: string): void {
   const hashes = namesIn(folder).filter((name) => /^[\da-f]{64}$/.test(name));
@@ -31,15 +39,12 @@ export function migrateRun(store: Store, folder: string): void {
   utimesSync(folder, atime, mtime);
 }
 
-/**
- * A recording had copies by name, and a trail of its own. Returns what its start has in today's form,
- * and its entries.
- */
+/** A recording had copies by name, and a trail of its own. Returns the fields that make its start one of today's. */
 export function migrateRecording(
   store: Store,
   { folder, run }: { folder: string; run: string },
   { snapshot, problem }: OldStart,
-): { start: object; entries: Entry[] } {
+): object {
   const stateOf = (old: OldFileState): FileState => {
     if (!old) return { found: null, stamp: '' };
     const { stamp, mode, copy, notKept = 'Its copy is gone.' } = old;
@@ -56,16 +61,15 @@ export function migrateRecording(
   };
   const lines = textOfFile(join(folder, 'trail.jsonl'))?.split('\n') ?? [];
   const files = snapshot?.files.map(([path, old]) => [path, { ...stateOf(old), isYoung: true }]);
+  const entries = lines.flatMap((line) => {
+    const old = parseJson(line) as OldObservation | Phase | undefined;
+    return old ? entry(old) : [];
+  });
   return {
-    start: {
-      files: [],
-      hasPrograms: snapshot !== undefined || problem !== undefined,
-      hasEditor: true,
-      snapshot: snapshot && { ...snapshot, files, uncovered: [] },
-    },
-    entries: lines.flatMap((line) => {
-      const old = parseJson(line) as OldObservation | Phase | undefined;
-      return old ? entry(old) : [];
-    }),
+    kind: snapshot !== undefined || problem !== undefined ? 'folder' : 'tools',
+    files: [],
+    hasEditor: true,
+    snapshot: snapshot && { ...snapshot, files, uncovered: [] },
+    migrated: { problem, entries } satisfies Migrated,
   };
 }

@@ -1,8 +1,8 @@
+import type { Stats } from 'node:fs';
 import { messageOf } from '../../base/codes';
 import { readContent } from '../../base/file-content';
 import { changedAt } from '../../base/file-stats';
 import { isBehindLink, fileStateOf, stampOf, statOfFile, type Found } from './content';
-import type { Stats } from 'node:fs';
 import { KEPT } from './limits';
 import type { Store } from './store';
 import type { Observation, Report } from './timeline';

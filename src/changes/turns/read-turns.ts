@@ -1,12 +1,11 @@
 import { pacer } from '../../base/pace';
 import type { Turn, TurnCall, TurnDetails, TurnFilter } from '../../model/runs/turn';
-import { fileTracesOf } from '../review/file-traces';
+import { fileTracesOf } from '../store/file-traces';
 import { isCertain, RunFolder } from '../store/kept-run';
-import { concludeOrphans } from '../recording/conclude';
-import { Recording } from '../recording/recording';
 import type { Store } from '../store/store';
-import { movesOf, type RefChange } from './refs';
-import { TurnLog } from './turn-log';
+import { TurnLog, type RefChange } from '../store/turn-log';
+import { movesOf } from './refs';
+import { bringUpToDate } from './up-to-date';
 
 /** Oldest first. A call that is under way counts with what it has changed so far. */
 export async function listTurns(
@@ -37,14 +36,6 @@ export async function findTurn(
   if (log) await bringUpToDate(store, [log]);
   const [turn, details] = (log && readTurn(log, workspace)) ?? [];
   return turn && details && { ...turn, ...details };
-}
-
-/** Stores what the calls of these turns have changed so far, even if an agent or an engine is gone. */
-export async function bringUpToDate(store: Store, logs: TurnLog[]): Promise<void> {
-  const ids = new Set(logs.map(({ id }) => id));
-  const open = Recording.allIn(store).filter(({ run }) => ids.has(run));
-  await Promise.all(open.map((recording) => recording.askToConclude()));
-  if (open.length > 0) await concludeOrphans(store);
 }
 
 export function readTurn(

@@ -6,6 +6,7 @@ import { locate, type Location } from '../../git/work-tree/location';
 import { refsStampOf } from '../../git/work-tree/refs-stamp';
 import { oneLine } from '../../model/runs/row';
 import type { RefMove } from '../../model/runs/turn';
+import type { RefChange } from '../store/turn-log';
 
 const HEAD = 'HEAD';
 const BRANCH = 'refs/heads/';
@@ -14,14 +15,6 @@ const STASH = 'stash ';
 
 /** By name. `HEAD` has the name of its branch, or a hash. */
 export type RefValues = Map<string, string>;
-
-export interface RefChange {
-  name: string;
-  from?: string;
-  to?: string;
-  /** Set for the branch that was checked out. */
-  wasHead?: true;
-}
 
 /** The refs of one folder's repository. git is asked only after its files have changed. */
 export class Refs {

@@ -2,7 +2,7 @@
 import { relativePosix } from '../../base/paths';
 import type { UndoRequest } from '../../model/runs/changes';
 import { remove } from '../store/private-files';
-import { appendLines, readLines, type TurnLog } from './turn-log';
+import { appendLines, readLines, type TurnLog } from '../store/turn-log';
 
 const MAX_NAMED = 50;
 

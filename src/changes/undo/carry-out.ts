@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '../../base/codes';
 import { nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
+import { waitForLock } from '../../base/lock';
 import { pacer } from '../../base/pace';
 import type { FileNote } from '../../model/runs/changes';
 import { isSame, stampAcrossRenames } from '../store/content';
@@ -65,8 +66,19 @@ export async function carryOut(
   return left;
 }
 
+/** Runs `work` while no other process undoes anything in this folder, and after closing a killed undo's journal. */
+export async function whileLocked<T>(run: RunFolder, work: () => Promise<T>): Promise<T> {
+  const release = await waitForLock(run.store.runs);
+  try {
+    closeJournal(run);
+    return await work();
+  } finally {
+    release();
+  }
+}
+
 /** Stores which of the journal's replacements were made, and removes the drafts of the others. */
-export function closeJournal(run: RunFolder, refused = new Set<string>()): void {
+function closeJournal(run: RunFolder, refused = new Set<string>()): void {
   const file = join(run.path, JOURNAL_FILE);
   const journal = readJson(file) as Journal | undefined;
   const kept = journal && run.read();

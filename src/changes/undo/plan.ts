@@ -4,6 +4,7 @@ import { nativePath } from '../../base/file-names';
 import { statOf } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import type { FileNote, UndoRequest } from '../../model/runs/changes';
+import { merge } from '../merging/merge';
 import {
   isBehindLink,
   isSame,
@@ -13,7 +14,6 @@ import {
   type Version,
 } from '../store/content';
 import { isCertain, type Edit, type KeptFile } from '../store/kept-run';
-import { merge } from '../merging/merge';
 import { statAt } from '../store/observe';
 import { misspelledPart } from '../store/spelling';
 import type { Store } from '../store/store';

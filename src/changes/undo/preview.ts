@@ -1,9 +1,9 @@
 import { causeOf } from '../../base/codes';
 import { spelledAsIn } from '../../base/paths';
 import type { UndoPreview, UndoRequest } from '../../model/runs/changes';
-import { knownChanges } from '../review/chosen-changes';
-import type { RunReview } from '../review/run-review';
 import { isCertain } from '../store/kept-run';
+import { knownChanges } from './chosen-changes';
+import type { RunReview } from './run-review';
 
 /** What the person should know before this undo or redo of a run or a turn. Nothing is changed. */
 export async function previewUndo(

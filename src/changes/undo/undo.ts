@@ -6,15 +6,14 @@ import { realPath, spelledAsIn } from '../../base/paths';
 import type { FileNote, UndoOutcome, UndoRequest, UndoResult } from '../../model/runs/changes';
 import { ourWrites } from '../recording/our-writes';
 import { tellEditors } from '../recording/rewrites';
-import { UNCHANGED, type RunReview } from '../review/run-review';
 import { filesOfAll } from '../store/join-changes';
 import { filesAt } from '../store/kept-run';
 import { twinsAmong } from '../store/spelling';
-import { noteUndone } from '../turns/undone';
-import { carryOut, changesNothing } from './carry-out';
+import { carryOut, changesNothing, whileLocked } from './carry-out';
 import { leaveLastCopies } from './last-copies';
 import { planReplacements } from './plan';
 import { noteRestored } from './restored';
+import { UNCHANGED, type RunReview } from './run-review';
 
 /** `unsaved` are the files that an editor holds edits of. The result's paths are spelled as the workspace folder is. */
 export async function undo(
@@ -27,7 +26,9 @@ export async function undo(
     for (const each of review.withLater(request.andLater))
       if ((await each.open()) !== UNCHANGED) changed.push(each);
     if (changed.length === 0) return { written: [], left: [] };
-    return await review.locked(() => undoAll(changed, request, new Set(unsaved.map(realPath))));
+    return await whileLocked(review.folder, () =>
+      undoAll(changed, request, new Set(unsaved.map(realPath))),
+    );
   } catch (error) {
     const cause = causeOf(error, 'CANNOT_UNDO');
     const reason =
@@ -36,7 +37,7 @@ export async function undo(
   }
 }
 
-/** `all` are oldest first. If any would clash, none is touched. */
+/** `all` are one run, or several turns, oldest first. If any would clash, none is touched. */
 async function undoAll(
   all: RunReview[],
   request: UndoRequest,
@@ -62,8 +63,7 @@ async function undoAll(
         : { written: [...written], left: [...left, ...result.clashes] };
     for (const path of result.written) written.add(path);
     left.push(...result.left);
-    if (each.turn && result.written.length > 0)
-      noteUndone(each.turn, { direction: request.direction, paths: result.written });
+    if (result.written.length > 0) each.undone?.(request.direction, result.written);
   }
   return { written: [...written], left };
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { FileNote } from '../../model/runs/changes';
 import { printable } from '../../model/runs/log';
-import { diffOfRun } from '../../changes/review/diffs';
+import { diffOfRun } from '../../changes/diff/diffs';
 import { ChosenRun } from '../chosen-run';
 import { flagsOf, withFileFlag } from '../flags';
 

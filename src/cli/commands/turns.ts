@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { CodedError } from '../../base/codes';
 import { stateRoot } from '../../base/state-folder';
-import { RunReview } from '../../changes/review/run-review';
+import { reviewOf } from '../../changes/turns/turn-review';
 import { Store } from '../../changes/store/store';
 import { findTurn, listTurns } from '../../changes/turns/read-turns';
 import { redactDetails, redactTurn } from '../../changes/turns/redact-turn';
-import { TurnLog } from '../../changes/turns/turn-log';
+import { TurnLog } from '../../changes/store/turn-log';
 import { findWorkspace } from '../../config/find-workspace';
 import type { TurnFilter } from '../../model/runs/turn';
 import { flagsOf, type Flags } from '../flags';
@@ -76,6 +76,6 @@ async function show(store: Store, workspace: string, start: string, flags: Flags
     printJson([redacted]);
     return;
   }
-  printTurn(redacted, await new RunReview(store, workspace, turn.id).changes(), redact);
+  printTurn(redacted, await reviewOf(store, workspace, turn.id).changes(), redact);
   await printRefMoves(workspace, turn.refs, redact);
 }

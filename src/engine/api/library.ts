@@ -1,8 +1,9 @@
 import { causeOf, CodedError, type Cause } from '../../base/codes';
-import { filesNamed, knownChanges } from '../../changes/review/chosen-changes';
-import { diffOfRun, redactionFor } from '../../changes/review/diffs';
+import { filesNamed, knownChanges } from '../../changes/undo/chosen-changes';
+import { diffOfRun, redactionFor } from '../../changes/diff/diffs';
 import { MB } from '../../changes/store/limits';
-import { RunReview } from '../../changes/review/run-review';
+import { reviewOf } from '../../changes/turns/turn-review';
+import type { RunReview } from '../../changes/undo/run-review';
 import { findTurn, listTurns } from '../../changes/turns/read-turns';
 import { redactDetails, redactTurn } from '../../changes/turns/redact-turn';
 import { undo } from '../../changes/undo/undo';
@@ -21,8 +22,8 @@ export function libraryApi(engine: () => Engine, re2: Re2): LibraryApi {
     const { folders, histories, redact } = engine();
     try {
       const store = folders.storeOf(folder);
-      const review = new RunReview(store, folder, id);
-      const noun = review.turn ? 'turn' : 'run';
+      const review = reviewOf(store, folder, id);
+      const { noun } = review;
       const changes = await knownChanges(review, andLater).catch((error: unknown) => {
         if (noun === 'turn' || review.folder.exists || histories.find(folder, id)) throw error;
         throw new CodedError('USAGE', `No turn or ended run has the id "${id}". Give a whole id.`);

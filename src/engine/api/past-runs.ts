@@ -1,5 +1,6 @@
-import { sidesOf } from '../../changes/review/diffs';
-import { RunReview } from '../../changes/review/run-review';
+import { sidesOf } from '../../changes/diff/diffs';
+import { reviewOf } from '../../changes/turns/turn-review';
+import type { RunReview } from '../../changes/undo/run-review';
 import { previewUndo } from '../../changes/undo/preview';
 import { undo } from '../../changes/undo/undo';
 import type { ChangesApi, HistoryApi } from '../../model/contracts/engine-questions';
@@ -23,7 +24,7 @@ export function historyApi(engine: () => Engine): HistoryApi {
 
 export function changesApi(engine: () => Engine, re2: Re2): ChangesApi {
   const review = (folder: string, id: string): RunReview =>
-    new RunReview(engine().folders.storeOf(folder), folder, id);
+    reviewOf(engine().folders.storeOf(folder), folder, id);
   const pages = new TurnPages(
     (folder) => engine().folders.storeOf(folder),
     (text) => engine().redact(text),

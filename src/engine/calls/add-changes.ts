@@ -5,7 +5,7 @@ import { LIMITS } from '../../base/limits';
 import { spelledAsIn } from '../../base/paths';
 import { filesOfAll } from '../../changes/store/join-changes';
 import type { KeptFile } from '../../changes/store/kept-run';
-import { diffOfFiles } from '../../changes/review/diffs';
+import { diffOfFiles } from '../../changes/diff/diffs';
 import type { Store } from '../../changes/store/store';
 import type { HookEvent } from '../../model/events/event';
 import { withRecorded } from '../../model/events/recorded';

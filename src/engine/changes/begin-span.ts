@@ -1,19 +1,18 @@
-import { readContent, type Content } from '../../base/file-content';
+import { readContent } from '../../base/file-content';
 import { pacer } from '../../base/pace';
 import { realPath } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
-import { fileStateOf, statOfFile, type Found } from '../../changes/store/content';
+import { fileStateOf, statOfFile } from '../../changes/store/content';
 import { KEPT } from '../../changes/store/limits';
-import { Recording, type Start } from '../../changes/recording/recording';
-import { trimTimeline } from '../../changes/store/retention';
+import { Recording } from '../../changes/recording/recording';
+import { keepInlineOrInStore, type Start } from '../../changes/recording/start';
+import { trimTimeline } from '../../changes/recording/retention';
 import { SNAPSHOT_MS, takeSnapshot, whyNotKept } from '../../changes/snapshot/snapshot';
-import { hashOf, type Store } from '../../changes/store/store';
+import type { Store } from '../../changes/store/store';
 import { writtenPatterns, type EngineConfig } from '../../model/contracts/engine-config';
 import type { AttemptPlan } from '../../model/contracts/engine-worker';
 import { startsPrograms } from './coverage';
 
-/** To write each of a commit's files to the store would take longer than most fixers do. */
-const MAX_INLINE_BYTES = 32 * 1024;
 const MAX_EVENT_BYTES = 2 * KEPT.textBytes;
 
 export interface Beginning {
@@ -30,11 +29,11 @@ export interface Beginning {
 export async function beginOnFolder(beginning: Beginning): Promise<[Recording, Start]> {
   const { store, plan, config, signal } = beginning;
   const recording = Recording.of(store, beginning.run);
-  const start = startOf(beginning);
+  const start = startOf(startsPrograms(plan) ? 'folder' : 'tools', beginning);
   const limit = AbortSignal.timeout(SNAPSHOT_MS);
   try {
     recording.open();
-    if (start.hasPrograms) {
+    if (start.kind === 'folder') {
       start.snapshot = await takeSnapshot(store, {
         root: realPath(plan.event.context.workspaceFolder),
         files: beginning.files,
@@ -64,13 +63,7 @@ export async function beginOnEvent(
 ): Promise<(() => [Recording, Start]) | undefined> {
   const { store } = beginning;
   const recording = Recording.of(store, beginning.run);
-  const texts: Record<string, string> = {};
-  const start = { ...startOf(beginning), isRoutine: true, texts };
-  const keepInlineOrInStore = (path: string, content: Content): Found => {
-    if (content.bytes.length > MAX_INLINE_BYTES) return store.keepTemporarily(content);
-    texts[path] = content.bytes.toString('base64');
-    return { hash: hashOf(content.bytes), mode: content.mode };
-  };
+  const start = startOf('routine', beginning);
   const pace = pacer();
   const keeps: (() => Start['files'][number])[] = [];
   let room = MAX_EVENT_BYTES;
@@ -79,7 +72,10 @@ export async function beginOnEvent(
     if (!stats || stats.size > Math.min(room, KEPT.textBytes)) continue;
     const content = unlessThrown(() => readContent(path, stats));
     if (content)
-      keeps.push(() => [path, fileStateOf(path, stats, keepInlineOrInStore(path, content))]);
+      keeps.push(() => [
+        path,
+        fileStateOf(path, stats, keepInlineOrInStore(store, start, path, content)),
+      ]);
     room -= stats.size;
     await pace();
   }
@@ -93,14 +89,14 @@ export async function beginOnEvent(
   };
 }
 
-function startOf({ plan, config }: Beginning): Start {
+function startOf(kind: Start['kind'], { plan, config }: Beginning): Start {
   return {
+    kind,
     hookKey: plan.hook.key,
     // The plan's patterns include the runners' API keys, which are never stored.
     secrets: { ...plan.secrets, patterns: writtenPatterns(config) },
     startedAt: Date.now(),
     files: [],
-    hasPrograms: startsPrograms(plan),
     hasEditor: config.hasEditor,
   };
 }

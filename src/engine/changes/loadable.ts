@@ -50,7 +50,7 @@ export function onDisk(path: string): Loadable | undefined {
   return bytes ? { hash: hashOf(bytes), mtimeMs: stats.mtimeMs, read: () => bytes } : undefined;
 }
 
-/** A run tells the same versions again each time that it is reconciled. The last stays the last. */
+/** A run tells the same versions again each time that it is mended. The last stays the last. */
 export function withoutRepeats(versions: Loadable[]): Loadable[] {
   const firsts = versions.filter(
     ({ hash }, at) => versions.findIndex((it) => it.hash === hash) === at,

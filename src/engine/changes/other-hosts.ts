@@ -42,7 +42,7 @@ export class OtherHosts {
   }
 
   /** Hands over what they have done to this real path up to now, even if they have yet to notice it. */
-  async reconcile(path: string): Promise<void> {
+  async mend(path: string): Promise<void> {
     for (const [folder] of this.folders.holding([path])) {
       // Their processes need a beat to say whether they were writing.
       if (this.recordingsIn(folder).length > 0) await delay(2 * BEAT_MS);
@@ -51,7 +51,7 @@ export class OtherHosts {
         const span = start && new Span(recording, start);
         if (!span?.follows(path)) continue;
         // The recording may end meanwhile, and then its owner has told us.
-        const stories = await span.reconcileNow([path]).catch(() => []);
+        const stories = await span.mendNow([path]).catch(() => []);
         if (recording.isOpen)
           this.ports.heard(folder, {
             rewrites: rewritesIn(stories),

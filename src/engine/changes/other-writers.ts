@@ -49,7 +49,7 @@ export class OtherWriters {
     const path = realPath(given);
     while (this.moves.size > 0) await Promise.allSettled(this.moves);
     const over = this.saves.begin(path);
-    await this.otherHosts.reconcile(path);
+    await this.otherHosts.mend(path);
     await Promise.all(this.folders.following(path).map((attempt) => attempt.makeWay([path], over)));
     this.documents.beforeSave(path, given);
     // The editor waits only so long.
@@ -61,7 +61,7 @@ export class OtherWriters {
   /** Each run that follows the file may know of a save that the others do not. */
   async catchUp(document: OpenDocument): Promise<CatchUp | undefined> {
     const path = realPath(document.path);
-    for (const attempt of this.folders.following(path)) await attempt.reconcile([path]);
+    for (const attempt of this.folders.following(path)) await attempt.mend([path]);
     return this.documents.catchUp(document, this.saves.has(path));
   }
 
@@ -118,7 +118,7 @@ export class OtherWriters {
   }
 
   /** A run's files now hold what they should. */
-  reconciled(stories: Story[], folder: string, who: Omit<News, 'rewrites'>): void {
+  mended(stories: Story[], folder: string, who: Omit<News, 'rewrites'>): void {
     const news = { ...who, rewrites: rewritesIn(stories) };
     if (news.rewrites.length === 0) return;
     tellEditors(this.folders.storeOf(folder), news);

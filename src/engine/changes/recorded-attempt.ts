@@ -3,13 +3,14 @@ import { messageOf } from '../../base/codes';
 import { oneAtATime } from '../../base/one-at-a-time';
 import { unlessThrown } from '../../base/unless-thrown';
 import { stampOf } from '../../changes/store/content';
-import { fileTracesOf } from '../../changes/review/file-traces';
+import { fileTracesOf } from '../../changes/store/file-traces';
 import { RunFolder } from '../../changes/store/kept-run';
 import { observe, statAt } from '../../changes/store/observe';
 import { conclude, type Concluding } from '../../changes/recording/conclude';
 import { Lookout } from '../../changes/recording/lookout';
 import { isWriting } from '../../changes/recording/process-counts';
-import type { Recording, Start } from '../../changes/recording/recording';
+import type { Recording } from '../../changes/recording/recording';
+import type { Start } from '../../changes/recording/start';
 import { Span } from '../../changes/recording/span';
 import type { Story } from '../../changes/recording/story';
 import type { Observation } from '../../changes/store/timeline';
@@ -28,7 +29,7 @@ export interface AttemptPorts {
   /** Those that began earlier in the same folder, oldest first. */
   earlier(): RecordedAttempt[];
   /** These files now hold what they should. */
-  reconciled(stories: Story[]): void;
+  mended(stories: Story[]): void;
   /** As the lookout's `touched`. */
   search?: () => string[] | undefined;
 }
@@ -38,8 +39,8 @@ export class RecordedAttempt {
   program: Program | undefined;
   readonly span: Span;
   private readonly lookout: Lookout;
-  /** The files that have changed. Each is reconciled `at` a time, if it still has that stamp. */
-  private readonly unreconciled = new Map<string, { at: number; stamp: string }>();
+  /** The files that have changed. Each is mended `at` a time, if it still has that stamp. */
+  private readonly unmended = new Map<string, { at: number; stamp: string }>();
   private readonly queued = oneAtATime();
   private holds = 0;
   private hasEnded = false;
@@ -62,7 +63,7 @@ export class RecordedAttempt {
   /** The file has changed, and its writer has finished if nothing more happens for this long. */
   heardOf(path: string, restMs = 0): void {
     if (this.span.follows(path))
-      this.unreconciled.set(path, { at: Date.now() + restMs, stamp: stampOf(path, statAt(path)) });
+      this.unmended.set(path, { at: Date.now() + restMs, stamp: stampOf(path, statAt(path)) });
   }
 
   beat(): void {
@@ -70,15 +71,15 @@ export class RecordedAttempt {
     this.span.recording.showLife(now);
     this.lookout.beat();
     const due: string[] = [];
-    for (const [path, { at, stamp }] of this.unreconciled) {
+    for (const [path, { at, stamp }] of this.unmended) {
       if (at > now || this.ports.isBeingSaved(path)) continue;
       if (stampOf(path, statAt(path)) === stamp) due.push(path);
       else this.heardOf(path, REST_MS);
     }
-    if (due.length > 0) void this.reconcile(due);
+    if (due.length > 0) void this.mend(due);
   }
 
-  /** Reconciles files that the editor or a commit is about to replace, and keeps the program from writing `until` it has. */
+  /** Mends files that the editor or a commit is about to replace, and keeps the program from writing `until` it has. */
   async makeWay(paths: string[], until: Promise<void>): Promise<void> {
     const isHalfWritten = (): boolean => paths.some((path) => this.isHalfWritten(path));
     let release = this.holdStill();
@@ -90,7 +91,7 @@ export class RecordedAttempt {
     void until.then(release);
     // Otherwise a write of this very moment would not be known for the run's.
     this.ports.sample();
-    await this.reconcile(paths);
+    await this.mend(paths);
   }
 
   /** `announced` are the files that the run said it had changed. */
@@ -113,9 +114,9 @@ export class RecordedAttempt {
       this.hasEnded = true;
       return conclude(this.span, {
         ...concluding,
-        reconciled: (stories) => {
-          this.ports.reconciled(stories);
-          concluding?.reconciled?.(stories);
+        mended: (stories) => {
+          this.ports.mended(stories);
+          concluding?.mended?.(stories);
         },
       });
     }).catch((error: unknown) => {
@@ -125,13 +126,13 @@ export class RecordedAttempt {
   }
 
   /** Resolves once these files hold what they should, unless they are being written. */
-  reconcile(paths: string[]): Promise<void> {
-    for (const path of paths) this.unreconciled.delete(path);
+  mend(paths: string[]): Promise<void> {
+    for (const path of paths) this.unmended.delete(path);
     return this.queued(async () => {
       // What fails here is tried again when the attempt ends, which reports it.
       if (!this.hasEnded)
-        this.ports.reconciled(
-          await this.span.reconcileNow(paths, (path) => this.observe(path)).catch(() => []),
+        this.ports.mended(
+          await this.span.mendNow(paths, (path) => this.observe(path)).catch(() => []),
         );
     });
   }
@@ -141,7 +142,7 @@ export class RecordedAttempt {
     await this.ports
       .earlier()
       .find(({ span }) => span.follows(path))
-      ?.reconcile([path]);
+      ?.mend([path]);
   }
 
   private observe(path: string): Observation {

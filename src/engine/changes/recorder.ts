@@ -2,8 +2,9 @@ import { messageOf, type Cause } from '../../base/codes';
 import { realPath } from '../../base/paths';
 import { noteOnTimeline } from '../../changes/store/observe';
 import { Activity } from '../../changes/recording/activity';
-import { concludeOrphans } from '../../changes/recording/conclude';
-import { Recording, type Start } from '../../changes/recording/recording';
+import { concludeOrphans } from '../../changes/recording/recover';
+import { Recording } from '../../changes/recording/recording';
+import type { Start } from '../../changes/recording/start';
 import { tellEditors } from '../../changes/recording/rewrites';
 import type { Store } from '../../changes/store/store';
 import { wereRestored } from '../../changes/undo/restored';
@@ -115,8 +116,8 @@ export class Recorder {
       isBeingSaved: (path) => this.writers.saves.has(path),
       sample: () => this.folders.beats.now(),
       earlier: () => this.folders.before(attempt),
-      reconciled: (stories) =>
-        this.writers.reconciled(stories, workspace, {
+      mended: (stories) =>
+        this.writers.mended(stories, workspace, {
           by: { hookKey: run.hook.key },
           files: plan.files,
         }),

@@ -5,7 +5,7 @@ import { namesIn } from '../../base/file-stats';
 import { at, isObject, parseJson, textAt } from '../../base/json';
 import { hasEnded, ownTag } from '../../base/process-tag';
 import { liveFolders, workspaceStateFolder } from '../../base/state-folder';
-import { hasLeftovers, leftoversOf } from '../../changes/recording/leftovers';
+import { hasLeftovers, leftoversOf } from '../../changes/recording/recover';
 import { redactFileTraces } from '../../model/runs/live-run';
 import type { RunRecord } from '../../model/runs/record';
 import { Re2 } from '../../redaction/re2';

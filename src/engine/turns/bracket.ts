@@ -6,12 +6,13 @@ import { statOfFile, type FileState } from '../../changes/store/content';
 import type { KeptRun } from '../../changes/store/kept-run';
 import { observationOf, observe } from '../../changes/store/observe';
 import { Activity } from '../../changes/recording/activity';
-import { addToPast, type Past } from '../../changes/recording/past';
-import { Recording, type Start } from '../../changes/recording/recording';
+import { addToPast } from './past';
+import { Recording, type Past } from '../../changes/recording/recording';
+import type { Start } from '../../changes/recording/start';
 import type { Story } from '../../changes/recording/story';
 import { tellEditors } from '../../changes/recording/rewrites';
 import { covers } from '../../changes/snapshot/earlier';
-import { changedBetween, type Baseline, type FolderState } from '../../changes/snapshot/baseline';
+import { changedBetween, type Baseline, type FolderState } from './baseline';
 import type { Store } from '../../changes/store/store';
 import type { Observation } from '../../changes/store/timeline';
 import { locate } from '../../git/work-tree/location';
@@ -23,7 +24,7 @@ import { RecordedAttempt } from '../changes/recorded-attempt';
 export interface BracketPorts {
   folders: Folders;
   writers: OtherWriters;
-  reconciled(stories: Story[]): void;
+  mended(stories: Story[]): void;
   /** Comes on each beat. */
   beat(bracket: Bracket): void;
 }
@@ -75,12 +76,11 @@ export class Bracket {
     const { store, turn, folder, files } = plan;
     const { folders, writers } = ports;
     const start: Start = {
+      kind: 'turn',
       hookKey: '',
-      isTurn: true,
       secrets: plan.secrets,
       startedAt: plan.since ?? Date.now(),
       files: [...named, ...(folder?.state.changes ?? [])],
-      hasPrograms: true,
       hasEditor: folders.config.hasEditor,
       snapshot: folder?.state.snapshot,
       snapshotFile: folder?.state.snapshotFile,
@@ -97,7 +97,7 @@ export class Bracket {
       isBeingSaved: (path) => writers.saves.has(path),
       sample: () => folders.beats.now(),
       earlier: () => folders.before(this.attempt),
-      reconciled: (stories) => ports.reconciled(stories),
+      mended: (stories) => ports.mended(stories),
       search: () => folder?.baseline.touchedSince(folder.state),
     });
     this.attempt.span.past = plan.past ?? Promise.resolve(new Map());
@@ -163,8 +163,8 @@ export class Bracket {
       isDone,
       async conclude(kept) {
         for (const [path, writes] of (await plan.past) ?? []) past.set(path, writes);
-        const reconciled = (stories: Story[]): void => addToPast(plan.store, past, stories);
-        await attempt.conclude({ seen, kept, reconciled }).finally(() => {
+        const mended = (stories: Story[]): void => addToPast(plan.store, past, stories);
+        await attempt.conclude({ seen, kept, mended }).finally(() => {
           folders.attempts.delete(attempt);
           tellEditors(plan.store, { rewrites: [] });
         });

@@ -4,11 +4,11 @@ import { setBounded } from '../../base/bounded-map';
 import type { Notifications } from '../../base/notifications';
 import { isInside, realPath, relativePosix, spelledAsIn } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
-import { concludeOrphans } from '../../changes/recording/conclude';
-import { Baseline } from '../../changes/snapshot/baseline';
+import { concludeOrphans } from '../../changes/recording/recover';
+import { Baseline } from './baseline';
 import type { Store } from '../../changes/store/store';
 import { Refs } from '../../changes/turns/refs';
-import { TurnLog, type TurnLine } from '../../changes/turns/turn-log';
+import { TurnLog, type TurnLine } from '../../changes/store/turn-log';
 import { locate } from '../../git/work-tree/location';
 import { writtenPatterns } from '../../model/contracts/engine-config';
 import type { Update } from '../../model/contracts/host-engine';
@@ -135,7 +135,7 @@ export class FolderTurns {
       // The others are the runners' API keys, which are never stored.
       secrets: () => ({ ...folders.config.secrets, patterns: writtenPatterns(folders.config) }),
       redact: (text) => ports.redact(text),
-      reconciled: (stories) => writers.reconciled(stories, workspace, { by: 'agent' }),
+      mended: (stories) => writers.mended(stories, workspace, { by: 'agent' }),
       changed: () => this.news.changed(turn),
       clashed(paths) {
         const names = paths.map((path) => relativePosix(workspace, spelledAsIn(workspace, path)));

@@ -1,5 +1,5 @@
 import { relativePosix } from '../../base/paths';
-import { KEEPS_CHANGING, type FolderState } from '../../changes/snapshot/baseline';
+import { KEEPS_CHANGING, type FolderState } from './baseline';
 import { whyNotKept } from '../../changes/snapshot/snapshot';
 import { dialectOf } from '../../model/agents';
 import type { HookAnswer } from '../../model/answers/answer';

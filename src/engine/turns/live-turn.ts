@@ -4,16 +4,11 @@ import { oneAtATime } from '../../base/one-at-a-time';
 import { spelledAsIn } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
 import { RunFolder, type KeptFile, type KeptRun } from '../../changes/store/kept-run';
-import { addFollowUps } from '../../changes/store/join-changes';
-import type { Baseline, FolderState } from '../../changes/snapshot/baseline';
-import {
-  changesBetween,
-  isStash,
-  type RefChange,
-  type Refs,
-  type RefValues,
-} from '../../changes/turns/refs';
-import type { TurnLine, TurnLog } from '../../changes/turns/turn-log';
+import { addFollowUps } from './follow-ups';
+import type { Baseline, FolderState } from './baseline';
+import { changesBetween, isStash, type Refs, type RefValues } from '../../changes/turns/refs';
+import type { RefChange, TurnLine, TurnLog } from '../../changes/store/turn-log';
+import { isAskedToConclude } from '../../changes/turns/up-to-date';
 import type { Secrets } from '../../model/hooks/hook';
 import { MAX_CALL_FILES, type Turn } from '../../model/runs/turn';
 import type { AgentProcess } from './agent-process';
@@ -256,7 +251,7 @@ export class LiveTurn {
     let cutting: Promise<void> | undefined;
     if (agent.isGone) cutting = this.abandon();
     else if (isOverdue) cutting = this.cut(undefined, () => this.calls.clear());
-    else if (recording.isAskedToConclude || agent.pid !== pid) cutting = this.cut();
+    else if (isAskedToConclude(recording) || agent.pid !== pid) cutting = this.cut();
     this.isCutting = cutting !== undefined;
     void cutting?.finally(() => (this.isCutting = false));
   }

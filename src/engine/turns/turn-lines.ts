@@ -1,6 +1,6 @@
 // What a turn's log says of its prompt and its calls: redacted, and then cut.
 import { textOf } from '../../base/json';
-import type { TurnLine } from '../../changes/turns/turn-log';
+import type { TurnLine } from '../../changes/store/turn-log';
 import type { DialectName } from '../../model/agents';
 import type { HookAnswer } from '../../model/answers/answer';
 import type { HookEvent } from '../../model/events/event';

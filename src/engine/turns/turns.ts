@@ -2,7 +2,7 @@ import { setBounded } from '../../base/bounded-map';
 import { textAt, textOf } from '../../base/json';
 import { unlessThrown } from '../../base/unless-thrown';
 import { RunFolder, type KeptFile } from '../../changes/store/kept-run';
-import { sessionKeyFor } from '../../changes/turns/turn-log';
+import { sessionKeyFor } from '../../changes/store/turn-log';
 import { takeUndone } from '../../changes/turns/undone';
 import { counterpartOf } from '../../git/worktrees';
 import { isDialectName } from '../../model/agents';

@@ -11,7 +11,7 @@ import { isSame } from '../store/content';
 import { filesAt, isUnlisted, type KeptFile, type Transition } from '../store/kept-run';
 import { MB } from '../store/limits';
 import type { Store } from '../store/store';
-import { NOTHING_KEPT, type RunReview } from './run-review';
+import { NOTHING_KEPT, type RunReview } from '../undo/run-review';
 import { textOf, unifiedDiff, type FileDiff } from './unified-diff';
 
 type Diff = Transition & Pick<FileDiff, 'names'>;

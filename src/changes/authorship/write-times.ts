@@ -20,6 +20,10 @@ export class WriteTimes {
 
   constructor(readonly hook: string | undefined) {}
 
+  get isTurn(): boolean {
+    return this.hook === undefined;
+  }
+
   /** Whether the system has told anything of its processes. */
   get isCounted(): boolean {
     return this.periods.counted.length > 0;
@@ -55,7 +59,7 @@ export class WriteTimes {
 
   /** Whether its event, or its call at that time, names the file. */
   isAbout(path: string, period: Period): boolean {
-    const times = this.hook === undefined ? this.during(period) : this.periods.unannounced;
+    const times = this.isTurn ? this.during(period) : this.periods.unannounced;
     return times.some((each) => this.subjects.get(each)?.files?.includes(path));
   }
 

@@ -8,17 +8,22 @@ import { oneAtATime } from '../../base/one-at-a-time';
 import { pacer } from '../../base/pace';
 import { isInside } from '../../base/paths';
 import { hasEnded, ownTag } from '../../base/process-tag';
-import { clockTickAt, stampOf } from '../store/content';
-import { GB, KEPT, MB } from '../store/limits';
-import { observationOf, statAt } from '../store/observe';
-import { makeFolder, remove, writePrivate } from '../store/private-files';
-import { Recording } from '../recording/recording';
-import type { Store } from '../store/store';
-import type { Observation } from '../store/timeline';
-import { isOutdated } from './inner-repositories';
-import { SNAPSHOT_MS, takeSnapshot, touchedSince, type Snapshot } from './snapshot';
+import { Recording } from '../../changes/recording/recording';
+import { isOutdated } from '../../changes/snapshot/inner-repositories';
+import {
+  SNAPSHOT_MS,
+  takeSnapshot,
+  touchedSince,
+  type Snapshot,
+} from '../../changes/snapshot/snapshot';
+import { goneFrom } from '../../changes/snapshot/uncovered';
+import { clockTickAt, stampOf } from '../../changes/store/content';
+import { GB, KEPT, MB } from '../../changes/store/limits';
+import { observationOf, statAt } from '../../changes/store/observe';
+import { makeFolder, remove, writePrivate } from '../../changes/store/private-files';
+import type { Store } from '../../changes/store/store';
+import type { Observation } from '../../changes/store/timeline';
 import { TouchWatch } from './touch-watch';
-import { goneFrom } from './uncovered';
 
 const PREFIX = 'baseline_';
 /** Until a run names them, versions are safe from pruning for ten minutes. */

@@ -4,14 +4,14 @@ import { COARSEST_CLOCK_MS, namesIn, statOf } from '../../base/file-stats';
 import { pacer } from '../../base/pace';
 import { CHANGES_FOLDER } from '../../base/state-folder';
 import { unlessThrown } from '../../base/unless-thrown';
-import { isVersion, type Found } from './content';
-import { RunFolder, versionsOf, type KeptRun } from './kept-run';
-import { DAY_MS, KEPT } from './limits';
-import { remove } from './private-files';
-import { Recording } from '../recording/recording';
 import { cachedVersions } from '../snapshot/cache';
-import { Store } from './store';
-import { TurnLog } from '../turns/turn-log';
+import { isVersion, type Found } from '../store/content';
+import { RunFolder, versionsOf, type KeptRun } from '../store/kept-run';
+import { DAY_MS, KEPT } from '../store/limits';
+import { remove } from '../store/private-files';
+import { Store } from '../store/store';
+import { TurnLog } from '../store/turn-log';
+import { Recording } from './recording';
 
 /** A version that was used this recently may be about to be named. */
 const IN_USE_MS = 10 * 60_000;

@@ -7,12 +7,19 @@ import { parseJson } from '../../base/json';
 import { shortHash } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
 import type { Turn, TurnCall } from '../../model/runs/turn';
-import { DAY_MS, KEPT } from '../store/limits';
-import { makeFolder, remove } from '../store/private-files';
-import type { Store } from '../store/store';
-import type { RefChange } from './refs';
+import { DAY_MS, KEPT } from './limits';
+import { makeFolder, remove } from './private-files';
+import type { Store } from './store';
 
 const NAME = /^(\d+)_([\w-]+)_([\da-f-]+)\.jsonl$/;
+
+export interface RefChange {
+  name: string;
+  from?: string;
+  to?: string;
+  /** Set for the branch that was checked out. */
+  wasHead?: true;
+}
 
 export type TurnLine =
   | ({ type: 'begin' } & Pick<Turn, 'agent' | 'session' | 'prompt'>)

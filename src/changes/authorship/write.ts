@@ -1,5 +1,5 @@
-// What is known of one write to a file. `recording/attribute.ts` finds its author, `recording/story.ts` puts the
-// writes in order, and `reconcile.ts` adds what the file should hold. A recording's `past.json` stores these fields.
+// What is known of one write to a file. `attribute.ts` finds its author, `recording/story.ts` puts the writes in
+// order, and `merging/reconcile.ts` adds what the file should hold. A recording's `past.json` stores these fields.
 import { isSame, type Found } from '../store/content';
 import type { Observation } from '../store/timeline';
 

@@ -1,7 +1,7 @@
 import { realPath, spelledAsIn } from '../../base/paths';
 import { MAX_LISTED_FILES, type FileChange } from '../../model/runs/changes';
 import type { FileTraces } from '../../model/runs/live-run';
-import { isUnlisted, isCertain, type KeptFile, type KeptRun } from '../store/kept-run';
+import { isUnlisted, isCertain, type KeptFile, type KeptRun } from './kept-run';
 
 /** What a run's record says of its changes. `announced` are the files that it said it had changed, which come first. */
 export function fileTracesOf(

@@ -6,7 +6,7 @@ import { entriesOf, identityOf, statOf } from '../../base/file-stats';
 import type { Notifications } from '../../base/notifications';
 import { pacer } from '../../base/pace';
 import { unlessThrown } from '../../base/unless-thrown';
-import { isNeverKept, mayBeLeftOut } from './survey';
+import { isNeverKept, mayBeLeftOut } from '../../changes/snapshot/survey';
 
 /** Past this, asking git is quicker than looking at each. */
 const MAX_TOUCHED = 1000;

@@ -1,15 +1,12 @@
 // A call can outlast its span, and then write from a version that it read before a save. So a span hands the
 // next what it saw of the files that others wrote.
 import { unlessThrown } from '../../base/unless-thrown';
-import type { ReconciledWrite } from '../merging/write';
-import type { Store } from '../store/store';
-import type { Story } from './story';
+import type { Past } from '../../changes/recording/recording';
+import type { Story } from '../../changes/recording/story';
+import type { Store } from '../../changes/store/store';
 
 const MAX_WRITES = 50;
 const MAX_FILES = 1000;
-
-/** By path, the writes of earlier spans, oldest first. */
-export type Past = Map<string, ReconciledWrite[]>;
 
 /** Adds these stories, and keeps the versions that the next span may have to read. */
 export function addToPast(store: Store, past: Past, stories: Story[]): void {

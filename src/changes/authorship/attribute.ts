@@ -1,9 +1,15 @@
 // Decides who made each change to a file. No system tells an ordinary program who wrote a file, so
-// this goes by what writers reported, and failing that by who could write at the time.
+// this goes by evidence, in this order. Steps 2 to 5 are in `corrections.ts`.
+//
+//   1. attribute            What writers reported, and failing that who could write at the time.
+//   2. isByFormatterServer  With the writes in order: a program's write was the run's.
+//   3. wasUnreportedSave    With their texts: a write of the run's was a save, so it is merged back in.
+//   4. wasWrittenByGit      Before a file is mended: its last write was git's. Step 1 then starts again.
+//   5. isDisownedLater      At the end: a later write shows that this one is not the run's to undo.
 import { CLOCK_LAG_MS, COARSEST_CLOCK_MS } from '../../base/file-stats';
-import type { Author } from '../merging/write';
 import { isVersion } from '../store/content';
 import { isReportedBy, type Observation, type Writer } from '../store/timeline';
+import type { Author } from './write';
 import type { Period, WriteTimes } from './write-times';
 
 export interface Circumstances {
@@ -14,7 +20,6 @@ export interface Circumstances {
   rivals: WriteTimes[];
   hasPrograms: boolean;
   hasEditor: boolean;
-  isRoutine: boolean;
   startedAt: number;
   /** For a run that was killed: when it can last have been alive. */
   killedBy: number;
@@ -114,7 +119,7 @@ function reportedAuthor(
 
 /** A run that began later missed saves. One that began earlier takes an agent's write over a save for the person's. */
 function mergeKnowsLess({ knowsSince = 0 }: Change, { own, startedAt }: Circumstances): boolean {
-  return isTurn(own) ? knowsSince !== startedAt : knowsSince > startedAt;
+  return own?.isTurn ? knowsSince !== startedAt : knowsSince > startedAt;
 }
 
 function runMayHaveWritten(change: Change, writing: Writing, { own }: Circumstances): boolean {
@@ -160,11 +165,11 @@ function authorByTime(change: Change, known: Circumstances): Author {
   const isDecidedByName = (rival: WriteTimes): boolean =>
     eachKeepsToItsFiles(own, rival) && namesFile(rival) !== namesFile(own);
   if (busy.some((rival) => isDecidedByName(rival) && namesFile(rival)))
-    return { by: 'program', mayBeRun: isTurn(own) && runCouldWrite };
+    return { by: 'program', mayBeRun: own?.isTurn === true && runCouldWrite };
 
   const evidence = {
     // An agent's command often writes one file twice, and its last write must stand.
-    mayBeSave: !hasEditor && !isTurn(own),
+    mayBeSave: !hasEditor && !own?.isTurn,
     endsStep: own?.endedAfter(change.changedAt),
     isCounted: own?.isCounted,
   };
@@ -185,12 +190,12 @@ function authorByTime(change: Change, known: Circumstances): Author {
 function couldWrite(own: WriteTimes, path: string, period: Period, wroteBytes: boolean): boolean {
   const [, end] = period;
   if (!own.mayHaveWritten(path, period, wroteBytes)) return false;
-  return isTurn(own) || !own.was('asleep', [end, end]);
+  return own.isTurn || !own.was('asleep', [end, end]);
 }
 
 /** This is assumed of one hook's runs, as after a Save All, and between an agent and anyone else. */
 function eachKeepsToItsFiles(own: WriteTimes | undefined, rival: WriteTimes): boolean {
-  return rival.hook === own?.hook || isTurn(rival) || isTurn(own);
+  return rival.hook === own?.hook || rival.isTurn || own?.isTurn === true;
 }
 
 function timeOfChange(change: Change): { period: Period; wroteBytes: boolean } {
@@ -205,12 +210,8 @@ function timeOfChange(change: Change): { period: Period; wroteBytes: boolean } {
   return { period: [at, at % 1000 === 0 ? at + COARSEST_CLOCK_MS : at], wroteBytes };
 }
 
-function isTurn(times: WriteTimes | undefined): boolean {
-  return times !== undefined && times.hook === undefined;
-}
-
 function subjectOf(known: Circumstances): string {
-  return isTurn(known.own) ? 'the turn' : 'the run';
+  return known.own?.isTurn ? 'the turn' : 'the run';
 }
 
 function nameOf({ hook }: { hook?: string }): string {
