@@ -45,7 +45,10 @@ export class AgentSettings {
     clearInterval(this.timer);
     let wasMissing = false;
     this.timer = setInterval(() => {
-      if (!turn.isWriting) return this.stop();
+      if (!turn.isWriting) {
+        this.stop();
+        return;
+      }
       // Not at the first look, as its folder may be about to go too.
       if (wasMissing) void this.putBack();
       wasMissing = !existsSync(this.path);
@@ -59,7 +62,10 @@ export class AgentSettings {
     return this.queued(async () => {
       // A stash could not be popped onto the file. And after an uninstall, it is meant to be gone.
       const isStashed = changesBetween(await before.refs, await this.refs.now()).some(isStash);
-      if (isStashed || !(await isKeptOutOfGit(path, folder))) return this.stop();
+      if (isStashed || !(await isKeptOutOfGit(path, folder))) {
+        this.stop();
+        return;
+      }
       const { content, turn } = before;
       // As a write of the turn, it cancels the removal out.
       const report = (stage: Report['stage']): void =>
