@@ -1,7 +1,7 @@
 import type { Cause } from '../base/codes';
 import type { Link } from '../base/rpc';
 import { judgementsFolder } from '../base/state-folder';
-import { leftoversOf } from '../changes/recording/leftovers';
+import { leftoversOf } from '../changes/recording/recover';
 import { applyAnswer, type HookAnswer } from '../model/answers/answer';
 import type { AttemptPlan } from '../model/contracts/engine-worker';
 import type { EngineConfig } from '../model/contracts/engine-config';
