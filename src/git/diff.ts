@@ -6,19 +6,28 @@ import { relativePosix } from '../base/paths';
 import { readCommit } from './commit';
 import { git, gitNames, type GitOptions } from './git';
 
+export interface PatchOptions extends GitOptions {
+  /** No file counts as binary. */
+  isAllText?: boolean;
+}
+
 const PLAIN = ['--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=dirty'];
 
-export async function commitDiff(root: string, hash: string, options: GitOptions): Promise<string> {
+export async function commitDiff(
+  root: string,
+  hash: string,
+  options: PatchOptions,
+): Promise<string> {
   const { range } = await readCommit(root, hash, options.signal);
   return patch(root, ['diff-tree', '--patch', '--find-renames', ...PLAIN, ...range], options);
 }
 
-export function stagedDiff(root: string, options: GitOptions): Promise<string> {
+export function stagedDiff(root: string, options: PatchOptions): Promise<string> {
   return patch(root, ['diff', '--cached', '--find-renames', ...PLAIN], options);
 }
 
 /** The tracked files as they are now, against a commit or a tree. */
-export async function diffFrom(root: string, base: string, options: GitOptions): Promise<string> {
+export async function diffFrom(root: string, base: string, options: PatchOptions): Promise<string> {
   const args = [...(await withoutFilters(root, options)), 'diff', '--find-renames', ...PLAIN];
   return patch(root, [...args, '--end-of-options', base, '--'], options);
 }
@@ -27,7 +36,7 @@ export async function diffFrom(root: string, base: string, options: GitOptions):
 export async function workingDiff(
   folder: string,
   file: string | undefined,
-  options: GitOptions,
+  options: PatchOptions,
 ): Promise<string> {
   const cwd = file === undefined ? folder : dirname(file);
   const run = (args: string[], accept?: number[]): Promise<string> =>
@@ -53,7 +62,7 @@ export async function workingDiff(
 }
 
 /** git compares only what an index names. So they get one of their own, and the repository is not written to. */
-async function untrackedDiff(cwd: string, diff: string[], options: GitOptions): Promise<string> {
+async function untrackedDiff(cwd: string, diff: string[], options: PatchOptions): Promise<string> {
   const listed = await gitNames(
     cwd,
     ['ls-files', '-z', '--full-name', '--others', '--exclude-standard'],
@@ -88,14 +97,16 @@ export async function emptyHash(cwd: string, type: 'blob' | 'tree'): Promise<str
 }
 
 /** Runs a git that prints a patch. By default git would spell `é.js` in octal. */
-export async function patch(cwd: string, args: string[], options: GitOptions): Promise<string> {
-  return spellNames(await gitNames(cwd, ['-c', 'core.quotePath=false', ...args], options));
+export async function patch(cwd: string, args: string[], options: PatchOptions): Promise<string> {
+  const after = args.findIndex((word) => word === 'diff' || word === 'diff-tree') + 1;
+  const all = options.isAllText ? args.toSpliced(after, 0, '--text') : args;
+  return spellNames(await gitNames(cwd, ['-c', 'core.quotePath=false', ...all], options));
 }
 
 const FILTER_NAMES = ['config', '-z', '--name-only', '--get-regexp', '^filter\\.'];
 
 /** Comparing a working file would run the repository's clean filters. */
-async function withoutFilters(cwd: string, options: GitOptions): Promise<string[]> {
+async function withoutFilters(cwd: string, options: PatchOptions): Promise<string[]> {
   const names = await git(cwd, FILTER_NAMES, { ...options, accept: [1] });
   const settings = names.split('\0').filter(Boolean);
   return settings.flatMap((name) => ['-c', `${name}=`]);

@@ -1,7 +1,7 @@
 import type { GitPrePushHookInput } from '../model/events/workspace-inputs';
 import { askGit, pathsIn } from './answers';
-import { patch } from './diff';
-import { git, gitNames, GitOutputTooLarge, type GitOptions } from './git';
+import { patch, type PatchOptions } from './diff';
+import { git, gitNames, GitOutputTooLarge } from './git';
 import { currentBranch } from './repository';
 
 export type Push = Pick<GitPrePushHookInput, 'remote' | 'remote_url' | 'refs'>;
@@ -28,7 +28,7 @@ export async function pushedFiles(root: string, push: Push): Promise<string[]> {
 }
 
 /** The patch of each pushed commit, oldest first. */
-export async function pushedDiff(root: string, push: Push, options: GitOptions): Promise<string> {
+export async function pushedDiff(root: string, push: Push, options: PatchOptions): Promise<string> {
   const input = await pushedCommits(root, push, options.signal);
   return patch(root, [...EACH_COMMIT, '--patch', '--find-renames'], { ...options, input });
 }

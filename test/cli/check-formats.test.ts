@@ -1,5 +1,6 @@
 // @module-tag posix
 // @module-tag slow
+import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { cli } from '../support/cli';
 import { gitGate, gitPlace } from '../support/git-gates';
@@ -105,4 +106,63 @@ test.each([
   ]).toEqual([1, false]);
   says({ decision: 'allow', reason: '', findings: [] });
   expect((await check('--runner', 'model')).code).toBe(0);
+});
+
+test('a command runner whose program is missing fails the check too', async () => {
+  const place = branch({ onError: 'warn' });
+  place.work.write(
+    '.kiro/hooks.json',
+    place.work.read('.kiro/hooks.json').replace('cat ../answer', 'no-such-model'),
+  );
+  expect(await place.check('--format', 'github')).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^::error title=rules::.*not found/m),
+  });
+});
+
+test('the reason of a block is annotated if its findings hold no error', async () => {
+  const { check, says } = branch();
+  says({
+    decision: 'block',
+    reason: 'It removes the tests.',
+    findings: [{ file: NAME, line: 1, severity: 'nit', message: 'Odd' }],
+  });
+  expect((await check('--format', 'github')).stdout).toMatch(
+    /^::notice .*\n::error title=rules::.*It removes the tests/m,
+  );
+});
+
+test('a change cannot hide from a judge as binary, and what is not shown is told', async () => {
+  const { check, prompts, work } = branch();
+  work.commit('Attributes', '.gitattributes', '*.js -diff\n');
+  work.commit('NUL', 'run.sh', '# \0\nhidden\n');
+  for (const name of ['tool.bin', 'logo.png'])
+    work.commit('Binary', name, Buffer.alloc(999, 'fe00', 'hex'));
+  const { stderr } = await check();
+  expect(prompts()[0].match(/^\+[a-z]+$|^Binary.*/gm)).toEqual([
+    expect.stringContaining('logo.png'),
+    '+hidden',
+    '+first',
+    '+second',
+    expect.stringContaining('tool.bin'),
+  ]);
+  expect(stderr).toContain('not shown what changed in tool.bin, as');
+});
+
+test.each([
+  ['below it', (text) => text.replace('port: 80', 'port: 81')],
+  ['in its middle', (text) => text.split('\n').toSpliced(12, 1).join('\n')],
+])('no line of a private key reaches the model for a change %s', async (_name, change) => {
+  const place = branch();
+  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+  const lines = privateKey.export({ type: 'pkcs8', format: 'pem' }).trim().split('\n');
+  const text = `key: |\n${lines.map((line) => `  ${line}\n`).join('')}port: 80\n`;
+  place.work.commit('Key', 'app.yml', text);
+  place.stage('app.yml', change(text));
+  await cli(place, ['check']);
+  const [prompt] = place.prompts();
+  expect([
+    prompt.includes('app.yml'),
+    lines.slice(1, -1).filter((line) => prompt.includes(line)),
+  ]).toEqual([true, []]);
 });

@@ -7,7 +7,7 @@ import { denial, dispatchPlace } from '../support/dispatch';
 import { startHost } from '../support/host';
 import { modelIn, withJudges } from '../support/judge';
 import { call, openAiRunner, startModelServer } from '../support/model-server';
-import { bash, manual } from '../support/scratch';
+import { bash, manual, toolCall } from '../support/scratch';
 import { token, tokenPattern } from '../support/secrets';
 import { agentIn } from '../support/turns';
 
@@ -69,6 +69,23 @@ test('the same content is judged once, until the rules that the prompt names cha
   answers.push(await emit(bash('ls')));
   expect(answers.map(({ decision }) => decision)).toEqual(['block', 'block', 'allow', 'allow']);
   expect(prompts()).toHaveLength(3);
+});
+
+test('a call is judged again once the script that it runs has changed', async () => {
+  const { emit, says, prompts, work } = await judging({});
+  says(ALLOW);
+  for (const text of ['echo a', 'echo a', 'echo b']) {
+    work.write('run.sh', text);
+    await emit(bash('cd .\nsh ./run.sh'));
+  }
+  expect(prompts()).toHaveLength(2);
+});
+
+test('a call that lacks the argument which the prompt names is added', async () => {
+  const { emit, says, prompts } = await judging({ prompt: 'Safe? ${event.tool_input.command}' });
+  says(ALLOW);
+  await emit(toolCall('Write', { file_path: 'a.txt', content: 'written' }));
+  expect(prompts()[0]).toContain('written');
 });
 
 test('past its hourly limit it blocks, but for what it has judged already', async () => {

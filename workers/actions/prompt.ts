@@ -1,6 +1,7 @@
 import { CodedError } from '../../src/base/codes';
 import { textOfFile } from '../../src/base/file-stats';
 import { scriptsOf } from '../../src/config/hook-code';
+import { noteOn } from '../../src/git/aside/notes';
 import type { HookAnswer } from '../../src/model/answers/answer';
 import { isAgentName } from '../../src/model/hooks/agent-runners';
 import type { ActionOf } from '../../src/model/hooks/actions';
@@ -38,6 +39,8 @@ interface Prepared {
   withheld?: string;
   /** Set for a judge whose prompt holds all that it judges: the hook's own part of that. */
   rules?: string;
+  /** As in `JudgePrompt`. */
+  unseen?: string[];
 }
 
 export async function runPrompt(action: ActionOf<'prompt'>, run: ActionRun): Promise<HookAnswer> {
@@ -46,7 +49,7 @@ export async function runPrompt(action: ActionOf<'prompt'>, run: ActionRun): Pro
   const startedAt = Date.now();
   const sources = { ...sourcesOf(run), hook, base: run.processOptions.base };
   const approved = await withApprovedPrompt(action, run);
-  const { prompt, withheld, rules } = await preparePrompt(approved, runner, sources);
+  const { prompt, withheld, rules, unseen = [] } = await preparePrompt(approved, runner, sources);
   const asked = askedOf(hook);
   const send = (output: OutputCollector): Promise<void> => {
     if (overLimit) throw new StepFailure(overLimit.reason, { code: overLimit.code, isSkip: true });
@@ -56,11 +59,16 @@ export async function runPrompt(action: ActionOf<'prompt'>, run: ActionRun): Pro
   };
   if (!asked) return send(run.output).then(() => ({}));
 
+  const [systemMessage] = noteOn(
+    unseen,
+    (names) => `The judge "${hook.id}" was not shown what changed in ${names}, as that is no text.`,
+  );
+  const note = systemMessage === undefined ? {} : { systemMessage };
   const memory = rules === undefined ? undefined : memoryOf(prompt, rules, run);
   const earlier = memory?.read();
   if (earlier !== undefined) {
     run.output.add(JUDGED_BEFORE);
-    return takeAnswer(earlier, prompt, asked, run);
+    return { ...takeAnswer(earlier, prompt, asked, run), ...note };
   }
   const printed = run.output.sibling();
   try {
@@ -69,7 +77,7 @@ export async function runPrompt(action: ActionOf<'prompt'>, run: ActionRun): Pro
       throw invalid('A part of the answer was cut out or withheld. Ask for a shorter one.');
     const answer = takeAnswer(printed.text(), prompt, asked, run);
     memory?.keep(printed.text());
-    return answer;
+    return { ...answer, ...note };
   } catch (error) {
     run.output.append(printed);
     throw error;
@@ -82,7 +90,11 @@ function memoryOf(prompt: string, rules: string, run: ActionRun): JudgedBefore |
   const runner = runners[run.index];
   const scripts = runner && 'command' in runner ? scriptsOf({ ...hook, steps: [runner] }) : [];
   const named = filesNamedIn(rules, run.event.context.workspaceFolder);
-  const texts = [...scripts, ...named].map(textOfFile);
+  // A call may run a script that has changed since it was judged.
+  const { event } = run;
+  const called =
+    'tool_input' in event ? filesNamedIn(JSON.stringify(event.tool_input), event.cwd) : [];
+  const texts = [...scripts, ...named, ...called].map(textOfFile);
   return new JudgedBefore(judgements, [prompt, runner, hook.env, hook.cwd, texts]);
 }
 
@@ -112,7 +124,12 @@ export async function preparePrompt(
       prompt = prompt.replaceAll('@', '\\@') + AT_NOTE;
     if (action.access === 'edit' && prompt.includes(REDACTED)) prompt += MARKER_NOTE;
   }
-  return { prompt, withheld: redaction.withheld, rules: judged?.isWhole ? template : undefined };
+  return {
+    prompt,
+    withheld: redaction.withheld,
+    rules: judged?.isWhole ? template : undefined,
+    unseen: judged?.unseen,
+  };
 }
 
 async function sendPrompt(

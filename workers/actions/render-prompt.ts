@@ -1,18 +1,17 @@
 import { resolve } from 'node:path';
-import { CodedError, messageOf } from '../../src/base/codes';
+import { CodedError } from '../../src/base/codes';
 import { LIMITS } from '../../src/base/limits';
 import { decodeText } from '../../src/base/text';
 import { isPromptVariable, parseTemplate, type PromptVariable } from '../../src/config/variables';
-import { commitDiff, diffFrom, stagedDiff, workingDiff } from '../../src/git/diff';
-import { GitOutputTooLarge } from '../../src/git/git';
-import { pushedDiff } from '../../src/git/push';
 import { fileOf } from '../../src/model/events/event';
 import type { ActionOf } from '../../src/model/hooks/actions';
+import { withoutKeyLines } from '../../src/redaction/key-lines';
 import type { Redactor } from '../../src/redaction/redactor';
 import { readText } from '../read-text';
 import { StepFailure } from '../step';
 import type { ActionRun } from './action-run';
 import { diagnosticsOf, type DiagnosticSources } from './diagnostics';
+import { diffOfEvent, withHiddenText } from './event-diff';
 
 const TOO_LARGE = 'is too large to send: a prompt is limited to 1 MB';
 
@@ -21,6 +20,8 @@ export interface PromptSources extends DiagnosticSources {
   previousOutput: string;
   /** As in `AttemptPlan`. */
   diff?: string;
+  /** For a judge, from which a change must not hide by posing as binary. */
+  showsHiddenText?: boolean;
   signal: AbortSignal;
 }
 
@@ -97,20 +98,14 @@ async function valueOf(name: PromptVariable, sources: PromptSources): Promise<st
   return 'text' in content ? content.text : `[The file ${content.problem}]`;
 }
 
-async function diffOf({ event, signal }: PromptSources): Promise<string> {
-  const options = { signal, maxBytes: LIMITS.promptBytes };
-  try {
-    if ('refs' in event) return await pushedDiff(event.repository_root, event, options);
-    if ('diff_from' in event && event.diff_from !== undefined)
-      return await diffFrom(event.repository_root, event.diff_from, options);
-    if ('repository_root' in event && !('commit_hash' in event)) {
-      return await stagedDiff(event.repository_root, { ...options, indexFile: event.index_file });
-    }
-    return await (event.hook_event_name === 'GitCommit'
-      ? commitDiff(event.repository_root, event.commit_hash, options)
-      : workingDiff(event.context.workspaceFolder, fileOf(event), options));
-  } catch (error) {
-    if (error instanceof GitOutputTooLarge) return `[The diff ${TOO_LARGE}]`;
-    throw new StepFailure(`\${diff} is not available. ${messageOf(error)}`, { code: 'GIT_FAILED' });
-  }
+async function diffOf({
+  event,
+  signal,
+  redactor,
+  showsHiddenText,
+}: PromptSources): Promise<string> {
+  const diff = await diffOfEvent(event, signal);
+  if (diff === undefined) return `[The diff ${TOO_LARGE}]`;
+  const whole = showsHiddenText ? await withHiddenText(diff, event, signal) : diff;
+  return redactor.secrets.builtIn ? withoutKeyLines(whole) : whole;
 }

@@ -9,7 +9,7 @@ import { unlessThrown } from '../../src/base/unless-thrown';
 
 /** docs/judges.md states them. */
 const KEPT = { ms: 7 * 86_400_000, answers: 500 };
-const MAX_NAMED = { files: 20, bytes: 1024 * 1024 };
+const MAX_NAMED = { files: 20, bytes: 1024 * 1024, searched: 20_000 };
 
 export class JudgedBefore {
   private readonly path: string;
@@ -44,7 +44,12 @@ export class JudgedBefore {
 
 /** The files that these words name, such as a page of rules. The judge will read those. */
 export function filesNamedIn(words: string, folder: string): string[] {
-  const names = new Set(words.match(/[\p{L}\p{N}_./-]*[\p{L}\p{N}]/gu));
+  const names = new Set(
+    words
+      .slice(0, MAX_NAMED.searched)
+      .replaceAll('\\n', ' ')
+      .match(/[\p{L}\p{N}_./-]*[\p{L}\p{N}]/gu),
+  );
   return [...names]
     .map((name) => resolve(folder, name))
     .filter((path) => {

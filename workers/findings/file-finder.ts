@@ -1,4 +1,4 @@
-import { basename, resolve } from 'node:path';
+import { basename, isAbsolute, resolve } from 'node:path';
 import { statOfTarget } from '../../src/base/file-stats';
 import { isInside, posixPath, spelledAsIn } from '../../src/base/paths';
 import { unlessThrown } from '../../src/base/unless-thrown';
@@ -27,7 +27,7 @@ export function fileFinder(
       : [];
 
   function find(name: string): string | undefined {
-    const names = [name, name.replace(/^[ab]\//, '')];
+    const names = namer === 'model' ? spellingsOf(name) : [name];
     const exact = names
       .flatMap((each) => [cwd, ...tops].map((start) => spelledAsIn(folder, resolve(start, each))))
       .find((path) => isFile(path) && isOurs(path));
@@ -45,6 +45,13 @@ export function fileFinder(
     if (!known.has(name)) known.set(name, name === '' ? undefined : find(name));
     return known.get(name);
   };
+}
+
+/** Without a diff's prefix or Markdown's emphasis. Of an absolute path from another checkout, also each end of two parts or more. */
+function spellingsOf(name: string): string[] {
+  const parts = isAbsolute(name) ? posixPath(name).split('/') : [];
+  const ends = parts.slice(2, -1).map((_part, at) => parts.slice(at + 2).join('/'));
+  return [name, name.replace(/^[ab]\//, ''), name.replace(/^(_+)(.+?)\1$/, '$2'), ...ends];
 }
 
 function isFile(path: string): boolean {

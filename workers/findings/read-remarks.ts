@@ -4,25 +4,30 @@ import { positionOf, severityOf } from './finding';
 
 const MAX_LINE = 2000;
 
-const PATH = String.raw`(?:[A-Za-z]:)?[\p{L}\p{N}_./\\@+~-]{1,300}`;
+/** Brackets belong to a path only around a whole part of it, as in `app/(shop)/[id].tsx`. */
+const PATH = String.raw`(?:[A-Za-z]:)?(?:[\p{L}\p{N}_./\\@+~-]|(?<=\/)[(\[]|[)\]](?=\/|\.\w)){1,300}`;
 /** A name with spaces or brackets can be told from the words around it only in backticks. */
 const NAME = String.raw`(?<![\p{L}\p{N}_./\\@+~-])(?:(?<=\`)[^\`:#]{1,300}(?=[\`:#])|${PATH})`;
 const MARKS = String.raw`[\`*_"']{0,3}`;
-const RANGE = String.raw`(?: ?[-–] ?L?\d+)?`;
-const LINE = String.raw`(?:[Ll]ines? ?|L)(?<line>\d+)${RANGE}`;
+const RANGE = String.raw`(?:(?: ?[-–] ?L?|, | and )\d+\b){0,5}`;
+const LINE = String.raw`(?:[Ll]ines?[:*]{0,5} ?|L)(?<line>\d+)\b${RANGE}`;
 
 /** The ways to name a file and its line, the plainest first. */
 const PLACES = [
   String.raw`(?<file>${NAME})${MARKS}(?::L?|#L)(?<line>\d+)(?::(?<column>\d+))?${RANGE}`,
   String.raw`(?<file>${NAME})\((?<line>\d+),(?<column>\d+)\)`,
-  String.raw`(?<file>${NAME})${MARKS}[,:]? [(—–-]? ?(?:(?:at|on|around|near) )?${MARKS}${LINE}${MARKS}\)?`,
+  String.raw`(?<file>${NAME})${MARKS}[,:]? [(—–-]? ?(?:(?:at|on|around|near) )?${MARKS}${LINE}(?! ?(?:of|in) \S{0,300}[./]\w)${MARKS}\)?`,
   String.raw`\b${LINE}${MARKS} (?:of|in) ${MARKS}(?<file>${NAME})`,
-  String.raw`(?<file>${NAME})${MARKS} *\| *(?<line>\d+)${RANGE} *\|`,
 ].map((source) => new RegExp(source.replaceAll('\\`', '`'), 'gu'));
+const CELLS = new RegExp(
+  String.raw`(?<file>${NAME})${MARKS} *\| *(?<line>\d+)${RANGE} *\|`.replaceAll('\\`', '`'),
+  'gu',
+);
+const RULE = /^\s*\|[\s:|-]+$/;
 const NAMES = new RegExp(NAME.replaceAll('\\`', '`'), 'gu');
 const LINE_ALONE = new RegExp(String.raw`\b${LINE}`, 'u');
 
-const BULLET = /^\s*(?:>\s*)?(?:[-*+•]\s+|\d+[.)]\s+|#{1,6}\s+|\|\s*)?/;
+const BULLET = /^\s*(?:>\s*)?(?:[-*+•]\s+|\d+[.)]\s+|#{1,6}\s+|\|\s*(?:\d+\s*\|\s*)?)?/;
 const FENCE = /^\s*(?:```|~~~)/;
 const LINK = /\[([^\]]{1,300})\]\(([^)\s]{1,300})\)/g;
 /** What may stand before a place that opens its remark. */
@@ -42,12 +47,13 @@ interface Place extends Pick<EditorProblem, 'file' | 'line' | 'column'> {
 export function readRemarks(text: string, findFile: FindFile, only?: string): EditorProblem[] {
   const lines = text.split('\n').map((line) => line.slice(0, MAX_LINE).trimEnd());
   const remarks: EditorProblem[] = [];
-  let [current, isInCode] = [only, false];
+  let [current, isInCode, hasLineColumn] = [only, false, true];
   for (const [at, whole] of lines.entries()) {
     if (FENCE.test(whole)) isInCode = !isInCode;
+    if (RULE.test(whole)) hasLineColumn = /\blines?\b/i.test(lines[at - 1] ?? '');
     const line = withoutLinks(whole.replace(BULLET, ''));
     const { severity, rest } = withoutLabel(line);
-    let places = placesIn(rest, findFile);
+    let places = placesIn(rest, findFile, hasLineColumn ? [...PLACES, CELLS] : PLACES);
     if (!isInCode) current = places[0]?.file ?? fileNamedIn(rest, findFile) ?? current;
     // A place in a file that does not exist must not land in another.
     const isElsewhere =
@@ -59,7 +65,8 @@ export function readRemarks(text: string, findFile: FindFile, only?: string): Ed
     // Code that is quoted may well hold a place.
     if (!first || (isInCode && !isLeading)) continue;
     const said = isLeading ? rest.slice(first.to).replace(AFTER_PLACE, '') : rest;
-    const own = withoutLabel(said || textBelow(lines, at));
+    const below = said === '' || whole.startsWith('#') ? textBelow(lines, at) : '';
+    const own = withoutLabel([said, below].filter(Boolean).join('\n'));
     const message = own.rest.replace(/\s*\|$/, '').replaceAll('**', '');
     if (message === '') continue;
     const { file, line: number, column } = first;
@@ -87,9 +94,10 @@ function withoutLabel(text: string): { severity?: EditorProblem['severity']; res
 }
 
 /** From left to right. */
-function placesIn(line: string, findFile: FindFile): Place[] {
+function placesIn(line: string, findFile: FindFile, patterns = PLACES): Place[] {
   if (!/\d/.test(line)) return [];
-  return PLACES.flatMap((pattern) => [...line.matchAll(pattern)])
+  return patterns
+    .flatMap((pattern) => [...line.matchAll(pattern)])
     .flatMap((match) => {
       const file = findFile(trimmed(match.groups?.file ?? ''));
       return file === undefined ? [] : placeOf(match, file);
@@ -120,8 +128,8 @@ function trimmed(name: string): string {
   return name.replace(/\.+$/, '');
 }
 
-/** For a place that stands alone, as a heading does. */
+/** For a place that stands alone, or in a heading. */
 function textBelow(lines: string[], at: number): string {
   const below = lines.slice(at + 1, at + 3).find((line) => line !== '') ?? '';
-  return FENCE.test(below) ? '' : below.replace(BULLET, '');
+  return FENCE.test(below) || below.startsWith('#') ? '' : below.replace(BULLET, '');
 }

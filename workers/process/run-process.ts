@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { CodedError, hasErrno, messageOf } from '../../src/base/codes';
+import { CodedError, type Code, hasErrno, messageOf } from '../../src/base/codes';
 import { STOP_GRACE_MS } from '../../src/model/contracts/engine-worker';
 import type { OutputStream } from '../output';
 import { StepFailure } from '../step';
@@ -76,14 +76,14 @@ export async function runProcess(line: CommandLine, run: ProcessRun): Promise<Ex
 }
 
 /** Throws unless the process exited with 0. `what` is the subject of the sentence. */
-export function requireSuccess({ code, signal }: Exit, what: string): void {
+export function requireSuccess({ code, signal }: Exit, what: string, as?: Code): void {
   if (code === 0) return;
   if (code === null) throw new StepFailure(`${what} was killed by ${signal ?? 'a signal'}.`);
   const hints: Record<number, string> = {
     126: ' A program could not be run: check that it is executable.',
     127: ' A program was not found: install it, or give its full path.',
   };
-  throw new StepFailure(`${what} exited with code ${code}.${hints[code] ?? ''}`);
+  throw new StepFailure(`${what} exited with code ${code}.${hints[code] ?? ''}`, { code: as });
 }
 
 async function start(

@@ -18,5 +18,6 @@ export async function askCommand(command: Command, prompt: string, step: StepRun
     signal,
   });
   if (exit.code !== 0) output.append(errors);
-  requireSuccess(exit, 'The runner');
+  const isMissing = exit.code === 126 || exit.code === 127;
+  requireSuccess(exit, 'The runner', isMissing ? 'RUNNER_UNAVAILABLE' : undefined);
 }

@@ -1,5 +1,4 @@
 import { Option, type Command } from 'commander';
-import type { Code } from '../../base/codes';
 import { statOf } from '../../base/file-stats';
 import { relativePosix } from '../../base/paths';
 import { GateDisplay } from '../../connect/client/gate-display';
@@ -12,6 +11,7 @@ import { callsFor, commitGatesOf, type FileChoice } from '../check-calls';
 import { EXIT } from '../exit';
 import { withEngineFlags } from '../flags';
 import { asAnnotations, withoutCommands } from '../formats/github';
+import { lacksRunner } from '../formats/remarks';
 import { asSarif } from '../formats/sarif';
 import { printJson } from '../print';
 import { withValidHooks, type Session } from '../session';
@@ -19,7 +19,6 @@ import { onInterrupt } from '../signals';
 
 const MAX_NAMES = 10;
 const FORMATS = { github: asAnnotations, sarif: asSarif };
-const NO_MODEL: Code[] = ['NO_RUNNER', 'RUNNER_UNAVAILABLE', 'RUNNER_LOGIN', 'NO_CONSENT'];
 
 export function defineCheck(program: Command): void {
   const command = program
@@ -73,7 +72,7 @@ async function check(
   if (records.length === 0) warn(`No gate ran. ${whyNone(gates.length, choice)}`);
   const own = records.filter(({ id }) => counted.has(id));
   // Whatever its "onError" says, a check that never reached a model must not look like one that did.
-  const unjudged = own.filter(({ code }) => code !== undefined && NO_MODEL.includes(code));
+  const unjudged = own.filter(lacksRunner);
   for (const { hook, decision } of unjudged)
     if (decision !== 'block') warn(`The check fails, as the judge "${hook}" could not run.`);
   if (choice.format) {

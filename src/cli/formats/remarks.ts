@@ -1,7 +1,10 @@
+import type { Code } from '../../base/codes';
 import { isInside, relativePosix } from '../../base/paths';
 import type { EditorProblem } from '../../model/contracts/editor-bridge';
 import type { RunRecord } from '../../model/runs/record';
 import { resultOf } from '../../model/runs/row';
+
+const NO_MODEL: Code[] = ['NO_RUNNER', 'RUNNER_UNAVAILABLE', 'RUNNER_LOGIN', 'NO_CONSENT'];
 
 /** What CI is to show of a gate's run. */
 export interface Remark extends Pick<EditorProblem, 'severity' | 'message'> {
@@ -10,7 +13,7 @@ export interface Remark extends Pick<EditorProblem, 'severity' | 'message'> {
   place?: Pick<EditorProblem, 'file' | 'line' | 'column'>;
 }
 
-/** A run's findings in the repository at `top`. One that objected or failed, and has none, gets a remark with no place. */
+/** A run's findings in the repository at `top`. If they do not explain its objection or its failure, its reason follows, with no place. */
 export function remarksOf(record: RunRecord, top: string): Remark[] {
   const { hook, findings = [], reason, decision } = record;
   const placed = findings
@@ -22,7 +25,13 @@ export function remarksOf(record: RunRecord, top: string): Remark[] {
       place: { file: relativePosix(top, file), line, column },
     }));
   const isQuiet = resultOf(record) === 'passed' || record.code === 'NO_FILES';
-  if (placed.length > 0 || isQuiet) return placed;
-  const severity = decision === 'block' || decision === 'ask' ? 'error' : 'warning';
-  return [{ hook, severity, message: reason ?? `The hook "${hook}" objected.` }];
+  const isFatal = decision === 'block' || decision === 'ask' || lacksRunner(record);
+  const isExplained = placed.some(({ severity }) => !isFatal || severity === 'error');
+  if (isQuiet || isExplained) return placed;
+  const message = reason ?? `The hook "${hook}" objected.`;
+  return [...placed, { hook, severity: isFatal ? 'error' : 'warning', message }];
+}
+
+export function lacksRunner({ code }: RunRecord): boolean {
+  return code !== undefined && NO_MODEL.includes(code);
 }
