@@ -30,6 +30,11 @@ describe('what a file should hold', () => {
   test.each([
     ['a run that missed a save', ['a=1|b', ['save', 'a=1|b|c'], ['run', 'a = 1|b']], 'a = 1|b|c'],
     [
+      'an edit long after a kill, which takes the run’s change out',
+      ['a=1|b', ['run', 'a = 1|b'], ['program', 'a=1|b|c', { isAfterKill: true }]],
+      'a=1|b|c',
+    ],
+    [
       'a run that missed a deletion',
       ['a=1|b|c', ['save', 'a=1|b'], ['run', 'a = 1|b|c']],
       'a = 1|b',

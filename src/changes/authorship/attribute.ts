@@ -90,7 +90,8 @@ function authorOf(change: Change, writing: Writing, known: Circumstances): Autho
   if (writing.person && change.isPartial) return { by: 'program' };
   if (change.changedAt > known.killedBy) {
     const doubt = `It changed after ${subjectOf(known)} was killed, and perhaps before too.`;
-    return runMayHaveWritten(change, writing, known) ? { by: 'program', doubt } : { by: 'program' };
+    const author = { by: 'program', isAfterKill: true } as const;
+    return runMayHaveWritten(change, writing, known) ? { ...author, doubt } : author;
   }
   // A run without programs writes only what it announces.
   if (!known.hasPrograms) return { by: writing.run ? 'run' : 'program' };

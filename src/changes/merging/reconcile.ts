@@ -118,7 +118,9 @@ class Rules {
   private mustSurvive(missed: Write, write: Write): boolean {
     // Another editor may take back its own earlier save, which had seemed to be the run's.
     const mayBeSameEditors = this.isRoutine && missed.mayBeSave && write.by === 'program';
-    return missed.by === 'merge' || (missed.by === 'run' && !mayBeSameEditors);
+    return (
+      missed.by === 'merge' || (missed.by === 'run' && !mayBeSameEditors && !write.isAfterKill)
+    );
   }
 
   /** Whether the run takes away the lines of the saves that came right before, although it has read them. */

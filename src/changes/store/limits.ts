@@ -11,6 +11,6 @@ export const KEPT = {
   bytes: 4 * GB,
   /** Of those that git does not have, which are copied before a run. */
   files: 200_000,
-  /** A larger file is kept whole, but is never held in memory, merged or shown. */
+  /** A larger file is kept whole, but is never merged or shown. */
   textBytes: 32 * MB,
 } as const;
