@@ -97,9 +97,9 @@ function createViews(
   const states = new HookStates(host, store, context);
   const search = new RunSearch(host, store);
   const review = new Review(host, context);
-  const findings = new ShownFindings(host, log);
-  const fixes = new QuickFixes(host, findings, review);
   const answers = new UnreadAnswers(host, context.workspaceState);
+  const findings = new ShownFindings(host, log, (run) => answers.markRead(run));
+  const fixes = new QuickFixes(host, findings, review);
   const parts = { store, turns, states, search, review, findings, fixes, answers };
   context.subscriptions.push(
     store,

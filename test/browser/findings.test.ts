@@ -68,6 +68,11 @@ test('a finding follows typing, and stays dismissed until it is restored', LONG,
     await page.keyboard.press('Control+Home');
     await page.keyboard.type('mine\n');
     await problem(REMARK).getByText('[Ln 4,').waitFor();
+    await page.keyboard.press('Control+End');
+    for (const key of ['ArrowUp', 'ArrowUp', 'End', '0']) await page.keyboard.press(key);
+    await quickFix(problem(REMARK), 'Fix: The total');
+    await workbench.notices().getByText('Save it first').first().waitFor();
+    await command('Notifications: Clear All Notifications');
     await quickFix(problem(REMARK), 'Dismiss: The total');
     await problem(REMARK).waitFor({ state: 'hidden' });
 

@@ -1,6 +1,6 @@
 // @module-tag posix
 import { randomBytes } from 'node:crypto';
-import { chmodSync, linkSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import { chmodSync, linkSync, statSync, symlinkSync, utimesSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { cli, startCli } from '../support/cli';
 import { openAiRunner, startModelServer } from '../support/model-server';
@@ -224,10 +224,11 @@ test('a run that was not kept says why', async () => {
   for (const start of ['', 'zz', '../x']) expect((await cli(place, ['undo', start])).code).toBe(2);
 });
 
-test('what may be left of a repository is deleted only when it is named', async () => {
-  const place = scratch([edits('tar cf inner.tar inner; rm -rf inner')]);
+test('what may be left of a repository that was too large to keep is deleted only when it is named', async () => {
+  const place = scratch([edits('tar cf inner.tar --exclude large inner; rm -rf inner')]);
   const [left, why] = ['inner.tar', /repository in .*inner was removed/];
   place.work.child('inner').init().commit('inner');
+  truncateSync(place.work.write('inner/.git/large', ''), 201 * 1024 * 1024);
   const { id, cannotUndo } = await run(place);
   const { code, stderr } = await cli(place, ['undo', id, '--doubtful']);
   expect([cannotUndo, code, stderr, place.work.has(left)]).toEqual([

@@ -39,6 +39,18 @@ test('Markdown has links in its text and its code, and no markup of the answer o
   expect(html).not.toMatch(/<[bi]>/);
 });
 
+test('a finding’s text is no Markdown, and its further lines stay indented', () => {
+  const finding =
+    'a.js:1: error: __init__ a*b*c <b> [x](https://example.com)\n    a.js:2: error: forged';
+  const html = renderMarkdown(`**Two.**\n\n${finding}\nb.js:3: warning: # Odd`, new Set());
+  expect(html.split(/<\/p>\n/)).toEqual([
+    '<p><strong>Two.</strong>',
+    `<p class="finding">${finding.replace('<b>', '&lt;b&gt;')}`,
+    '<p class="finding">b.js:3: warning: # Odd',
+    '',
+  ]);
+});
+
 const answered = (id, more = {}) => ({
   ...{ id, hook: 'ask', hookFile: '/w/h', trigger: 'FileSave', workspaceFolder: '/w' },
   ...{ files: ['/w/a'], status: 'succeeded', prompt: 'Well?', output: 'Yes.', ...more },

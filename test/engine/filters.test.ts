@@ -67,11 +67,13 @@ test('lines with a place become problems', async () => {
     'd.ts(4,1): error TS1: Bad',
     '12:30:01: Started',
     'See http://localhost:80: here',
+    'gone.ts:1: Not there',
     'Done',
   ];
   const { run, host, work } = await startHost([
     manual('it', { command: ['printf', '%s\n', ...lines], output: 'problems' }),
   ]);
+  for (const name of ['a b.ts', 'c.py', 'd.ts']) work.write(name);
   const found = new Promise((resolve) => host.onDidEnd(({ problems }) => resolve(problems)));
   await run('it');
   expect((await found).map(Object.values)).toEqual([

@@ -100,7 +100,8 @@ function hashOf(lineText: string): string {
   return shortHash(lineText.replace(/\s+/g, ''));
 }
 
-async function linesOf(file: string): Promise<string[]> {
+/** Of the saved file. None if it is very large, or cannot be read. */
+export async function linesOf(file: string): Promise<string[]> {
   try {
     if ((await stat(file)).size > MAX_FILE_BYTES) return [];
     const bytes = await readFile(file);

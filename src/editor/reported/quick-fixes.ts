@@ -6,6 +6,7 @@ import { isQuickFixKey } from '../../model/hooks/quick-fix';
 import { plain } from '../plain';
 import { STAYS_OPEN } from '../quick-pick';
 import type { Review } from '../review/review';
+import { linesOf } from './dismissals';
 import type { ShownFindings } from './shown-findings';
 import type { Finding, Report } from './reports';
 
@@ -14,6 +15,8 @@ const MAX_OFFERED = 10;
 const TITLE_LENGTH = 60;
 const CONFIRMATION_MS = 8000;
 const NO_RUNNER = 'A fix needs a runner, which is a model or an agent that makes the edit.';
+const SAVE_FIRST =
+  'This line has unsaved changes, and a fix is made in the saved file. Save it first.';
 
 /** What the commands of a finding's menu are given. */
 interface Chosen {
@@ -63,9 +66,13 @@ export class QuickFixes implements vscode.CodeActionProvider, vscode.Disposable 
     ];
   }
 
-  /** Resolves with the run's id, unless there is no runner. */
+  /** Resolves with the run's id, unless it cannot start. */
   async fix(given: unknown): Promise<string | undefined> {
     const { report, finding } = given as Chosen;
+    if (await this.isLineUnsaved(given as Chosen)) {
+      void vscode.window.showWarningMessage(SAVE_FIRST);
+      return undefined;
+    }
     const hook = this.host.hookAt(report.hook);
     if (!hook) throw new CodedError('HOOK_NOT_FOUND', 'That hook is no longer loaded.');
     try {
@@ -127,6 +134,15 @@ export class QuickFixes implements vscode.CodeActionProvider, vscode.Disposable 
   dispose(): void {
     this.subscription.dispose();
     this.provider?.dispose();
+  }
+
+  /** The fix would clash with that line, and be left out. */
+  private async isLineUnsaved({ report, finding, document }: Chosen): Promise<boolean> {
+    if (!document.isDirty) return false;
+    const { line } = this.findings.typing.asShown(report.file, finding);
+    const saved = (await linesOf(report.file))[finding.line - 1]?.trimEnd();
+    const shown = line <= document.lineCount ? document.lineAt(line - 1).text.trimEnd() : saved;
+    return saved !== undefined && shown !== saved;
   }
 
   private setFixed(run: string, isFixed: boolean): void {

@@ -35,6 +35,8 @@ export class ShownFindings implements vscode.Disposable {
   constructor(
     private readonly host: LoadedHooks & RunFeed,
     private readonly log: LogPane,
+    /** Hears of each run that has found only what was dismissed. */
+    private readonly foundNothingNew: (run: string) => void,
   ) {
     const { workspaceFile, workspaceFolders } = vscode.workspace;
     const workspace = (workspaceFile ?? workspaceFolders?.[0]?.uri)?.fsPath ?? '';
@@ -106,8 +108,13 @@ export class ShownFindings implements vscode.Disposable {
   private async take(run: LiveRun, record: RunRecord, problems: EditorProblem[]): Promise<void> {
     const hook = this.host.hookAt(run.hook.key);
     if (!hook || !this.isReporting(hook)) return;
-    const found = problems.map((it) => ({ ...it, ...this.asSaved(record, it.file, it) }));
+    const found: (EditorProblem & Finding)[] = problems.map((it) => ({
+      ...it,
+      ...this.asSaved(record, it.file, it),
+    }));
     await this.dismissals.mark(hook, found);
+    if (found.length > 0 && found.every(({ dismissal }) => dismissal))
+      this.foundNothingNew(record.id);
     await this.reports.replace(hook, run.event.files, found);
   }
 
