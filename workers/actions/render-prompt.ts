@@ -3,7 +3,6 @@ import { CodedError } from '../../src/base/codes';
 import { LIMITS } from '../../src/base/limits';
 import { decodeText } from '../../src/base/text';
 import { isPromptVariable, parseTemplate, type PromptVariable } from '../../src/config/variables';
-import { fileOf } from '../../src/model/events/event';
 import type { ActionOf } from '../../src/model/hooks/actions';
 import { withoutKeyLines } from '../../src/redaction/key-lines';
 import type { Redactor } from '../../src/redaction/redactor';
