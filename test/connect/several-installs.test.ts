@@ -22,12 +22,13 @@ const SHARED = { ...GLOBAL, copilot: '.github/hooks/agent-hooks.json' };
 const LOCAL = { ...SHARED, claude: '.claude/settings.local.json' };
 const AGENTS = Object.keys(GLOBAL);
 const refuses = (reason) => gate('guard', says({ decision: 'block', reason }));
+// The tally lies outside the project. The test empties it during an open call, which a turn would merge as the agent's write.
 const notes = (name, keys?) =>
-  gate(name, { command: `echo ${name} >> ran`, cwd: '${workspaceFolder}', ...keys });
+  gate(name, { command: `echo ${name} >> ../ran`, cwd: '${workspaceFolder}', ...keys });
 
 function setUp(own?, global?) {
   const place = dispatchPlace(own);
-  const { work, home, state } = place;
+  const { root, work, home, state } = place;
   if (global) home.writeHooks(global);
   async function run(...args) {
     const result = await cli(place, args);
@@ -57,8 +58,8 @@ function setUp(own?, global?) {
     local: (options?) => enter(agent, work.read(LOCAL[agent]), options),
   });
   function ran() {
-    const names = work.lines('ran');
-    work.write('ran', '');
+    const names = root.lines('ran');
+    root.write('ran', '');
     return names;
   }
   const gaps = async () =>
