@@ -9,7 +9,7 @@ import { has, valuesOf } from './options';
 import { patchUses } from './patch-use';
 import type { Command, PathUse } from './reading';
 import { byEachName, setOf } from './table';
-import { uses, type NamedUse } from './uses';
+import { replacement, resolvedIn, uses, type NamedUse } from './uses';
 import { writtenByFlags } from './written-by-flags';
 
 type Rule = (command: Command) => NamedUse[];
@@ -28,8 +28,8 @@ export function fileUsesOf(command: Command, isWrapper: boolean): PathUse[] {
   if (has(command, 'help', 'version') && !isWrapper) return [];
   const rule = isInterpreter(program) ? interpreter : RULES.get(program);
   const named = rule ? rule(command) : isWrapper || ONLY_NAME.has(program) ? [] : guesses(command);
-  return [...named, ...writtenByFlags(command)].flatMap(({ path, ...use }) =>
-    path === '' || path === '-' ? [] : { ...use, path: pathAt(cwd, path), command },
+  return [...named, ...writtenByFlags(command)].flatMap((use) =>
+    use.path === '' || use.path === '-' ? [] : { ...resolvedIn(cwd, use), command },
   );
 }
 
@@ -126,7 +126,7 @@ const transfer: Rule = (command) => {
   const how = keeps ? 'edit' : sources[0] === '/dev/null' ? 'empty' : 'replace';
   const written = local.map((source): NamedUse => {
     const path = isFolder && !pours(source) ? `${target}/${basename(source)}` : target;
-    return { path, how, isDeep: false, from: pathAt(cwd, source) };
+    return { ...replacement(path, source), how };
   });
   return [
     ...uses('read', local, isDeep),

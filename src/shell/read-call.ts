@@ -13,6 +13,7 @@ import type { CallReading, PathUse } from './reading';
 import { scopeAt } from './scope';
 import { setOf } from './table';
 import { toolUses } from './tool-use';
+import { resolvedIn } from './uses';
 
 export type { CallReading, Command, PathUse } from './reading';
 
@@ -73,8 +74,7 @@ function readFrom(call: ToolCall): CallReading {
     else if (line !== undefined) findings.doubt('The command is not text.');
     else {
       for (const each of linesByShape(call)) readLine(each, call, findings);
-      for (const use of toolUses(tool, input))
-        findings.use({ ...use, path: pathAt(cwd, use.path) });
+      for (const use of toolUses(tool, input)) findings.use(resolvedIn(cwd, use));
     }
   } catch {
     findings.doubt('The line is too deeply nested or too repetitive to be read.');

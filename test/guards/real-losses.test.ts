@@ -2,6 +2,7 @@
 // The lines here are data for the guards. None is run.
 import { linkSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { splitPatch } from '../../src/connect/dialects/patch';
 import { scratch } from '../support/scratch';
 import { checkLines, judgeIn } from './judging';
 
@@ -154,6 +155,36 @@ describe('copies and moves', () => {
       cp lib/edited.ts /tmp/kept.ts && cp old/a.ts lib/edited.ts
       rm lib/clean.ts && mv lib/edited.ts lib/clean.ts
       mv lib/edited.ts b.ts && rm -f *.out`,
+  });
+});
+
+describe('a tool or a patch that moves a file', () => {
+  const patch = (from, to) =>
+    `*** Begin Patch\n*** Update File: ${from}\n*** Move to: ${to}\n@@\n-a\n+b\n*** End Patch`;
+  const callsOf = (from, to, cwd) => [
+    ['mcp__files__move_file', { source: from, destination: to }],
+    ['mcp__files__copy_file', { destination_path: to, source_path: from }],
+    ['rename', { oldPath: from, newPath: to }],
+    `apply_patch <<'END'\n${patch(from, to)}\nEND`,
+    ...splitPatch(patch(from, to), cwd)
+      .slice(-1)
+      .map(({ tool_name, tool_input }) => [tool_name, tool_input]),
+  ];
+
+  test.each([
+    ['lib/clean.ts', 'lib/edited.ts', 'block'],
+    ['old/a.ts', 'lib/staged.ts', 'block'],
+    ['lib/edited.ts', 'lib/clean.ts', 'pass'],
+    ['lib/edited.ts', 'lib/renamed.ts', 'pass'],
+  ])('%s to %s: %s', async (from, to, decision) => {
+    const { decide, work } = busyProject();
+    for (const call of callsOf(from, to, work.path))
+      expect([call, await decide(GUARD, call)]).toEqual([call, decision]);
+  });
+
+  checkLines(busyProject, GUARD, {
+    block: `apply_patch $'*** Begin Patch\\n*** Delete File: lib/edited.ts\\n*** End Patch'`,
+    pass: `apply_patch $'*** Begin Patch\\n*** Delete File: lib/clean.ts\\n*** End Patch'`,
   });
 });
 

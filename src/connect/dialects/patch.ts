@@ -52,9 +52,8 @@ function callsOf(section: string[], cwd: string): PatchPart[] {
   ];
   const target = body.map((line) => MOVE.exec(line)?.[1]).find(Boolean);
   if (target !== undefined) {
-    calls.push(
-      fixedCall('Write', { file_path: resolve(cwd, target.trim()), content: edit.new_string }, []),
-    );
+    const moved = { file_path: resolve(cwd, target.trim()), moved_from: file_path };
+    calls.push(fixedCall('Write', { ...moved, content: edit.new_string }, []));
   }
   return calls;
 }

@@ -131,7 +131,9 @@ class ProjectFiles {
 
   /** As in `jq . a > b && mv b a`, or `sed -i.bak … a; mv a.bak a`. */
   private isEdit({ path, command }: PathUse, from: string): boolean {
-    const written = this.line.writesBefore(command).filter((use) => use.path === from);
+    const written = this.line
+      .writesBefore(command)
+      .filter((use) => use.path === from && use.how !== 'move');
     if (written.length > 0) return written.every((use) => (use.from ?? path) === path);
     return !statOf(from) && this.line.hasRead(path, command);
   }
