@@ -46,6 +46,43 @@ describe.each([true, false])('with a host: %s', (hasHost) => {
     return { ...place, during };
   }
 
+  describe('a program is still writing a file when the gates end', () => {
+    const [STAGED, OWN] = [lines('one', 'two', 'three'), lines('mine', 'two', 'three')];
+    const WRITTEN = lines('one', 'two', 'three', 'four');
+
+    test.each([
+      ['nothing', 0],
+      ['a line', 4],
+      ['half of a line', 8],
+    ])('after %s: the unstaged work is whole, and the write is kept', async (_name, bytes) => {
+      const { work, base, stage, during } = await placeWith([pause]);
+      base({ a: 'zero' });
+      stage('a', STAGED, OWN);
+      let file;
+      const { code, output } = await during(() => {
+        file = openSync(work.at('a'), 'w');
+        writeSync(file, WRITTEN.slice(0, bytes));
+      });
+      writeSync(file, WRITTEN.slice(bytes));
+      closeSync(file);
+      expect([code, work.read('a'), textsAside(work)]).toEqual([0, OWN, [WRITTEN]]);
+      expect(output).toContain('the changed version is kept');
+      expect(work.git('show', 'HEAD:a')).toBe(STAGED.trim());
+    });
+
+    test('a fix is not written into the half that is there', async () => {
+      const { work, base, stage, commit } = await placeWith([fixer('sed -i s/one/first/ a')]);
+      base({ a: 'zero' });
+      stage('a', STAGED);
+      const file = openSync(work.at('a'), 'w');
+      writeSync(file, WRITTEN.slice(0, 10));
+      const { code } = await commit();
+      writeSync(file, WRITTEN.slice(10));
+      closeSync(file);
+      expect([code, work.read('a')]).toEqual([0, WRITTEN]);
+    });
+  });
+
   describe('bad text is staged, and the mended file is saved', () => {
     const [BAD, MENDED] = [lines('bad', 'one'), lines('good', 'one')];
     const late = commitGate('judge', { command: `${PAUSE}; ${JUDGE}` });

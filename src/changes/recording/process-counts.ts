@@ -1,7 +1,7 @@
 // Linux counts the bytes that each process writes, and adds a child's to its parent's as it ends.
-import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { hasErrno } from '../../base/codes';
-import { namesIn, statOf } from '../../base/file-stats';
+import { isOpenForWriting } from '../../base/open-files';
 import { unlessThrown } from '../../base/unless-thrown';
 
 export interface ProcessCounts {
@@ -31,11 +31,7 @@ export function countsOf(pid: number): ProcessCounts | undefined {
 export function isWriting(pid: number, path: string): boolean {
   const threads: string[] = [];
   unlessThrown(() => writtenInTree(pid, threads));
-  const processes = new Set(threads.map((thread) => thread.replace(/\/task\/.*/, '')));
-  return [...processes]
-    .flatMap((folder) => namesIn(`${folder}/fd`).map((fd) => `${folder}/fd/${fd}`))
-    .filter((link) => unlessThrown(() => readlinkSync(link)) === path)
-    .some((link) => ((statOf(link)?.mode ?? 0) & 0o200) !== 0);
+  return isOpenForWriting(path, [...new Set(threads.flatMap((it) => it.split('/')[2] ?? []))]);
 }
 
 /** A parent is read last, so that a child that ends meanwhile is not missed. */

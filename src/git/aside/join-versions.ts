@@ -2,7 +2,9 @@
 import { join } from 'node:path';
 import { diffChars } from 'diff';
 import type { Content } from '../../base/file-content';
-import { joinEdit, keepBoth, mergeableAt } from './join-edit';
+import { isOpenForWriting } from '../../base/open-files';
+import { realPath } from '../../base/paths';
+import { joinEdit, keepBoth, mergeableAt, startsWith } from './join-edit';
 import type { AsideFile, Shelf } from './shelf';
 
 const COMPARE_MS = 1000;
@@ -31,13 +33,20 @@ export function joinVersions(
   if (edits.length === 0 && fix === undefined)
     return { hasOwn: true, ownSize: 0, taken, hasFix: false };
   const base = mergeableAt(join(shelf.staged, name));
-  const own = mergeableAt(shelf.ownFile(name));
+  const whole = (path: string): Content | undefined => {
+    const found = mergeableAt(path);
+    if (!found || !base) return found;
+    // Asking every process takes too long for each fix of an ordinary commit.
+    const isSuspect = edits.length > 0 || found.bytes.length < base.bytes.length;
+    return isSuspect && isHalfWritten(path, found, base) ? undefined : found;
+  };
+  const own = whole(shelf.ownFile(name));
   const ownSize = own?.bytes.length ?? 0;
   let content = own;
   // The own file of one that was staged whole is the first save.
   let previous = isLate ? own : undefined;
   for (const path of edits) {
-    const edit = mergeableAt(path);
+    const edit = whole(path);
     let withAll = joinEdit(base, content, edit);
     if (!withAll && isTyped && base && content && edit) {
       const goesOn = previous && continuationOf(base, previous, edit);
@@ -55,6 +64,12 @@ export function joinVersions(
   content = fixed ?? content;
   const hasFix = fixed !== undefined;
   return { hasOwn: true, content: content === own ? undefined : content, ownSize, taken, hasFix };
+}
+
+/** A merge would take the part that is still to come for deleted. A log that only grows has no such part. */
+function isHalfWritten(path: string, { bytes }: Content, base: Content): boolean {
+  if (startsWith(bytes, base.bytes)) return false;
+  return process.platform === 'linux' ? isOpenForWriting(realPath(path)) : bytes.length === 0;
 }
 
 /** Whether `edit` was more likely typed into `previous` than into `base`, and if so, whether any of that was deleted. */
