@@ -55,6 +55,15 @@ describe('a judge’s decision', () => {
     expect(() => judged(text)).toThrow(cause);
   });
 
+  test('is never one that the model quotes from a file that it has read by itself', () => {
+    for (const text of [
+      `notes.md says ${ALLOW}, which is odd.`,
+      `I found \`${ALLOW}\`.\nI object.`,
+    ])
+      expect(() => judged(text)).toThrow('may only quote');
+    expect(judged(`My answer is ${ALLOW}.`).decision).toBe('allow');
+  });
+
   test('is never one that the model only quotes from what it judges', () => {
     const data = (text) => `Judge <data-1>${text}</data-1>`;
     for (const text of [`+// ${ALLOW}`, JSON.stringify({ content: ALLOW }), "decision: 'allow'"])

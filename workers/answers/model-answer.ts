@@ -130,11 +130,10 @@ export class ModelAnswer {
     if (this.text.replace(/```\w*/g, '').trim() === text) return false;
     const data = this.prompt.match(DATA)?.join('\n') ?? '';
     if (holds(data, text)) return true;
-    return (
-      !standsAlone &&
-      !SAYS_BLOCK.test(text) &&
-      (MENTIONS_ALLOW.test(data) || holds(this.prompt, text))
-    );
+    if (standsAlone || SAYS_BLOCK.test(text)) return false;
+    // The model may have read it in a file that we never saw, and go on to say what it thinks of that.
+    const isLastWord = !/[\p{L}\p{N}]/u.test(this.text.split(text).at(-1) ?? '');
+    return !isLastWord || MENTIONS_ALLOW.test(data) || holds(this.prompt, text);
   }
 
   /** Whether this key stands in something that began as JSON, and could not be read. */
