@@ -21,8 +21,12 @@ const ROUTE =
   /(?<=\/)\[\[?(?:\.\.\.\w+|[a-z]\w*(?:Id|_id)|id|slug|locale|lang|name)\]\]?(?=[/.]|$)/g;
 const DOTFILES_OR_REGEX = /^[\w/-]*\w\/\.\*$|^\.\*[\w-]+\.\*$|^\.\*\.(?:sql|env|pem|key|[jt]s|py)$/;
 const SEPARATOR = /[,;|\n]/y;
+/** Most globs can mean only what they say. To ask each for its other meanings was half of a large file's load. */
+const ORDINARY =
+  /^!?(?:(?:[\w-]+|\*\*?)\/)*(?:\*\*|(?:[\w-]+|\*)(?:\.\w+)*(?:\.\{\w+(?:,\w+)+\})?)$/;
 
 export function readGlob(written: string, stance: Stance): Meaning {
+  if (ORDINARY.test(written)) return { entries: [written] };
   const text = /\\ $/.test(written) ? written : unwrapped(written);
   const [, inner] = /^(?:Read|Edit|Write|Glob)\((.+)\)$/.exec(text) ?? [];
   if (inner !== undefined) return refused(`Give the glob alone: ${spelled([inner])}.`);

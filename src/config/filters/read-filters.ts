@@ -74,12 +74,7 @@ class FilterReader {
     return [given].flat().flatMap((written, index) => {
       if (written.length > MAX_READ_LENGTH) return written;
       const meaning = reader(written, stance);
-      this.report(
-        Array.isArray(given) ? [...path, index] : path,
-        meaning,
-        stance,
-        spelled(meaning.entries),
-      );
+      this.report(Array.isArray(given) ? [...path, index] : path, meaning, stance);
       return meaning.entries.length > 0 ? meaning.entries : written;
     });
   }
@@ -90,13 +85,13 @@ class FilterReader {
     if (written === '' || written === '*' || written.length > MAX_READ_LENGTH) return {};
     if (!isToolTrigger(trigger)) {
       const meaning = readSubjectMatcher(written, traitsOf(trigger).subject);
-      this.report(['matcher'], meaning, stance, '');
+      this.report(['matcher'], meaning, stance);
       return { matcher: meaning.entries.join('|') };
     }
     const meaning = readToolMatcher(written, stance, this.tools);
     const matcher = meaning.entries.join('|');
     if (!meaning.call) {
-      this.report(['matcher'], meaning, stance, spelled([matcher]));
+      this.report(['matcher'], { ...meaning, entries: [matcher] }, stance);
       return { matcher };
     }
     const { key, entries } = meaning.call;
@@ -110,12 +105,12 @@ class FilterReader {
     return { matcher, [key]: entries.flatMap((entry) => this.list(['matcher'], entry, reader)) };
   }
 
-  private report(path: JsonPath, meaning: Meaning, stance: Stance, spelling: string): void {
-    const { error, warning, isMisspelt } = meaning;
+  private report(path: JsonPath, meaning: Meaning, stance: Stance): void {
+    const { entries, error, warning, isMisspelt } = meaning;
     if (error !== undefined) {
       this.problems.push({ path, message: error });
     } else if (isMisspelt && stance === 'permits') {
-      const message = `What lets a call through must be spelt exactly. Write ${spelling}.`;
+      const message = `What lets a call through must be spelt exactly. Write ${spelled(entries)}.`;
       this.problems.push({ path, message });
     } else if (warning !== undefined) {
       this.problems.push({ path, message: warning, warning: 'CONFIG_SUSPECT' });
