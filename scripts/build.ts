@@ -1,9 +1,10 @@
-import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import { bundleOptions, startEntries } from './bundle-options';
 import { generateSchema } from './generate-schema';
 import { noticesFor } from './notices';
+import { withoutRelativeLinks } from './store-page';
 
 /** Only `install` and `import` need the parser, and inside a bundle it would slow every start. */
 const yamlApart: Plugin = {
@@ -48,6 +49,11 @@ async function main(): Promise<void> {
   });
   const inputs = [programs, pages].flatMap(({ metafile }) => Object.keys(metafile.inputs));
   await writeFile('dist/NOTICES.txt', noticesFor([...inputs, 'node_modules/re2-wasm']));
+  // Neither package holds the pages that the changelog links to.
+  await writeFile(
+    'dist/CHANGELOG.md',
+    withoutRelativeLinks(await readFile('CHANGELOG.md', 'utf8')),
+  );
   // Left out of the bundles: the loader evaluates them afresh after RE2 runs out of memory.
   for (const name of ['re2.js', 're2.wasm']) {
     await copyFile(require.resolve(`re2-wasm/build/wasm/${name}`), join('dist', name));

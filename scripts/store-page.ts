@@ -7,12 +7,16 @@ Run **Agent Hooks: Create Hook**, or open the walkthrough from VS Code's Welcome
 type it. The full manual is in the \`docs\` folder of the source.
 `;
 
+export const withoutRelativeLinks = (page: string): string =>
+  page.replace(/\[([^\]]+)\]\((?!https:)[^)]*\)/g, '$1');
+
 export function storePage(readme: string): string {
-  return readme
-    .replace(/^## Install\n[^]*?(?=^## )/m, '')
-    .replace(/^## Manual\n[^]*/m, MANUAL)
-    .replace(/^!\[.*\n\n/gm, '')
-    .replace(/\[([^\]]+)\]\((?!https:)[^)]*\)/g, '$1');
+  return withoutRelativeLinks(
+    readme
+      .replace(/^## Install\n[^]*?(?=^## )/m, '')
+      .replace(/^## Manual\n[^]*/m, MANUAL)
+      .replace(/^!\[.*\n\n/gm, ''),
+  );
 }
 
 if (process.argv[1]?.endsWith('store-page.ts'))
