@@ -2,7 +2,6 @@ import { callFiles } from '../../../workers/call-files';
 import { withReading } from '../../../workers/with-reading';
 import type { Cause } from '../../base/codes';
 import { compileGlobs, KnownGlobs } from '../../base/glob';
-import { at } from '../../base/json';
 import { innermostFolder } from '../../base/paths';
 import { branchNow } from '../../git/repository';
 import { isWorktreeOf } from '../../git/worktrees';
@@ -14,7 +13,6 @@ import {
   problemsBeforeOf,
   recordedOf,
   withoutRecorded,
-  type Recorded,
 } from '../../model/events/recorded';
 import { commonNameOf, toolNamesOf } from '../../model/events/tool-names';
 import { quickFixOf } from '../../model/hooks/quick-fix';
@@ -24,12 +22,13 @@ import { foldersOf, repositoryOf } from '../../model/hooks/scope';
 import type { Checkout } from '../../model/runs/checkout';
 import { eventsMerge, isGitGateTrigger, type Trigger } from '../../model/triggers';
 import type { Re2 } from '../../redaction/re2';
-import { readCall, type CallReading } from '../../shell/read-call';
+import type { CallReading } from '../../shell/read-call';
 import { hasCallFilters, testCallFilters, type FilterResult } from './call-filters';
+import { CallReadings } from './call-readings';
 import { unmetCondition } from './conditions';
 import { basesOf, globsFrom, pathsOf, worktreeOf } from './event-paths';
 import { compileMatcher } from './matcher';
-import { withMeantFiles, withOtherNames } from './meant-files';
+import { withOtherNames } from './meant-files';
 import { textTest } from './text-files';
 
 const NOT_RECORDED = 'What the turn changed is not known, as it was not kept.';
@@ -48,9 +47,7 @@ export class Catalog {
   private readonly entries = new Map<string, Entry>();
   private readonly globs = new KnownGlobs();
   private readonly byTrigger = new Map<Trigger, Entry[]>();
-  private readonly meantEvents = new WeakMap<HookEvent, HookEvent>();
-  /** By the call's arguments, which every copy of an event shares and a rewrite replaces, or by its changes. */
-  private readonly readings = new WeakMap<object, CallReading>();
+  private readonly calls = new CallReadings();
 
   constructor(
     private readonly config: EngineConfig,
@@ -137,7 +134,7 @@ export class Catalog {
   }
 
   private filesFor(hook: Hook, given: HookEvent): View {
-    const event = this.meant(given);
+    const event = this.calls.meant(given);
     const matched = this.filesMatched(hook, event);
     const reading = this.readingOf(given);
     if (event.hook_event_name === 'Stop') {
@@ -152,22 +149,8 @@ export class Catalog {
     return { event: withReading({ ...event, tool_name, files: shown }, reading), ...files };
   }
 
-  /** What a tool's call would run, read and write. It is read on first need, once for all hooks. */
   readingOf(event: HookEvent): CallReading | undefined {
-    if (!('tool_name' in event)) return undefined;
-    // Nothing checks the types in a call that came over the socket.
-    const given = Object(event.tool_input) as object;
-    let reading = this.readings.get(given);
-    if (!reading) {
-      const tool_input = Object(at(this.meant(event), 'tool_input')) as Record<string, unknown>;
-      reading = readCall({ ...event, tool_input });
-      this.readings.set(given, reading);
-    }
-    const recorded = recordedOf(event);
-    if (!recorded) return reading;
-    const whole = this.readings.get(recorded) ?? withRecordedWrites(reading, recorded);
-    this.readings.set(recorded, whole);
-    return whole;
+    return this.calls.readingOf(event);
   }
 
   /** How each of the hook's `commands`, `reads` and `writes` takes the call. */
@@ -193,14 +176,6 @@ export class Catalog {
     // Then a person has chosen the file, or a search has matched by its glob.
     const isChosen = !('repository_root' in event) || event.files[0] === fileOf(event);
     return matched.length === 0 && isChosen ? event.files : matched;
-  }
-
-  /** Finding a file can take a search, so each event's is done once. */
-  private meant(event: HookEvent): HookEvent {
-    if (!('tool_name' in event)) return event;
-    const meant = this.meantEvents.get(event) ?? withMeantFiles(event);
-    this.meantEvents.set(event, meant);
-    return meant;
   }
 
   private fileTestOf(entry: Entry, files: string[], folder: string): (path: string) => boolean {
@@ -241,7 +216,7 @@ export class Catalog {
 
   /** Every filter but `when.text`, which reads the files. */
   private filtersOn(given: HookEvent): (entry: Entry) => string | undefined {
-    const event = withOtherNames(this.meant(given));
+    const event = withOtherNames(this.calls.meant(given));
     const { folders, switchedOff, justWritten, isPaused } = this.config;
     const folder = event.context.workspaceFolder;
     const deleted = ('deleted_files' in event && event.deleted_files) || [];
@@ -312,13 +287,4 @@ function onlyWith(fits: (file: string) => boolean, view: View): View {
   const { event } = view;
   if (!('tool_input' in event)) return { ...view, files };
   return { ...view, files, event: { ...event, files: [...new Set([...files, ...event.files])] } };
-}
-
-/** With what the call was seen to write, which its line need not name. */
-function withRecordedWrites(reading: CallReading, { written, removed }: Recorded): CallReading {
-  const writes = reading.writes.concat(
-    written.map((path) => ({ path, how: 'edit', isDeep: false })),
-    removed.map((path) => ({ path, how: 'remove', isDeep: false })),
-  );
-  return { ...reading, writes };
 }
