@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { messageOf, type Cause } from '../../base/codes';
 import type { Disk } from '../../base/disk';
-import { Emitter } from '../../base/emitter';
 import { mainCounterpartOf } from '../../base/main-checkout';
 import { approvalsFile } from '../../base/state-folder';
 import type { EngineConfig } from '../../model/contracts/engine-config';
@@ -12,14 +11,15 @@ import { logEntry, type LogEntry } from '../../model/runs/log';
 import type { LoadedFile } from '../loading/loaded-file';
 import type { HostOptions } from '../options';
 import { Approvals } from './approvals';
-import { heldTurnsOff, listArrivals, noticeOf, type Arrival } from './arrival';
+import { heldTurnsOff, noticeOf, type Arrival } from './arrival';
+import { ArrivalNews } from './arrival-news';
 import { FileWatches } from './file-watches';
 import { reviewFolder, storeOf, type FolderReview } from './folder-review';
 import { partOfFile, takeInventory } from './inventory';
 import type { AskGit } from './judge';
 import { removeUnusedCode } from './kept-code';
 import { withStaying, writeKeptGates } from './kept-gates';
-import { describeLoss, lostGates } from './lost-gates';
+import { lostGates } from './lost-gates';
 
 const IN_DOUBT: Cause = {
   code: 'HOOK_HELD',
@@ -38,18 +38,15 @@ export interface HoldPorts {
 
 /** Knows what git has added, changed or removed, and lets only what tightens apply until it is approved. */
 export class Holds {
-  private readonly news = new Emitter<Arrival[]>();
-  /** Once for each content. */
-  readonly onDidArrive = this.news.event;
-  private readonly losses = new Emitter<Hook[]>();
-  readonly onDidLoseGates = this.losses.event;
+  private readonly news = new ArrivalNews((entry) => this.ports.log(entry));
+  readonly onDidArrive = this.news.onDidArrive;
+  readonly onDidLoseGates = this.news.onDidLoseGates;
   /** By hook key. */
   arrivals: ReadonlyMap<string, Arrival> = new Map();
   /** By folder, each with its path once links are resolved. */
   private readonly records = new Map<string, { record: Approvals; real: string }>();
   private reviews: FolderReview[] = [];
   private readonly saves: Promise<void>[] = [];
-  private readonly told = new Set<string>();
   private readonly watches = new FileWatches(() => void this.ports.load());
 
   constructor(private readonly ports: HoldPorts) {}
@@ -145,7 +142,7 @@ export class Holds {
 
   /** Part of each load, while events wait. `lookedAt` is from before the files were read. */
   async review(loaded: LoadedFile[], disk: Disk, lookedAt: number): Promise<void> {
-    const { onArrival, listenerFactories, role } = this.ports.options();
+    const { onArrival, listenerFactories, role, source: hostSource } = this.ports.options();
     if (onArrival === undefined) return;
     const own = loaded.filter(({ source }) => source.scope === 'workspace');
     const reviews: FolderReview[] = [];
@@ -157,7 +154,7 @@ export class Holds {
       const { record } = review;
       reviews.push(review);
       if (onArrival === 'report') continue;
-      news.push(...this.newsAmong(review.arrivals, record));
+      news.push(...this.news.untold(review.arrivals, record, hostSource));
       for (const gate of await lostGates(before, review, this.ask)) lost.set(gate.key, gate);
       const saving = this.save(review, lookedAt).catch(this.cannotStore);
       this.saves.push(saving);
@@ -168,8 +165,8 @@ export class Holds {
     this.arrivals = new Map(
       reviews.flatMap(({ arrivals }) => arrivals.map((arrival) => [arrival.hook.key, arrival])),
     );
-    if (news.length > 0) this.announce(news);
-    if (lost.size > 0) this.announceLoss([...lost.values()]);
+    if (news.length > 0) this.news.announce(news);
+    if (lost.size > 0) this.news.announceLoss([...lost.values()]);
     if (listenerFactories) this.watch();
   }
 
@@ -231,39 +228,6 @@ export class Holds {
       this.ports.log(logEntry('warning', message, { code: 'GIT_FAILED' }));
       return undefined;
     });
-  }
-
-  /** What waits is told of in each session. What is in force is told of once. */
-  private newsAmong(arrivals: Arrival[], { announced }: Approvals): Arrival[] {
-    return arrivals.filter(({ hook, parts, waits, isInDoubt }) => {
-      if (!hook.enabled || (isInDoubt && !waits)) return false;
-      // A log may reach nobody, so the next editor still has to tell.
-      const told = waits || this.ports.options().source === 'cli' ? this.told : announced;
-      // Only what is stored is kept apart by folder.
-      const name = told === announced ? hook.id : hook.key;
-      const untold = parts.filter((part) => !told.has(`${name} ${part}`));
-      for (const part of untold) told.add(`${name} ${part}`);
-      return untold.length > 0;
-    });
-  }
-
-  private announce(news: Arrival[]): void {
-    const held = news.filter(({ waits }) => waits);
-    const others = news.filter(({ waits }) => !waits);
-    if (held.length > 0) {
-      const message = `Held until you approve them, in the Hooks view or with "agent-hooks approve": ${listArrivals(held)}.`;
-      this.ports.log(logEntry('warning', message, { code: 'HOOK_HELD' }));
-    }
-    if (others.length > 0) {
-      const message = `git brought these hooks, which are in force: ${listArrivals(others)}.`;
-      this.ports.log(logEntry('warning', message, { code: 'HOOK_ARRIVED' }));
-    }
-    this.news.fire(news);
-  }
-
-  private announceLoss(gates: Hook[]): void {
-    this.ports.log(logEntry('warning', describeLoss(gates), { code: 'HOOK_ARRIVED' }));
-    this.losses.fire(gates);
   }
 
   private async save(review: FolderReview, lookedAt: number): Promise<void> {
