@@ -26,7 +26,7 @@ export function serveHost(channel: Channel, surroundings: Surroundings): Lifecyc
     handOver: () => engine().handOver(),
     windDown: async () => configured?.windDown(),
     isMovingWork: () => configured?.unstagedWork.isMoving ?? false,
-    awaitAttempt: (id) => engine().outcomeOf(id) ?? Promise.reject(new Error('Unknown run')),
+    awaitAttempt: (id) => engine().runs.outcomeOf(id) ?? Promise.reject(new Error('Unknown run')),
     ...runApi(engine),
     ...gateApi(engine),
     ...historyApi(engine),

@@ -8,15 +8,20 @@ import type { Re2 } from '../../redaction/re2';
 import { Redactor } from '../../redaction/redactor';
 import type { Engine } from '../engine';
 import { checkHealth } from '../inspect/check-health';
+import { explain } from '../inspect/explain';
 import { fetchBases } from '../inspect/fetch-bases';
 import { missingRunners } from '../inspect/missing-runners';
 import { hooksOutOfOrder } from '../inspect/missing-scripts';
 import { broughtByGit, lastWriter } from '../inspect/origins';
 import { replayCalls } from '../inspect/replay-calls';
-import { testHook } from '../inspect/test-hook';
+import { testHook, type TestSources } from '../inspect/test-hook';
 import { checkPatterns } from '../matching/check-patterns';
 import { filesMatching } from '../matching/files-matching';
 import { compileMatcher, matcherProblem } from '../matching/matcher';
+import { relayToEditor } from '../pool/editor-relay';
+
+/** How long `explain` waits for the editor's problems. */
+const EXPLAIN_CHECK_MS = 10_000;
 
 export function patternApi(re2: Re2): PatternApi {
   return {
@@ -54,10 +59,26 @@ export function setupApi(re2: Re2, recovered: () => Promise<unknown>): SetupApi 
 }
 
 export function trialApi(engine: () => Engine): TrialApi {
+  const testSources = (): TestSources => {
+    const { compiled, attempts, redact } = engine();
+    return { config: compiled.config, catalog: compiled.catalog, attempts, redact };
+  };
   return {
     redact: (texts) => texts.map((text) => engine().redact(text)),
-    explain: (events) => engine().explain(events),
-    testHook: (key, index, folder) => testHook(key, index, folder, engine().testSources),
-    replayCalls: (calls, folder) => replayCalls(calls, folder, engine().testSources),
+    explain(events) {
+      const { compiled, redactor, runs, host } = engine();
+      return explain(events, {
+        ...compiled,
+        redactor: redactor.get(),
+        refusal: (hook, folder) => runs.foreseenRefusal(hook, folder),
+        editor: relayToEditor(
+          host,
+          () => new AbortController().signal,
+          () => EXPLAIN_CHECK_MS,
+        ),
+      });
+    },
+    testHook: (key, index, folder) => testHook(key, index, folder, testSources()),
+    replayCalls: (calls, folder) => replayCalls(calls, folder, testSources()),
   };
 }

@@ -6,7 +6,7 @@ export function runApi(engine: () => Engine): RunApi {
     post(requests) {
       const failed = requests.flatMap((request) => {
         try {
-          engine().post(request);
+          engine().runs.post(request);
           return [];
         } catch {
           return request.event.uuid;
