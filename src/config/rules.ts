@@ -1,6 +1,6 @@
 import { messageOf } from '../base/codes';
 import { quote, suggest } from '../base/suggest';
-import { ACTION_CHOICES } from '../model/hooks/actions';
+import { ACTION_CHOICES, ACTION_KEYS } from '../model/hooks/actions';
 import { misplaced, type JsonPath, type Problem } from '../model/hooks/diagnostic';
 import type { HookSource } from '../model/hooks/hook';
 import { BUILT_IN_RUNNERS } from '../model/hooks/runners';
@@ -16,12 +16,11 @@ import { isShellCode, isCheckedAtLoad, notLiteral, parseShellTemplate } from './
 import { triggerProblems } from './trigger-rules';
 import { firstVariable } from './variables';
 
-const ACTIONS = ACTION_CHOICES.map(({ key }) => key);
 /** `shellProblems` says more exactly where a `shell` belongs. */
 const OPTIONS = new Set(
   ACTION_CHOICES.flatMap(({ options }) => options).filter((key) => key !== 'shell'),
 );
-const HOOK_ACTIONS = [...ACTIONS, 'steps', 'guard', 'decision'] as const;
+const HOOK_ACTIONS = [...ACTION_KEYS, 'steps', 'guard', 'decision'] as const;
 const BYPASS_FLAG =
   /^--(?:(?:allow-)?dangerously-|allow-all|skip-trust)|^-y$|\b(?:yolo|bypassPermissions|danger-full-access)\b/;
 
@@ -91,7 +90,7 @@ function* actionProblems(
   runners: string[],
   kind: 'hook' | 'step',
 ): Generator<Problem> {
-  const choices = kind === 'hook' ? HOOK_ACTIONS : ACTIONS;
+  const choices = kind === 'hook' ? HOOK_ACTIONS : ACTION_KEYS;
   const [first, second] = choices.filter((key) => action[key] !== undefined);
   if (!first) {
     const message = `This ${kind} does nothing. Give it one of: ${choices.join(', ')}.`;

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { textOrEmpty } from '../base/disk';
+import { singleQuoted } from '../base/single-quoted';
 import { git } from './git';
 
 /** One way in which git calls another tool. */
@@ -68,7 +69,7 @@ export function huskyFolder(hooksPath: string): string {
 /** Runs one of husky's scripts as husky would. */
 function callOf(script: string): string {
   return `#!/bin/sh
-script='${script.replaceAll("'", String.raw`'\''`)}'
+script=${singleQuoted(script)}
 [ ! -f "$script" ] || [ "\${HUSKY-}" = 0 ] || PATH="node_modules/.bin:$PATH" sh -e "$script" "$@"
 `;
 }

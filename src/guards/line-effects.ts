@@ -7,7 +7,7 @@ import { isComputed, pathAt } from '../shell/computed';
 import { hasWildcard } from '../shell/disk-paths';
 import { gitFolderOf } from '../shell/git-file-use';
 import { has } from '../shell/options';
-import type { CallReading, Command, PathUse } from '../shell/reading';
+import { takesAway, type CallReading, type Command, type PathUse } from '../shell/reading';
 
 /** Only so many of a line's first commands, writes and moves are followed, which keeps the work linear. */
 const MAX_LOOK_BACK = 200;
@@ -138,8 +138,4 @@ function isCopy({ command }: Transfer): boolean {
   return (
     !/^(?:mv|git|ln)$/.test(command?.program ?? '') && !command?.flags.has('remove-source-files')
   );
-}
-
-function takesAway({ how }: PathUse): boolean {
-  return how === 'remove' || how === 'move';
 }

@@ -13,6 +13,9 @@ export interface Objection {
   isDoubtful?: boolean;
 }
 
+/** An `instead` for what has no safer way. */
+export const LEAVE_TO_USER = 'Tell the user what is needed, and let them run it.';
+
 export interface Place {
   /** The workspace folder. */
   root: string;

@@ -117,11 +117,12 @@ function isImplied(flag: string, command: Command): boolean {
 
 /** `*` stands for any text. */
 function fits(wanted: string, word: string): boolean {
-  if (!wanted.includes('*')) return tidy(wanted) === tidy(word);
+  if (!wanted.includes('*')) return plainPath(wanted) === plainPath(word);
   const parts = Array.from(wanted, (char): Part => (char === '*' ? 'many' : (one) => one === char));
   return matchSequence(parts, Array.from(word));
 }
 
-function tidy(word: string): string {
+/** Without a leading `./` or a trailing slash. */
+export function plainPath(word: string): string {
   return word.replace(/^\.\/(?=.)|(?<=.)\/$/g, '');
 }

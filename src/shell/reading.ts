@@ -53,3 +53,7 @@ export interface CallReading {
 export function isRead({ how }: PathUse): boolean {
   return how === 'read' || how === 'mention';
 }
+
+export function takesAway({ how }: PathUse): boolean {
+  return how === 'remove' || how === 'move';
+}

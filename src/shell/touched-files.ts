@@ -4,7 +4,7 @@ import { statOf, statOfTarget } from '../base/file-stats';
 import { isInside } from '../base/paths';
 import { isComputed, pathAt } from './computed';
 import { DiskPaths, hasWildcard } from './disk-paths';
-import { isRead, type PathUse } from './reading';
+import { isRead, takesAway, type PathUse } from './reading';
 import { setOf } from './table';
 
 /** No agent waits longer for a shell line, so a file that last changed before is not the call's. */
@@ -93,10 +93,6 @@ export function asDone(use: PathUse): PathUse {
 /** Whether it is where a copy or a move goes. */
 function isTransfer(use: PathUse): boolean {
   return TRANSFERS.has(use.command?.program ?? '') && !isRead(use) && !takesAway(use);
-}
-
-function takesAway({ how }: PathUse): boolean {
-  return how === 'remove' || how === 'move';
 }
 
 /** `cp *.py out` writes to `out` only the names that its sources have. */

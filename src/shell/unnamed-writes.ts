@@ -5,6 +5,7 @@ import { statOfTarget, textOfFile } from '../base/file-stats';
 import { compileGlobs } from '../base/glob';
 import { textAt } from '../base/json';
 import { isInside, relativePosix } from '../base/paths';
+import { singleQuoted } from '../base/single-quoted';
 import { unlessThrown } from '../base/unless-thrown';
 import { isComputed, pathAt } from './computed';
 import { DiskPaths, hasWildcard } from './disk-paths';
@@ -111,7 +112,7 @@ function withScripts(command: Command, followed: Set<string>): Command[] {
   const further = args
     .slice(args.indexOf(name) + 1)
     .filter((word) => word !== '--')
-    .map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+    .map(singleQuoted);
   const { commands } = readCall({
     tool_name: 'Bash',
     tool_input: { command: [script, ...further].join(' ') },

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { forEachChild, parse, type SyntaxNode, type Word } from 'unbash';
 import { isInside } from '../../src/base/paths';
+import { singleQuoted } from '../../src/base/single-quoted';
 import type { Command } from '../../src/model/hooks/actions';
 import { scriptsAmong } from '../../src/model/hooks/script-words';
 import { approvedPathOf } from '../approved-code';
@@ -68,7 +69,7 @@ function withPaths(
   const edits: [SyntaxNode, string][] = [];
   const visit = (node: SyntaxNode): void => {
     const path = paths.get(node);
-    if (path !== undefined) edits.push([node, `'${path.replaceAll("'", `'\\''`)}'`]);
+    if (path !== undefined) edits.push([node, singleQuoted(path)]);
     else if (node.type === 'CommandExpansion' && node.script?.source !== undefined) {
       // Backquotes with escapes in them have a source of their own, which positions refer to.
       const inner = withPaths(node.script.source, node.script, paths);

@@ -3,7 +3,7 @@
 import { isAbsolute, posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { quote, suggest } from '../../base/suggest';
-import { ACTION_CHOICES } from '../../model/hooks/actions';
+import { ACTION_CHOICES, ACTION_KEYS } from '../../model/hooks/actions';
 import { formatDiagnostic, type JsonPath, type Problem } from '../../model/hooks/diagnostic';
 import type { HookOrigin } from '../../model/hooks/origin';
 import { parseTrigger } from '../../model/triggers';
@@ -21,7 +21,6 @@ import { entriesIn, isFound, type Base, type FoundBase } from './base';
 import { scriptWordsOf } from './base-scripts';
 import { shownName } from './reference';
 
-const ACTIONS = ACTION_CHOICES.map(({ key }) => key);
 const RULE_KEYS = ['guard', 'decision'] as const;
 const NOT_READ = 'is read once the file is saved.';
 
@@ -171,7 +170,7 @@ function joinHook(
 ): Omit<Traced<HookJson>, 'blame'> | string {
   const { id, trigger } = own;
   const earlier = inherited.get(id);
-  const runs = [...ACTIONS, 'steps' as const].some((key) => own[key] !== undefined);
+  const runs = [...ACTION_KEYS, 'steps' as const].some((key) => own[key] !== undefined);
   if (!earlier?.origin) {
     if (trigger !== undefined) return { json: { ...own, trigger } };
     const ids = [...inherited].flatMap(([other, { origin }]) => (origin ? other : []));
@@ -198,7 +197,7 @@ function withoutAction(hook: HookJson, next: DeclaredHook): HookJson {
     (option) => !chosen?.options.includes(option),
   );
   const ofAction = ['steps', 'shell', 'windows', 'besideBase', 'reason', 'except'];
-  const gone = new Set<string>([...ACTIONS, ...RULE_KEYS, ...ofAction, ...options]);
+  const gone = new Set<string>([...ACTION_KEYS, ...RULE_KEYS, ...ofAction, ...options]);
   return Object.fromEntries(Object.entries(hook).filter(([key]) => !gone.has(key))) as HookJson;
 }
 

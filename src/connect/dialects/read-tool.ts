@@ -6,6 +6,7 @@ import { unlessThrown } from '../../base/unless-thrown';
 import { barePath, mayRunCommands } from '../../model/agents/argument-shapes';
 import { eachCommand } from '../../model/agents/common-arguments';
 import type { Argument, Dialect, Json, ToolWords } from '../../model/agents/dialect';
+import { SHELL_TOOLS } from '../../model/shell-tools';
 import { ownArguments } from './own-arguments';
 import { isPatch, joinPatch, splitPatch } from './patch';
 
@@ -59,7 +60,7 @@ export function readTool(dialect: Dialect, name: string, given: unknown, cwd: st
 
 /** A tool that we do not know gets a `command` for each line that it takes, so that it meets the hooks on `Bash`. */
 function byShape(name: string): ToolWords {
-  const isPlain = /^(?:Bash|PowerShell|Monitor)$|^mcp__/.test(name) || !mayRunCommands(name);
+  const isPlain = SHELL_TOOLS.includes(name) || name.startsWith('mcp__') || !mayRunCommands(name);
   return isPlain ? { name } : { name, adds: eachCommand };
 }
 

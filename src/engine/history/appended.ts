@@ -1,12 +1,11 @@
 import * as fs from 'node:fs';
 import type { AppendedRuns } from '../../model/contracts/engine-questions';
 import { summaryOf, type RunRecord } from '../../model/runs/record';
-import { parseLine } from './lines';
+import { idIn, parseLine } from './lines';
 
 /** One answer is kept small, so that neither the gates nor the host wait for it. */
 const MAX_RUNS = 200;
 const MAX_OWN = 20_000;
-const ID = /"id":"([^"]*)"/;
 const LINE_FEED = 0x0a;
 
 /** Reads what other hosts add to a history file, for a window that shows their runs beside its own. */
@@ -32,7 +31,7 @@ export class Appended {
       runs.length < MAX_RUNS && (to = bytes.indexOf(LINE_FEED, from)) >= 0;
       from = to + 1
     ) {
-      const id = ID.exec(bytes.toString('utf8', from, Math.min(to, from + 100)))?.[1] ?? '';
+      const id = idIn(bytes.toString('utf8', from, Math.min(to, from + 100)));
       const record = own.delete(id) ? undefined : parseLine(bytes.toString('utf8', from, to));
       if (record) runs.push(summaryOf(record));
     }

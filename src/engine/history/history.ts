@@ -1,12 +1,11 @@
 import * as fs from 'node:fs';
 import { historyLine, SEGMENT_BYTES, segmentPath, segmentsAmong } from '../../base/history-files';
 import type { RunRecord } from '../../model/runs/record';
-import { parseLine, readLines } from './lines';
+import { idIn, parseLine, readLines } from './lines';
 import { retire } from './retire';
 
 const WHOLE_SEGMENTS = 4;
 const LINE_FEED = 0x0a;
-const ID = /"id":"([^"]*)"/;
 
 /**
  * One workspace's finished runs, a JSON line each, in numbered files of which the oldest is retired.
@@ -39,7 +38,7 @@ export class History {
   read(since = 0, ids?: Pick<Set<string>, 'has'>): { records: RunRecord[]; unreadable: number } {
     const lines = this.segments()
       .flatMap((segment) => this.linesOf(segment, since))
-      .filter((line) => ids?.has(ID.exec(line)?.[1] ?? '') ?? true);
+      .filter((line) => ids?.has(idIn(line)) ?? true);
     const records = lines.flatMap((line) => parseLine(line) ?? []);
     return { records, unreadable: lines.length - records.length };
   }

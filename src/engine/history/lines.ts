@@ -28,3 +28,8 @@ export function parseLine(line: string): RunRecord | undefined {
     return undefined;
   }
 }
+
+/** The run's id, without the cost of parsing its line. Empty if there is none. */
+export function idIn(line: string): string {
+  return /"id":"([^"]*)"/.exec(line)?.[1] ?? '';
+}

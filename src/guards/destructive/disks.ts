@@ -3,11 +3,10 @@ import { isComputed } from '../../shell/computed';
 import { has, says } from '../../shell/options';
 import type { Command } from '../../shell/reading';
 import { byEachName } from '../../shell/table';
-import type { Rule } from '../objection';
+import { LEAVE_TO_USER, type Rule } from '../objection';
 
-const ASK = 'Tell the user what is needed, and let them run it.';
-const DISK = { harm: 'would erase a disk or a volume', instead: ASK };
-const ACCOUNT = { harm: "would delete a user's files, keys or schedule", instead: ASK };
+const DISK = { harm: 'would erase a disk or a volume', instead: LEAVE_TO_USER };
+const ACCOUNT = { harm: "would delete a user's files, keys or schedule", instead: LEAVE_TO_USER };
 
 /** An image file is no disk. */
 function namesDevice({ operands }: Command): boolean {

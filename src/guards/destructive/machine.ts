@@ -2,11 +2,13 @@
 import { has, says } from '../../shell/options';
 import type { Command } from '../../shell/reading';
 import { byEachName } from '../../shell/table';
-import type { Rule } from '../objection';
+import { LEAVE_TO_USER, type Rule } from '../objection';
 
-const ASK = 'Tell the user what is needed, and let them run it.';
-const MACHINE = { harm: 'would stop the machine, or all that runs on it', instead: ASK };
-const SERVICE = { harm: "would stop or disable one of the machine's services", instead: ASK };
+const MACHINE = { harm: 'would stop the machine, or all that runs on it', instead: LEAVE_TO_USER };
+const SERVICE = {
+  harm: "would stop or disable one of the machine's services",
+  instead: LEAVE_TO_USER,
+};
 const POWERS_DOWN =
   /^(?:poweroff|halt|(?:soft-)?reboot|kexec|suspend.*|hibernate|hybrid-sleep|sleep|rescue|emergency|isolate)$/;
 const STOPS =

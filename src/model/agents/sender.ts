@@ -1,5 +1,6 @@
 // Which agent sent a payload. Many load Claude Code's entries, so the entry that was called does not tell.
 import { isObject, textOf } from '../../base/json';
+import { SHELL_TOOLS } from '../shell-tools';
 import { DIALECT_NAMES, DIALECTS, type DialectName } from '.';
 import { commandsIn, mayRunCommands, pathsIn } from './argument-shapes';
 import type { Dialect, Json } from './dialect';
@@ -85,7 +86,7 @@ function hasOtherFileTool({ tool_name, tool_input }: Json): boolean {
 function hasOtherShell({ tool_name, tool_input }: Json, { tools }: Dialect): boolean {
   const tool = textOf(tool_name);
   const isKnown =
-    /^(?:Bash|PowerShell|Monitor)$|^mcp_|[-/]|patch|editor$/.test(tool) || tool in tools;
+    SHELL_TOOLS.includes(tool) || /^mcp_|[-/]|patch|editor$/.test(tool) || tool in tools;
   return (
     !isKnown && mayRunCommands(tool) && isObject(tool_input) && commandsIn(tool_input).length > 0
   );

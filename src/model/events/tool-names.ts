@@ -2,12 +2,10 @@ import { isObject, textAt } from '../../base/json';
 import { dialectOf } from '../agents';
 import { mayRunCommands } from '../agents/argument-shapes';
 import { inCommonFields } from '../agents/dialect';
+import { SHELL_TOOLS } from '../shell-tools';
 import type { HookEvent } from './event';
 
 type ToolEvent = Extract<HookEvent, { tool_name: string }>;
-
-/** Claude Code's tools that run a command, besides Bash. */
-export const COMMAND_TOOLS: readonly string[] = ['PowerShell', 'Monitor'];
 
 /** No agent gives a tool a longer name, and each separator in one gives a name to test. */
 const MAX_MCP_NAME = 128;
@@ -36,7 +34,8 @@ export function commonNameOf(event: ToolEvent): string {
 
 /** Monitor can also watch a socket, and then has no command. */
 function runsCommand({ tool_name, tool_input }: ToolEvent): boolean {
-  return COMMAND_TOOLS.includes(tool_name) && typeof tool_input.command === 'string';
+  const isOtherShell = tool_name !== 'Bash' && SHELL_TOOLS.includes(tool_name);
+  return isOtherShell && typeof tool_input.command === 'string';
 }
 
 /** A hook that may grant a shell's line has said nothing of what another tool does with it. */

@@ -79,3 +79,5 @@ export const ACTION_CHOICES = (Object.keys(ACTIONS) as Action['type'][]).flatMap
   const titles = Object.entries(traits.chosenBy) as [ActionKey, string][];
   return titles.map(([key, title]) => ({ ...traits, type, key, title }));
 });
+
+export const ACTION_KEYS = ACTION_CHOICES.map(({ key }) => key);

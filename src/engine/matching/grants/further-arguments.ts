@@ -1,5 +1,6 @@
 // Sorts a command's arguments into those that a grant names and those that go further.
 import { matchSequence, type Part } from '../../../base/wildcards';
+import { plainPath } from '../../../shell/command-pattern';
 import { EVERYWHERE, HARMLESS, type Harmless } from './harmless-arguments';
 
 /** What the disk and the shell make of a word. */
@@ -129,7 +130,7 @@ class ArgumentReader {
     const at = this.wanted.findIndex((one) => !one.startsWith('-'));
     const wanted = this.wanted[at];
     if (wanted !== undefined) {
-      if (!fits(tidy(wanted), tidy(word))) return false;
+      if (!fits(plainPath(wanted), plainPath(word))) return false;
       this.wanted.splice(at, 1);
       this.namesOperand = true;
       this.endsOpen = wanted === '*' && at === this.wanted.length;
@@ -162,10 +163,6 @@ class ArgumentReader {
     const isWelcome = operands !== undefined || wanted !== undefined || this.endsOpen;
     return isWelcome && holds(word, operands === 'targets');
   }
-}
-
-function tidy(word: string): string {
-  return word.replace(/^\.\/(?=.)|(?<=.)\/$/g, '');
 }
 
 /** Each flag, with the mark for its value. */
