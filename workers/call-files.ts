@@ -9,7 +9,7 @@ import type { CallReading, PathUse } from '../src/shell/reading';
 import { leftBy, touchedFiles, type Moment } from '../src/shell/touched-files';
 import { unnamedWrites } from '../src/shell/unnamed-writes';
 
-export interface HookFiles {
+interface HookFiles {
   /** The event's `files`. The hook's own come first, so that `${file}` is one of them. */
   shown: string[];
   /** What `${files}` stands for. */

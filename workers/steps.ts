@@ -40,7 +40,7 @@ interface View extends Pick<AttemptPlan, 'event' | 'filesDoubt'> {
   variables: Variables;
 }
 
-export interface WorkerTools {
+interface WorkerTools {
   env: NodeJS.ProcessEnv;
   engine: Link<EngineSide>;
   redactor: Redactor;

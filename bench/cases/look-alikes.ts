@@ -148,14 +148,14 @@ const VARIABLES: [text: string, env: Record<string, string>][] = [
   ['12 test files ran', { DB_PASSWORD: 'test' }],
 ];
 
-export function lookAlikes(seed = 20_021): LookAlike[] {
+export function lookAlikes(): LookAlike[] {
   const of = (kind: LookAlike['kind'], texts: string[]): LookAlike[] =>
     texts.map((text) => ({ kind, text }));
   return [
     ...of('code', CODE),
     ...of('setting', SETTINGS),
     ...of('output', OUTPUT),
-    ...of('identifier', identifiers(new Fakes(seed))),
+    ...of('identifier', identifiers(new Fakes(20_021))),
     ...VARIABLES.map(([text, env]): LookAlike => ({ kind: 'variable', text, env })),
   ];
 }

@@ -1,8 +1,6 @@
 // Model-labelled, and written without sight of the detector.
 import { DIGITS, Fakes, LOWER, pem, toBase64, UPPER } from './fakes';
 
-export { lookAlikes, type LookAlike } from './look-alikes';
-
 export interface SecretCase {
   /** A `variable` can be found only by knowing its `env`, which a scanner of files does not. */
   kind: 'named' | 'url' | 'token' | 'key' | 'variable';
@@ -16,8 +14,8 @@ export interface SecretCase {
 /** A text with `§` where the secret goes, and the secret. */
 type Row = [text: string, secret: string];
 
-export function secretCases(seed = 20_011): SecretCase[] {
-  const fake = new Fakes(seed);
+export function secretCases(): SecretCase[] {
+  const fake = new Fakes(20_011);
   const fill = (kind: SecretCase['kind'], rows: Row[]): SecretCase[] =>
     rows.map(([text, secret]) => ({ kind, text: text.replace('§', () => secret), secret }));
   return [

@@ -1,13 +1,13 @@
 import { subtle } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 
-export interface HashedFile {
+interface HashedFile {
   bytes: Buffer;
   hash: string;
 }
 
 /** Off the calling thread. */
-export async function contentHash(bytes: Uint8Array): Promise<string> {
+async function contentHash(bytes: Uint8Array): Promise<string> {
   return Buffer.from(await subtle.digest('SHA-256', bytes)).toString('base64url');
 }
 

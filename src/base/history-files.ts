@@ -5,7 +5,7 @@ export const HISTORY_VERSION = 1;
 export const SEGMENT_BYTES = 8 * 1024 * 1024;
 
 /** `history` files hold every run. A `kept` one holds what outlives the `history` file of its number. */
-export type SegmentKind = 'history' | 'kept';
+type SegmentKind = 'history' | 'kept';
 
 export function segmentPath(folder: string, kind: SegmentKind, segment: number): string {
   return join(folder, `${kind}-${segment}.jsonl`);

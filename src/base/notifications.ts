@@ -4,7 +4,7 @@ import { textOfFile } from './file-stats';
 import { watchFolder } from './folder-watcher';
 import type { Disposable } from './watch-file';
 
-export interface FolderListener {
+interface FolderListener {
   isRecursive?: boolean;
   /** `rename` also stands for a name that came or went. */
   changed(name: string, type: 'rename' | 'change'): void;

@@ -1,4 +1,4 @@
-export type OneAtATime = <T>(work: () => Promise<T>) => Promise<T>;
+type OneAtATime = <T>(work: () => Promise<T>) => Promise<T>;
 
 /** The result starts each piece of work once the one before it has ended, well or badly. */
 export function oneAtATime(): OneAtATime {

@@ -6,7 +6,8 @@ import { realPath, shortHash, withUpperDrive } from './paths';
 export const [CHANGES_FOLDER, TURNS_FOLDER] = ['changes', 'turns'];
 
 /** Where this user's records are kept, outside any workspace. */
-export function stateRoot(env: NodeJS.ProcessEnv = process.env): string {
+export function stateRoot(): string {
+  const { env } = process;
   const platformDefault =
     process.platform === 'darwin'
       ? join(homedir(), 'Library', 'Application Support')

@@ -9,7 +9,7 @@ import type { RunRecord } from '../model/runs/record';
 import type { Turn, TurnCall } from '../model/runs/turn';
 import { readRuns } from './read-history';
 
-export interface TimedCall {
+interface TimedCall {
   /** In milliseconds since the epoch. */
   at: number;
   call: PastCall;

@@ -140,7 +140,7 @@ export async function requireHooksOrAgent(session: Session): Promise<void> {
   if (hasFile || !(await hasAgent(session.workspace))) requireValidHooks(session);
 }
 
-export function requireValidHooks({ host, workspace, flags: { runner } }: Session): void {
+function requireValidHooks({ host, workspace, flags: { runner } }: Session): void {
   const { invalidFiles } = host.status();
   if (invalidFiles.length > 0) {
     throw new CodedError('CONFIG_INVALID', `Rejected ${invalidFiles.join(' and ')}.`);

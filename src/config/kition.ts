@@ -8,7 +8,7 @@ import type { HookJson } from './schema/hook-file';
 const SHAPE = 'Write [{ "matcher": "Bash", "hooks": [{ "type": "command", "command": "…" }] }].';
 
 /** A hook in our format, and where its matcher stands in the file. */
-export interface KitionHook {
+interface KitionHook {
   hook: HookJson;
   path: JsonPath;
 }

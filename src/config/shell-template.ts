@@ -8,7 +8,7 @@ import { isVariable, parseTemplate, type Variable } from './variables';
 export type Quoting = 'bare' | 'single' | 'ansi' | 'double' | 'heredoc';
 
 /** Script text, and variables with the quoting that surrounds each. */
-export type ShellTemplate = (string | { variable: Variable; quoting: Quoting })[];
+type ShellTemplate = (string | { variable: Variable; quoting: Quoting })[];
 
 interface Place {
   quoting: Quoting;

@@ -20,7 +20,7 @@ export type Variable = (typeof VARIABLES)[number] | `event.${string}`;
 export type PromptVariable = Variable | (typeof IN_PROMPTS)[number];
 
 /** Literal text and variables, in order. */
-export type Template<Name> = (string | { variable: Name })[];
+type Template<Name> = (string | { variable: Name })[];
 
 export const PLACEHOLDER = /\$\{([\w.]{1,200})\}/;
 

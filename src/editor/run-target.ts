@@ -17,7 +17,7 @@ const MAX_OFFERED = 2000;
 
 type Host = LoadedHooks & EngineQuestions;
 
-export interface Target {
+interface Target {
   folder: string;
   file?: string;
 }

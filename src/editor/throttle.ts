@@ -1,4 +1,4 @@
-export interface Throttled {
+interface Throttled {
   request: () => void;
   dispose: () => void;
 }

@@ -25,7 +25,7 @@ import type { OwnEdits } from './scheduling/own-edits';
 
 const PROBE_MS = 10_000;
 
-export interface AttemptsPorts {
+interface AttemptsPorts {
   config(): EngineConfig;
   catalog(): Catalog;
   rules(): Rules;

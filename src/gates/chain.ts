@@ -13,7 +13,7 @@ export interface ChainPorts {
 }
 
 /** Runs a turn's gates once, on the event or on another in its place. */
-export type RunTurn = (instead?: HookEvent) => Promise<HookAnswer>;
+type RunTurn = (instead?: HookEvent) => Promise<HookAnswer>;
 
 /**
  * Runs gates in order, each on the event as those before it left it, until one blocks. Neighbours

@@ -18,7 +18,7 @@ const SECOND_LOOK_MS = 250;
 /** `git rebase --apply` detaches HEAD before it makes the folder that shows a rebase to be under way. */
 const REBASE_START_MS = 3000;
 
-export interface CommitWatchPorts {
+interface CommitWatchPorts {
   /** Oldest first. */
   advanced(events: EventFields[], cursor: string[], at: number): void;
   madeByHook(hash: string): void;

@@ -6,7 +6,7 @@ import { git, gitNames } from './git';
 import { describeLastPull } from './pulls';
 import { branchNow, currentBranch, requireRepositoryRoot } from './repository';
 
-export interface Commit {
+interface Commit {
   hash: string;
   message: string;
   /** What to give `git diff-tree`. A merge is compared with its first parent. */

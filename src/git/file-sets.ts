@@ -4,7 +4,7 @@ import { askGit, pathsIn } from './answers';
 import { emptyHash } from './diff';
 import { gitNames } from './git';
 
-export interface FileSet {
+interface FileSet {
   files: string[];
   deleted_files?: string[];
   diff_from: string;

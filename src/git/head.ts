@@ -10,7 +10,7 @@ import { currentBranch } from './repository';
 const MAX_TRIES = 60;
 const PAUSE_MS = 25;
 
-export interface HeadHistory {
+interface HeadHistory {
   /** When the reflog last changed. */
   at: number;
   /** Newest first. */

@@ -14,7 +14,7 @@ const UNTRACKED_IN_STASH = 'refs/stash^3';
 /** git makes a new file and fills it at once. One that is written this long after its birth was edited. */
 const EDITED_AFTER_MS = 200;
 
-export interface Inquiry {
+interface Inquiry {
   path: string;
   /** Undefined if there is no file. */
   bytes: Uint8Array | undefined;

@@ -14,7 +14,7 @@ const HEADS = ['', 'FETCH_', 'MERGE_', 'CHERRY_PICK_', 'REBASE_', 'ORIG_'].map((
 export const STAGED = ':0';
 export const IN_CONFLICT = [':2', ':3'];
 
-export interface Inquiry {
+interface Inquiry {
   path: string;
   bytes: Uint8Array;
   /** What is new in those bytes. */

@@ -6,7 +6,7 @@ import { checkoutOf, DEEP_LOOK, readReflog, rebaseStepOf, type ReflogEntry } fro
 import { currentBranch, requireRepositoryRoot } from './repository';
 
 /** A pull, a merge, a fast-forward or a finished rebase. */
-export interface Pull {
+interface Pull {
   /** The place of its last entry in the reflog, where the newest is 0. */
   index: number;
   /** Undefined if the reflog does not go back that far, as on a branch that had no commit. */

@@ -4,7 +4,7 @@ import { patch, type PatchOptions } from './diff';
 import { git, gitNames, GitOutputTooLarge } from './git';
 import { currentBranch } from './repository';
 
-export type Push = Pick<GitPrePushHookInput, 'remote' | 'remote_url' | 'refs'>;
+type Push = Pick<GitPrePushHookInput, 'remote' | 'remote_url' | 'refs'>;
 
 /** Of a merge, this gives only what differs from every parent, which no other commit brings. */
 const EACH_COMMIT = ['diff-tree', '--stdin', '-r', '--root', '-c'];

@@ -16,7 +16,7 @@ export interface GateTraits {
   judgesIndex?: boolean;
 }
 
-export interface TriggerTraits {
+interface TriggerTraits {
   description: string;
   /** Other accepted names. Letter case and punctuation never matter. */
   aliases?: readonly string[];

@@ -9,7 +9,7 @@ import { setOf } from './table';
 
 export type Match = 'yes' | 'maybe' | 'no';
 
-export interface CommandPattern extends Options {
+interface CommandPattern extends Options {
   program: string;
   /** As it was written, if it has a wildcard. That may span words and flags. */
   whole?: string;

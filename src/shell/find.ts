@@ -1,7 +1,7 @@
 const MAX_PATTERNS = 32;
 const ACTIONS = /^-(?:exec|ok)(?:dir)?$/;
 
-export interface FindEffects {
+interface FindEffects {
   /** Patterns that stand for all that it can find, with any depth between a folder and a name. */
   found: string[];
   /** The commands that it runs, with `{}` for each file. */

@@ -20,7 +20,7 @@ export type { CallReading, Command, PathUse } from './reading';
 const MAX_LINE = 1_000_000;
 const SHELL_TOOLS = setOf('Bash Monitor PowerShell');
 
-export interface ToolCall {
+interface ToolCall {
   hook_event_name?: string;
   tool_name: string;
   tool_input: Record<string, unknown>;

@@ -25,8 +25,8 @@ export interface Command extends Options {
 }
 
 /** `mention` is a likely path among the arguments of a program that we do not know. */
-export type ReadKind = 'read' | 'mention';
-export type WriteKind = 'edit' | 'replace' | 'empty' | 'move' | 'remove' | 'permissions';
+type ReadKind = 'read' | 'mention';
+type WriteKind = 'edit' | 'replace' | 'empty' | 'move' | 'remove' | 'permissions';
 
 export interface PathUse {
   /** Absolute unless it starts with a computed part. It may have wildcards. */

@@ -11,7 +11,7 @@ export interface Formatter {
   ignoreFiles?: string[];
 }
 
-export interface PackageManager {
+interface PackageManager {
   manifest: string;
   locks: string[];
   /** The subcommands that change both files. */

@@ -25,7 +25,7 @@ export interface Outcome {
   output: string;
 }
 
-export interface Invocation {
+interface Invocation {
   argv: string[];
   assignments: string[];
   input: string | undefined;

@@ -15,7 +15,7 @@ const DEVICE = /^\/(?:dev(?!\/shm\/)|proc)\//;
 /** `before` takes a line at its word, `after` believes the disk, and `imagined` is after a call that nobody made. */
 export type Moment = 'before' | 'after' | 'imagined';
 
-export interface TouchedFiles {
+interface TouchedFiles {
   files: string[];
   /** The uses that may stand for further files, whose names cannot be told. */
   untold: PathUse[];

@@ -26,7 +26,7 @@ const SUBCOMMANDS = setOf('format fmt fix check lint run clippy');
 /** Every formatter leaves these alone. */
 const INSTALLED = ['.venv', 'venv', '.tox', '.terraform'];
 
-export interface UnnamedWrites {
+interface UnnamedWrites {
   files: string[];
   /** The endings of which there may be more files, as a path is computed or a folder is too large to list. */
   openEndings: string[];

@@ -1,7 +1,7 @@
 // A runner in the place of a model, for a workspace of `scratch`.
 
 /** It keeps each prompt in `../prompts`, and answers with what `../answer` holds. */
-export const scriptedRunner = {
+const scriptedRunner = {
   type: 'command',
   command: '{ cat; printf "\\0"; } >> ../prompts; cat ../answer',
 };

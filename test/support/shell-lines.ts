@@ -3,7 +3,7 @@ import fc from 'fast-check';
 
 export const V = '${event.v}';
 
-export interface Piece {
+interface Piece {
   source: string;
   /** With `V` where the value belongs. */
   meaning: string;

@@ -15,7 +15,7 @@ export function treeOf(folder, under = /^(?!\.git\b|\.kiro\b)/) {
   return Object.fromEntries(names.map((name) => [name, describe(name)]));
 }
 
-export const DRAFT = 'one\ntwo\nthree\nnot committed\n';
+const DRAFT = 'one\ntwo\nthree\nnot committed\n';
 export const EDITED = 'one\ntwo\nthree\nby the hook\n';
 
 export function writeDraft(work) {

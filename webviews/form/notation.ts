@@ -2,7 +2,7 @@
 import { isObject, parseJson, textOf } from '../../src/base/json';
 import type { Schema } from './schema';
 
-export interface Notation {
+interface Notation {
   stored: string;
   /** Undefined for JSON that does not parse. */
   read: (typed: string) => unknown;

@@ -11,7 +11,7 @@ const MEDIA =
 const TOO_MUCH =
   'What the judge is to see is over the 1 MB that a prompt may have. Make the change in smaller parts, or narrow the hook.';
 
-export interface JudgePrompt {
+interface JudgePrompt {
   text: string;
   /** False if the answer may differ although the text is the same. */
   isWhole: boolean;

@@ -10,7 +10,7 @@ import type { ImportModule } from './import-module';
 
 const IMPORTS_FILE = /\b(?:from|import)\s*['"](?!node:)|\b(?:import|require)\s*\(/;
 
-export type HookFunction = (
+type HookFunction = (
   event: object,
   options: { signal: AbortSignal; findSecrets: (text: string) => Span[] },
 ) => unknown;

@@ -26,7 +26,7 @@ interface ModuleScope extends ChildOwner {
   exit(code: number): void;
 }
 
-export type ModuleRun = StepRun & Streams;
+type ModuleRun = StepRun & Streams;
 
 export interface ModuleEnd {
   /** What the module returned. */

@@ -25,7 +25,7 @@ export const TAKE_PIPES = `read -r _hook || exit; [ "$_hook" = n ] || exec <&4 >
 
 export type PipeOpener = (pid: number) => Promise<PipeEnds | undefined>;
 
-export interface Stdio {
+interface Stdio {
   stdin: Writable | null;
   stdout: Readable | null;
   stderr: Readable | null;

@@ -18,7 +18,7 @@ export const DRAIN_MS = 100;
 /** As a signal's reason, it leaves the process no time to finish what it is doing. */
 export const AT_ONCE = new Error('The process was killed.');
 
-export interface ProcessRun {
+interface ProcessRun {
   processOptions: ProcessOptions;
   input: string;
   /** For a server, which would exit at the end of its input. */

@@ -1,8 +1,8 @@
 // What the injector and the tap in each process agree on. They meet in files of one folder.
-export const ACTORS = ['client', 'host', 'engine', 'worker'] as const;
+const ACTORS = ['client', 'host', 'engine', 'worker'] as const;
 export const HARMS = ['kill', 'freeze', 'starve'] as const;
 /** The steps of one call, in order. `start` is the victim's own start. */
-export const STEPS = ['start', 'asked', 'sent', 'taken', 'running', 'decided', 'printing'] as const;
+const STEPS = ['start', 'asked', 'sent', 'taken', 'running', 'decided', 'printing'] as const;
 
 export type Actor = (typeof ACTORS)[number];
 export type Step = (typeof STEPS)[number];

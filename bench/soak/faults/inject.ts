@@ -19,7 +19,7 @@ export interface Trial extends Fault {
   hasRecovered: boolean;
 }
 
-export interface Plan {
+interface Plan {
   faults: Fault[];
   /** How many folders work through the faults side by side. Most of a freeze is waiting. */
   folders: number;

@@ -21,7 +21,7 @@ export interface FoundBase {
   bases: Base[];
 }
 
-export interface MissingBase {
+interface MissingBase {
   entry: string;
   /** The end of a sentence about the base, with the cause and the remedy. */
   problem: string;

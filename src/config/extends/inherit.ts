@@ -41,7 +41,7 @@ interface Parts {
   problems: Problem[];
 }
 
-export interface Joined {
+interface Joined {
   json: HookFileJson;
   /** By id, for the hooks that are inherited. */
   origins: Map<string, HookOrigin>;

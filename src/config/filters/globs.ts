@@ -117,7 +117,7 @@ function errorIn(glob: string): string | undefined {
 }
 
 /** Undefined unless the regex is a simple one. */
-export function globOfRegex(regex: string): string | undefined {
+function globOfRegex(regex: string): string | undefined {
   const glob = regex
     .replace(/^\^|\$$/g, '')
     .replace(/\/\.[*+]$/, '/**')

@@ -34,7 +34,7 @@ const FILE_TOOLS: Record<string, ['reads' | 'writes', string] | undefined> = {
   MultiEdit: ['writes', 'Write|Edit|NotebookEdit'],
 };
 
-export interface ToolMeaning extends Meaning {
+interface ToolMeaning extends Meaning {
   /** What a permission such as `Bash(git push:*)` says of the call. Its entries are as written. */
   call?: { key: 'commands' | 'reads' | 'writes'; entries: string[] };
 }

@@ -6,7 +6,7 @@ import { at, parseJson, textAt } from '../../base/json';
 import { textIn } from '../project-files';
 import { foldersIn, workspacePackages } from './workspace-packages';
 
-export type Language = 'js' | 'python' | 'go' | 'rust';
+type Language = 'js' | 'python' | 'go' | 'rust';
 
 export interface ProjectTool {
   name: string;

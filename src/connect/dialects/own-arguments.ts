@@ -3,7 +3,7 @@ import { at } from '../../base/json';
 import type { Argument, Json } from '../../model/agents/dialect';
 
 /** The common arguments that one event was given, and what the gates made of its arguments. */
-export interface Rewritten {
+interface Rewritten {
   added: Record<string, Argument>;
   rewrite: Json;
 }

@@ -6,7 +6,7 @@ import type { Json } from '../../model/agents/dialect';
 const HEADER = /^[ \t]*\*\*\* (Add|Update|Delete) File: (.*)$/;
 const MOVE = /^[ \t]*\*\*\* Move to: (.*)$/;
 
-export interface PatchPart {
+interface PatchPart {
   tool_name: 'Write' | 'Edit';
   tool_input: Json;
   /** The lines that stand for this call with these arguments, or undefined if none can. */

@@ -5,7 +5,7 @@ import { isInside } from '../../base/paths';
 import { sourcesIn } from '../../config/locations';
 import { counterpartOf } from '../../git/worktrees';
 
-export interface Installed {
+interface Installed {
   folder: string;
   /** The line names no folder of this repository: it was moved or copied, or its worktree removed. */
   isStale: boolean;

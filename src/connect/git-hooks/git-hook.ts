@@ -2,7 +2,7 @@ import type { EventFields } from '../../model/events/event';
 import type { Trigger } from '../../model/triggers';
 
 /** What git gives one of its hooks. It runs them at the top of the work tree. */
-export interface GitHookInput {
+interface GitHookInput {
   args: string[];
   stdin: string;
   env: NodeJS.ProcessEnv;

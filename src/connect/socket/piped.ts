@@ -9,7 +9,7 @@ export const FAILED_STATUS = 70;
 export const PLUGIN_MARK = ' plugin';
 
 /** One start of an installed entry, as the pipe found it. */
-export interface PipedStart {
+interface PipedStart {
   id: string;
   stdin: string;
   cwd: string;

@@ -17,7 +17,7 @@ export const HEARTBEAT_MS = 1000;
 /** Who has said nothing for this long is taken to be frozen. A host may have to wait for its engine. */
 export const SILENCE_MS = { engine: 10_000, host: 20_000 } as const;
 
-export type HostRequest =
+type HostRequest =
   /** Asks for an engine that has the hook files as they are now. */
   | { type: 'find'; trigger?: Trigger }
   /** From another host, which stays connected to learn when the owner goes. */

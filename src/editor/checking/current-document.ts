@@ -8,7 +8,7 @@ import { decodeLoosely } from '../../base/text';
 const MAX_BYTES = 1024 * 1024;
 const POLL_MS = 50;
 
-export interface CurrentDocument {
+interface CurrentDocument {
   document: vscode.TextDocument;
   /** Of the file's bytes, as the store of versions makes it. */
   hash: string;

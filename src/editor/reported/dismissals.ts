@@ -15,7 +15,7 @@ const MAX_FILE_BYTES = 4_000_000;
 const [ON_THE_LINE, NEARBY, NEARBY_LINES] = [0.4, 0.7, 2];
 
 /** A finding that the person does not want to see again. Its line is known by its text, which may move. */
-export interface Dismissal {
+interface Dismissal {
   id: string;
   /** Its key. */
   hook: string;

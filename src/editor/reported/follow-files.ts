@@ -7,7 +7,7 @@ const MAX_CREATED = 20;
 /** The editor says nothing of a rename that fails. */
 const MAX_RENAME_MS = 5000;
 
-export interface FileFollower {
+interface FileFollower {
   rename(moves: Map<string, string>): Promise<void> | void;
   followDisk(deleted: Set<string>, created: string[]): Promise<void>;
 }

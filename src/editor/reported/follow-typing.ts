@@ -13,7 +13,7 @@ interface Open {
   reload?: NodeJS.Timeout;
 }
 
-export interface TypingPorts {
+interface TypingPorts {
   reports: Reports;
   /** The report's findings are in other places now. */
   moved(report: Report): void;

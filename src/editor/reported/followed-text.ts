@@ -6,7 +6,7 @@ const MAX_SAVES = 500;
 const MAX_DISTANCE = 300;
 
 /** What is needed of an editor's document. */
-export interface Lines {
+interface Lines {
   readonly lineCount: number;
   lineAt(line: number): { text: string };
 }

@@ -1,7 +1,7 @@
 // Where an edit takes a place in a text. The editor says what each edit replaced, so nothing is compared.
 
 /** Both count from 0. */
-export interface Point {
+interface Point {
   line: number;
   character: number;
 }

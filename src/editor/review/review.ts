@@ -18,7 +18,7 @@ const MAX_FILES_IN_DIFF = 100;
 const CONFIRMATION_MS = 5000;
 const DONE = { undo: 'undone', redo: 'redone' } as const;
 
-export type UndoState = 'kept' | 'partly undone' | 'undone';
+type UndoState = 'kept' | 'partly undone' | 'undone';
 export type Direction = UndoRequest['direction'];
 type Preview = Exclude<UndoPreview, { unavailable: unknown }>;
 

@@ -25,7 +25,7 @@ export interface Failure {
 }
 
 /** Of a failing file. The history knows it only by the name that it had. */
-export interface Rename {
+interface Rename {
   from: string;
   to: string;
   at: string;

@@ -9,7 +9,7 @@ const MAX_NAMES = 5000;
 const AT_ONCE = 50;
 
 /** Where a run's relative names start from. */
-export interface Whereabouts {
+interface Whereabouts {
   folder: string;
   hook?: Hook;
   /** The run's own files, which it may name by the end of their paths. */

@@ -7,7 +7,7 @@ const BOUNDARY = /[\s"'`([{<*=,;:|>]/;
 const MAX_NAME = 260;
 const MAX_READINGS = 6;
 
-export interface Mention {
+interface Mention {
   /** What the file's name could be, shortest first. Each ends at `nameEnd`. */
   names: string[];
   nameEnd: number;

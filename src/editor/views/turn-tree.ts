@@ -12,7 +12,7 @@ import type { TurnStore } from './turn-store';
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
-export interface TurnBranch {
+interface TurnBranch {
   turn: TurnSummary;
   /** Those of its hooks, newest first. */
   runs: RunSummary[];

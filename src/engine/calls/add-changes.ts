@@ -12,7 +12,7 @@ import { withRecorded } from '../../model/events/recorded';
 import type { Hook } from '../../model/hooks/hook';
 import type { Turns } from '../turns/turns';
 
-export interface ChangeSources {
+interface ChangeSources {
   turns: Turns;
   storeOf(folder: string): Store;
   redact(text: string): string;

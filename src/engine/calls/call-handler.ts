@@ -34,7 +34,7 @@ import type { UnstagedWork } from './unstaged-work';
 
 const MAX_LOGGED_REASON = 500;
 
-export interface CallPorts {
+interface CallPorts {
   config(): EngineConfig;
   chains: GateChains;
   turns: Turns;

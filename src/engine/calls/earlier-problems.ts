@@ -29,7 +29,7 @@ const MAX_FILES = 500;
 /** Of the earlier versions that are read for one event. */
 const MAX_BYTES = 2 * 1024 * 1024;
 
-export interface EarlierProblemPorts {
+interface EarlierProblemPorts {
   config(): EngineConfig;
   catalog(): Catalog;
   turns: Turns;

@@ -26,7 +26,7 @@ import { narrowed } from './narrowed';
 import { judgePush, type PushCall } from './push-gates';
 import type { CommitChain, UnstagedWork } from './unstaged-work';
 
-export interface GateChainPorts {
+interface GateChainPorts {
   config(): EngineConfig;
   catalog(): Catalog;
   gateRuns: GateRuns;

@@ -11,7 +11,7 @@ import type { HookAnswer } from '../../model/answers/answer';
 import type { Call } from '../../model/contracts/gate-calls';
 import type { GateReport } from '../../model/runs/gate-report';
 
-export interface PipedPorts {
+interface PipedPorts {
   /** The folder whose socket the call came to. */
   folder: string;
   isGlobalOnly: boolean;

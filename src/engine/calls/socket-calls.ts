@@ -21,7 +21,7 @@ import { servePiped } from './piped-call';
 /** An event holds its payload up to three times: raw, translated and as text. */
 const MAX_REQUEST_BYTES = 4 * LIMITS.eventBytes;
 
-export interface SocketCallPorts {
+interface SocketCallPorts {
   config(): EngineConfig;
   calls: CallHandler;
   openCalls: OpenCalls;

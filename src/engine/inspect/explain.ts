@@ -15,7 +15,7 @@ import type { Catalog } from '../matching/catalog';
 import type { Rules } from '../rules/rules';
 import { showAnswer, showReading } from './explain-call';
 
-export interface ExplainSources {
+interface ExplainSources {
   config: EngineConfig;
   catalog: Catalog;
   rules: Rules;

@@ -30,7 +30,7 @@ type Stop = Cause & { status: 'timedOut' | 'cancelled' | 'failed' };
 /** Hears all that is known of an attempt's writes. */
 export type Witness = Pick<EngineSide, 'editing' | 'mayWrite' | 'heard' | 'running'>;
 
-export interface AttemptContext {
+interface AttemptContext {
   pool: () => WorkerPool;
   host: Link<HostApi>;
   warn: (cause: Cause) => void;

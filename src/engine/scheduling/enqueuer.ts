@@ -18,7 +18,7 @@ const TERMINAL_TAIL = 16_000;
 /** A deletion has no time of its own, so it is dated by when it was noticed. */
 const DELETION_LAG_MS = 30 + EVENT_LAG_MS;
 
-export interface EnqueuerPorts {
+interface EnqueuerPorts {
   scheduler: Scheduler;
   loops: Loops;
   payloads: PayloadStore;

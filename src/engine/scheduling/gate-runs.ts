@@ -15,7 +15,7 @@ const SIDE_BY_SIDE = MAX_DEPTH + 1;
 /** The place of the scheduler for rules, which need no worker and so never wait for one. */
 const RULES = SIDE_BY_SIDE + 1;
 
-export interface GateRunPorts extends SchedulerPorts {
+interface GateRunPorts extends SchedulerPorts {
   hookAt(key: string): Hook | undefined;
   accepted(run: LiveRun): void;
 }

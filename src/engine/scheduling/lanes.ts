@@ -4,7 +4,7 @@ import type { LiveRun } from '../../model/runs/live-run';
 import { eventsMerge } from '../../model/triggers';
 
 /** The runs of one hook on one file, which never overlap. */
-export interface Lane {
+interface Lane {
   /** Holds the lane from its first attempt to its outcome, through any retries. */
   active?: LiveRun;
   /** The latest event, not yet begun. */

@@ -29,7 +29,7 @@ export interface BracketPorts {
   beat(bracket: Bracket): void;
 }
 
-export interface BracketPlan {
+interface BracketPlan {
   store: Store;
   turn: string;
   secrets: Secrets;

@@ -22,14 +22,14 @@ const MAX_CALL_MS = 60 * 60_000;
 const MAX_OPEN_CALLS = 50;
 const MAX_LINES = 20_000;
 
-export interface OpenCall extends Reach {
+interface OpenCall extends Reach {
   /** The subagent that makes it, if any. */
   caller: string | undefined;
   /** It goes on after it has reported back. */
   isBackground: boolean;
 }
 
-export interface TurnPorts extends Omit<BracketPorts, 'beat'> {
+interface TurnPorts extends Omit<BracketPorts, 'beat'> {
   workspace: string;
   baseline(): Baseline;
   refs: Refs;

@@ -26,12 +26,12 @@ const AGENTS_OWN_PROMPT = /^\s*<task-notification>/;
 const MAX_NAMED = 10;
 const MAX_SUBAGENTS = 1000;
 
-export interface TurnsPorts extends FolderTurnPorts, LineSources {
+interface TurnsPorts extends FolderTurnPorts, LineSources {
   readingOf(event: HookEvent): CallReading | undefined;
 }
 
 /** Takes the gates' answer to an event, and gives the one that the agent is to get. */
-export type AfterGates = (answer: HookAnswer, gates: GateReport[]) => Promise<HookAnswer>;
+type AfterGates = (answer: HookAnswer, gates: GateReport[]) => Promise<HookAnswer>;
 
 /** Follows the connected agents through their turns, by the events that they report. */
 export class Turns {

@@ -27,7 +27,7 @@ const FLOOD_EVENTS = 500;
 /** With a wide margin. */
 const CLOCK_TICK_MS = 500;
 
-export interface DiskWatchPorts {
+interface DiskWatchPorts {
   /** `at` is when it happened, in milliseconds since the epoch. */
   changed(kind: DiskChange, file: string, at: number): void;
   warn(cause: Cause): void;

@@ -9,7 +9,7 @@ import type { WorkTree } from './work-trees';
 
 export type DiskChange = 'FileCreate' | 'FileChange' | 'FileDelete';
 
-export interface FileChangePorts {
+interface FileChangePorts {
   /** `at` is when it happened, in milliseconds since the epoch. */
   changed(kind: DiskChange, file: string, at: number): void;
   gitFailed(error: unknown): void;

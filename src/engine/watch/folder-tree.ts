@@ -9,7 +9,7 @@ import type { Disposable } from '../../base/watch-file';
 const IS_RECURSIVE = process.platform === 'darwin' || process.platform === 'win32';
 const GONE_OR_PRIVATE = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM'];
 
-export interface FolderTreePorts {
+interface FolderTreePorts {
   touched(path: string, type: 'rename' | 'change'): void;
   ignoredAmong(folders: string[]): Promise<Set<string>>;
   /** Called before anything inside this folder is touched or asked about. */
@@ -25,7 +25,7 @@ interface Folder {
 }
 
 /** Is given each folder's files, or none if it is no longer watched, and why it was scanned. */
-export type Visitor<Why> = (folder: string, files: string[], why: Why) => void;
+type Visitor<Why> = (folder: string, files: string[], why: Why) => void;
 
 /**
  * The folders below a root that git does not ignore, each watched. On Linux, Node's recursive mode

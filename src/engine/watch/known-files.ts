@@ -4,14 +4,14 @@ import { serialTask } from '../../base/serial-task';
 import { snapshotOf, type Snapshot } from './snapshot';
 
 /** A file that has not been read yet is known only by the time at which it was there. */
-export type Known = Snapshot | { foundAt: number };
+type Known = Snapshot | { foundAt: number };
 
 /** How long reading may hold up the engine at a stretch. */
 const SLICE_MS = 5;
 /** Past this, the files that were merely found are known by their size and time. */
 const MAX_READ_BYTES = 512 * 1024 * 1024;
 
-export interface KnownFilesPorts {
+interface KnownFilesPorts {
   /** Resolves once the changes made before the call have been heard of. */
   delivered(): Promise<void>;
   isTouched(path: string): boolean;

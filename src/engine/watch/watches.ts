@@ -7,7 +7,7 @@ import type { EventFields } from '../../model/events/event';
 import type { Trigger } from '../../model/triggers';
 import { DiskWatcher } from './disk-watch';
 
-export interface WatchPorts {
+interface WatchPorts {
   /** `at` is when it happened, which tells which runs could have caused it. */
   emit(fields: EventFields, origin: { folder: string; source: EventSource; at: number }): void;
   cursor(watch: string, cursor: string[]): void;

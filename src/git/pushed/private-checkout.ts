@@ -17,7 +17,7 @@ import { link, StandIns } from './stand-ins';
 const PREFIX = 'agent-hooks-push-';
 const MAX_NEIGHBOURS = 1000;
 
-export interface CheckoutPlan {
+interface CheckoutPlan {
   root: string;
   /** The workspace folder, which may lie below `root` or above it. */
   folder: string;

@@ -12,7 +12,7 @@ const MAX_LIST_BYTES = 256 * 1024 * 1024;
 /** Where filters keep the content and the keys that a checkout needs. */
 const FILTER_FOLDERS = ['lfs', 'git-crypt'];
 
-export interface CopyPlan {
+interface CopyPlan {
   root: string;
   /** Empty or missing. */
   copy: string;

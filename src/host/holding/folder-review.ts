@@ -24,7 +24,7 @@ export interface FolderReview {
   inheritedBy?: Writer;
 }
 
-export interface Reviewing {
+interface Reviewing {
   files: LoadedFile[];
   /** As the last review found it. */
   before: Inventory | undefined;

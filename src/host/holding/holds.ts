@@ -27,7 +27,7 @@ const IN_DOUBT: Cause = {
     'It has changed, and git could not be asked who changed it. The log says why. Run "agent-hooks approve", or approve it in the Hooks view.',
 };
 
-export interface HoldPorts {
+interface HoldPorts {
   options(): HostOptions;
   ask(inquiry: OriginInquiry): Promise<string[]>;
   askWriter(inquiry: WriterInquiry): Promise<Writer | undefined>;

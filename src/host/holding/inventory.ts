@@ -38,7 +38,7 @@ export interface Piece {
 }
 
 /** A module, a prompt file, a script or an import. One that is missing has no hash and no parts. */
-export interface FilePiece extends Piece {
+interface FilePiece extends Piece {
   bytes: Uint8Array;
   hash?: string;
   /** From before it was read. */

@@ -14,7 +14,7 @@ const WORDING = ['key', 'origin', 'name', 'description', 'reason', 'tests'];
 /** A rule stops more for each entry in one of these, unless the entry is negated. */
 const FILTERS = ['commands', 'files', 'reads', 'writes'] as const;
 
-export interface KeptFile {
+interface KeptFile {
   /** Below the folder, with `/` between the names. */
   name: string;
   /** Absent for a file that did not exist. */

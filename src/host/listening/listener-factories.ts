@@ -5,7 +5,7 @@ import { foldersOf, lacksGitPermission, repositoryOf } from '../../model/hooks/s
 import type { Trigger } from '../../model/triggers';
 import { listenerKey, type Listener, type ListenerTarget } from './listener';
 
-export interface ListenerTools {
+interface ListenerTools {
   /** Returns at once: matching and everything after it happen in the engine. */
   emit: (fields: EventFields) => void;
   watch: (watch: Watch) => Listener;

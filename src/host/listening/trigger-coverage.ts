@@ -12,7 +12,7 @@ const NO_LISTENER: Cause = {
   reason: 'Its listener could not be registered. The log says why.',
 };
 
-export interface CoveragePorts {
+interface CoveragePorts {
   emit(fields: EventFields, folder: string): void;
   watch: (watch: Watch) => Listener;
   failed(entry: LogEntry): void;

@@ -35,7 +35,7 @@ const KILLS_ENGINE: Cause = {
     'The engine died while this hook ran, and again when it ran alone. The hook is off until its file changes. Look for unbounded memory use, or run it as a "command".',
 };
 
-export interface HookSetPorts {
+interface HookSetPorts {
   options(): HostOptions & HostIdentity;
   engine: Supervisor;
   owners: FolderOwners;

@@ -3,7 +3,7 @@ import { at, parseJson, textAt } from '../../base/json';
 import type { Base } from '../../config/extends/base';
 import type { HookFileJson } from '../../config/schema/hook-file';
 
-export interface ValidVersion {
+interface ValidVersion {
   bytes: Buffer;
   bases: Base[];
 }

@@ -8,7 +8,7 @@ import type { HostOptions } from '../options';
 import type { Gatekeeper } from './gatekeeper';
 import { Ownership, RANKS } from './ownership';
 
-export interface OwnerPorts {
+interface OwnerPorts {
   gatekeeper: Gatekeeper;
   /** A folder was gained or lost. */
   changed(): void;

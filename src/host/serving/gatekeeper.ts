@@ -16,7 +16,7 @@ import { gistOfCall, refusalRecord } from '../../model/runs/refusal';
 import { isCalledTrigger, type Trigger } from '../../model/triggers';
 import type { Supervisor } from '../supervision/supervisor';
 
-export interface GatekeeperPorts {
+interface GatekeeperPorts {
   config(): EngineConfig;
   /** Resolves once the hook files are in force as they are now. Rejects if the host has stopped. */
   refresh(): Promise<void>;

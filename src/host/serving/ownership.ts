@@ -15,7 +15,7 @@ const YIELD_MS = 200;
 /** No request to a host holds anything of a payload. */
 const MAX_REQUEST_BYTES = 1024;
 
-export interface OwnershipPorts {
+interface OwnershipPorts {
   /** The folder was gained or lost after the first claim. */
   changed(): void;
   failed(error: unknown): void;

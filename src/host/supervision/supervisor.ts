@@ -44,7 +44,7 @@ interface CurrentEngine {
   writing: Map<string, TurnNews>;
 }
 
-export interface SupervisorPorts {
+interface SupervisorPorts {
   /** The same object for as long as nothing changes. */
   config(): EngineConfig;
   startEngine(): StartedEngine;

@@ -26,7 +26,7 @@ export interface Resume {
 }
 
 /** What attempts leave behind besides their output. */
-export interface Traces extends FileTraces {
+interface Traces extends FileTraces {
   /** The last one that was rendered, redacted. */
   prompt?: string;
   usage?: Usage;

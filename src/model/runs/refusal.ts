@@ -26,7 +26,7 @@ export function gistOfCall(fields: EventFields | undefined): Gist {
   return gistOf(fields?.context?.source, at(fields, 'tool_name'));
 }
 
-export interface RefusedCall
+interface RefusedCall
   extends Gist, Partial<Pick<RunRecord, 'event' | 'hookFile' | 'session' | 'toolInput'>> {
   trigger: Trigger;
   workspaceFolder: string;

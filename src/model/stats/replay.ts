@@ -3,7 +3,7 @@ import { groupedByHook, spreadOf } from './figures';
 import type { PooledRun } from './timed-run';
 
 /** A run's first attempt, from when only the pool could have held it up. */
-export interface Demand {
+interface Demand {
   readyAt: number;
   durationMs: number;
 }

@@ -7,7 +7,7 @@ import type { Found } from '../finder';
  */
 export type Syntax = 'variable' | 'setting' | 'string' | 'line' | 'inline' | 'spaced';
 
-export interface Assignment extends Found {
+interface Assignment extends Found {
   syntax: Syntax;
 }
 
