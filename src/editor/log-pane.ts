@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { formatLogEntry, type LogEntry } from '../model/runs/log';
 import { throttled } from './throttle';
 
-const FLUSH_MS = 25;
+const FLUSH_MS = 100;
 /** Past this the pane starts afresh. The history keeps the runs. */
 const MAX_CHARACTERS = 16 * 1024 * 1024;
 

@@ -4,14 +4,17 @@ interface Throttled {
 }
 
 /** All requests within `ms` of the first share one call, at the end of that time. */
-export function throttled(ms: number, work: () => void): Throttled {
+export function throttled(ms: number | (() => number), work: () => void): Throttled {
   let timer: NodeJS.Timeout | undefined;
   return {
     request() {
-      timer ??= setTimeout(() => {
-        timer = undefined;
-        work();
-      }, ms);
+      timer ??= setTimeout(
+        () => {
+          timer = undefined;
+          work();
+        },
+        typeof ms === 'number' ? ms : ms(),
+      );
     },
     dispose: () => clearTimeout(timer),
   };

@@ -9,8 +9,7 @@ import type { Explanation } from '../model/contracts/engine-questions';
 import type { Call, CallResult } from '../model/contracts/gate-calls';
 import { createEvent, type EventFields } from '../model/events/event';
 import type { Diagnostic } from '../model/hooks/diagnostic';
-import { isQuickFixKey } from '../model/hooks/quick-fix';
-import { isUndoable, type Hook, type HookSource } from '../model/hooks/hook';
+import type { Hook, HookSource } from '../model/hooks/hook';
 import type { AwaitedSave } from '../model/runs/changes';
 import type { GateReport } from '../model/runs/gate-report';
 import type { LiveRun } from '../model/runs/live-run';
@@ -28,6 +27,7 @@ import { FolderOwners } from './serving/folder-owners';
 import { Gatekeeper } from './serving/gatekeeper';
 import { forkEngine } from './supervision/fork-engine';
 import { Supervisor, type FinishedRun } from './supervision/supervisor';
+import { withinReachOf } from './within-reach';
 
 /** What the editor and the CLI share. It joins the host's parts, and offers them in the `roles`. */
 export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestions, HostControl {
@@ -59,6 +59,8 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
   private options: HostOptions & HostIdentity;
   private recordedElsewhere: string[] = [];
   private enqueueMs: number | undefined;
+  /** Until the runs or the hooks change. */
+  private isWithinReach: ((path: string) => boolean) | undefined;
 
   constructor(options: HostOptions) {
     this.options = { ...options, ...newIdentity(options.stateRoot) };
@@ -105,6 +107,8 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
     this.holds = this.set.holds;
     this.onDidStart = this.set.starts.event;
     this.onDidLoad = this.set.loads.event;
+    for (const onChange of [this.onDidChangeRuns, this.onDidLoad])
+      onChange(() => (this.isWithinReach = undefined));
   }
 
   get config(): EngineConfig {
@@ -204,12 +208,7 @@ export class HookHost implements LoadedHooks, RunFeed, RunControl, EngineQuestio
   mayBeWriting(path: string): boolean {
     const folders = [...this.recordedElsewhere, ...this.agentsWriting.map(({ folder }) => folder)];
     if (folders.some((folder) => isInside(folder, path))) return true;
-    return this.runs.some(({ event, isOutline, hook }) => {
-      if (isOutline ?? event.files.includes(path)) return true;
-      const known = this.hookAt(hook.key);
-      const mayEdit = known ? isUndoable(known) : isQuickFixKey(hook.key);
-      return mayEdit && isInside(event.context.workspaceFolder, path);
-    });
+    return (this.isWithinReach ??= withinReachOf(this.runs, this.loadedHooks))(path);
   }
 
   personWrote(paths: string[], save?: AwaitedSave): void {

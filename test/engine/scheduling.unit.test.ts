@@ -1,5 +1,6 @@
 // @module-tag posix
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { OtherWriters } from '../../src/engine/changes/other-writers';
 import { retryDelay } from '../../src/engine/scheduling/retry';
 import { ACTION, heldAttempts, neverEnding } from '../support/attempts';
 import { hookIds, statuses } from '../support/host';
@@ -116,6 +117,36 @@ test('Save All on 200 files runs each once', async () => {
   for (const name of names(200)) save(name);
   expect((await settled()).map((run) => run.output).sort()).toEqual(names(200).map(work.at).sort());
   expect(history()).toHaveLength(200);
+});
+
+test('the saves of a Save All are told in two messages, each before its runs', async () => {
+  const heard = vi.spyOn(OtherWriters.prototype, 'personWrote');
+  const posted = vi.spyOn(OtherWriters.prototype, 'heard').mockImplementation(({ event }) => {
+    if (!heard.mock.calls.flat(2).includes(event.files[0])) early.push(event.files[0]);
+  });
+  onTestFinished(() => [heard, posted].forEach((spy) => spy.mockRestore()));
+  const early = [];
+  const editor = { ...manual('editor', ACTION), access: 'edit' };
+  const { host, save, settled, work } = await startInProcess([onSave('it', ACTION), editor]);
+  for (const name of names(50)) {
+    host.personWrote([work.at(name)]);
+    save(name);
+  }
+  await settled();
+  const told = heard.mock.calls.map(([paths]) => paths);
+  expect([told.length, told.flat(), early]).toEqual([2, names(50).map(work.at), []]);
+  expect(posted).toHaveBeenCalledTimes(50);
+});
+
+test('a file is within reach of a run only from when that is accepted until it ends', async () => {
+  const { host, save, settled, work } = await startInProcess([onSave('it', ACTION)], neverEnding);
+  const reach = () => ['a', 'b'].map((name) => host.mayBeWriting(work.at(name)));
+  expect(reach()).toEqual([false, false]);
+  save('a');
+  await expect.poll(reach).toEqual([true, false]);
+  host.cancel({ code: 'CANCELLED', reason: 'Enough.' });
+  await settled();
+  expect(reach()).toEqual([false, false]);
 });
 
 test('7.5 past queue.max, runs are recorded as skipped', async () => {

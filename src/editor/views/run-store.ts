@@ -20,7 +20,9 @@ import { StoredRuns } from './stored-runs';
 
 /** Of these the whole record and the event are kept, each of which may be large. */
 const MAX_WHOLE = 20;
-const REFRESH_MS = 200;
+/** While many runs are open, each refresh renews a whole page of rows, which nobody can read that fast. */
+const REFRESH_MS = { usual: 200, busy: 1000 };
+const MANY_RUNS = 20;
 
 /** What the views know of runs. It tells them of changes in batches. */
 export class RunStore {
@@ -39,7 +41,10 @@ export class RunStore {
   private fetching: Promise<void> | undefined;
   private readonly whole = new Map<string, FinishedRun>();
   private restored: Promise<void> | undefined;
-  private readonly refresh = throttled(REFRESH_MS, () => this.changes.fire());
+  private readonly refresh = throttled(
+    () => REFRESH_MS[this.host.runs.length > MANY_RUNS ? 'busy' : 'usual'],
+    () => this.changes.fire(),
+  );
   private readonly subscriptions;
 
   constructor(private readonly host: LoadedHooks & RunFeed & RunControl & EngineQuestions) {

@@ -26,6 +26,8 @@ import { bareRecordOf, RunMirror } from './run-mirror';
 import { WatchedEngine, type StartedEngine } from './watched-engine';
 
 const STOP_WAIT_MS = 3000;
+/** The engine takes a far longer list for a checkout or a build. */
+const MAX_WRITTEN = 500;
 
 export interface FinishedRun {
   record: RunRecord;
@@ -74,6 +76,11 @@ export class Supervisor {
   private current: CurrentEngine | undefined;
   /** A message for each file of a Save All would stall the editor. */
   private readonly posts = new Burst(() => this.sync());
+  private readonly written: string[] = [];
+  private readonly writes = new Burst(() => {
+    const paths = this.written.splice(0);
+    this.current?.engine.link.tell('personWrote', paths);
+  });
   private holds = 0;
   private waitingCallers = 0;
   private isStopped = false;
@@ -162,6 +169,7 @@ export class Supervisor {
     name: Name,
     ...args: Parameters<EngineApi[Name]>
   ): Promise<Awaited<ReturnType<EngineApi[Name]>>> {
+    this.writes.flush();
     for (let tries = 1; ; tries++) {
       const { engine } = this.launch();
       try {
@@ -186,12 +194,17 @@ export class Supervisor {
     this.current?.engine.link.tell('cancel', cause, id);
   }
 
-  /** Another host's run may need to know too, but a message for each file of a Save All has its cost. */
+  /** Another host's run may need to know too. */
   personWrote(paths: string[], save?: AwaitedSave): void {
     const { config, engine } = this.current ?? {};
     const isOfUse = this.mirror.size > 0 || save !== undefined || this.agentsWriting.length > 0;
-    if (config && (isOfUse || config.files.some(({ hooks }) => hooks.some(isUndoable))))
-      engine?.link.tell('personWrote', paths, save);
+    if (!config || !(isOfUse || config.files.some(({ hooks }) => hooks.some(isUndoable)))) return;
+    if (save || this.written.length >= MAX_WRITTEN) this.writes.flush();
+    if (save) engine?.link.tell('personWrote', paths, save);
+    else {
+      for (const path of paths) this.written.push(path);
+      this.writes.request();
+    }
   }
 
   /** Resolves when every event has been accepted and every run has ended. */
@@ -220,6 +233,8 @@ export class Supervisor {
 
   /** Brings the engine in line with the configuration, starting or ending it if need be. */
   sync(): void {
+    // A save is told before the runs that it causes begin.
+    this.writes.flush();
     if (this.isStopped) this.backlog.abandon(stopped());
     if (this.holds > 0 || this.isStopped) return;
     const config = this.ports.config();

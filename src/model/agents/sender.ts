@@ -86,7 +86,9 @@ function hasOtherFileTool({ tool_name, tool_input }: Json): boolean {
 function hasOtherShell({ tool_name, tool_input }: Json, { tools }: Dialect): boolean {
   const tool = textOf(tool_name);
   const isKnown =
-    SHELL_TOOLS.includes(tool) || /^mcp_|[-/]|patch|editor$/.test(tool) || tool in tools;
+    SHELL_TOOLS.includes(tool) ||
+    /^mcp_|[-/]|patch|editor$/.test(tool) ||
+    Object.hasOwn(tools, tool);
   return (
     !isKnown && mayRunCommands(tool) && isObject(tool_input) && commandsIn(tool_input).length > 0
   );
