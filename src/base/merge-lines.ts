@@ -13,8 +13,11 @@ export interface Hunk {
   lines: string[];
 }
 
-/** What becomes of two changes to the same lines. `keep both` is for two texts that are both a person's. */
-export type OnClash = 'refuse' | 'keep both';
+/**
+ * What becomes of two changes in one place. `keep both` is for two texts that are both a person's.
+ * `keep new lines` does so only where both add lines and change none.
+ */
+export type OnClash = 'refuse' | 'keep new lines' | 'keep both';
 
 /** Makes both changes to `base`, or says why that cannot be done. */
 export function mergeLines(
@@ -82,7 +85,9 @@ function applyBoth(base: string[], hunks: Hunk[], onClash: OnClash): string[] | 
     const isSamePlace = hunk.from === last?.from && hunk.to === last.to;
     if (isSamePlace && hunk.lines.join('') === last?.lines.join('')) continue;
     const isClash = isSamePlace || hunk.from < end;
-    if (isClash && onClash === 'refuse') return undefined;
+    const bothOnlyAdd = isSamePlace && hunk.from === hunk.to;
+    const isKept = onClash === 'keep both' || (onClash === 'keep new lines' && bothOnlyAdd);
+    if (isClash && !isKept) return undefined;
     if (isClash) pieces.push(both(pieces.pop() ?? [], hunk.lines));
     else pieces.push(base.slice(end, hunk.from), hunk.lines);
     last = hunk;

@@ -115,7 +115,10 @@ async function planFile(
   let rest: string | undefined;
   for (const edit of isUndo ? chosen.toReversed() : chosen) {
     const { before, after } = edit.applied ?? edit;
-    const merged = isUndo ? merge(store, after, before, was) : merge(store, before, after, was);
+    // People type on where their lines were taken away, and then want those back too.
+    const merged = isUndo
+      ? merge(store, after, before, was, 'keep new lines')
+      : merge(store, before, after, was);
     if ('clash' in merged) {
       const later = [...done.keys()].at(-1);
       // What the person wrote between two changes of one turn is given back, and must not hold up the rest.

@@ -124,7 +124,7 @@ export class Review {
   private async carryOut(
     request: UndoRequest,
     run: RunAddress,
-    { doubts, problem }: Preview,
+    { doubts, problem, fileCount }: Preview,
   ): Promise<boolean> {
     const done = DONE[request.direction];
     const isTurn = run.prompt !== undefined;
@@ -134,7 +134,9 @@ export class Review {
     this.changes.fire(run.id);
     if ('unavailable' in result) throw errorOf(result.unavailable);
     if ('clashes' in result) {
-      tellOfFiles(`Nothing was ${done}, so that no work is lost.`, run, result.clashes);
+      const hasOthers = !request.andLater && fileCount > result.clashes.length;
+      const advice = hasOthers ? ` Each of the other files can be ${done} by itself.` : '';
+      tellOfFiles(`Nothing was ${done}, so that no work is lost.${advice}`, run, result.clashes);
       return false;
     }
     // The person chose to leave these, and need not hear of them again.
