@@ -55,3 +55,34 @@ test('saves that we see before their reports come are still the person’s', () 
 test('what the turn wrote stays its own when the person saves it unchanged', () => {
   expect(authorsOf(['unannounced'], ['one'], ['one', SAVE])).toEqual(['run', undefined]);
 });
+
+const BEGUN = { writer: 'person', stage: 'begun' };
+const EDIT = { writer: { run: 'turn' }, stage: 'begun' };
+const EDITED = { ...EDIT, stage: 'changed' };
+
+test('a save stays the person’s when an agent’s edit is reported after it', () => {
+  const seen = [
+    ['one', EDIT],
+    ['fix'],
+    ['typed', { stamp: 'same' }],
+    ['typed', { ...SAVE, stamp: 'same' }],
+    ['typed', { ...EDITED, stamp: 'same' }],
+  ];
+  expect(authorsOf([], ...seen).slice(1)).toEqual(['run', 'save', undefined, undefined]);
+});
+
+test.each([
+  ['is never reported', [], [['typed']], ['save']],
+  [
+    'is reported after the run has written over it',
+    [],
+    [['typed'], ['typed', EDIT], ['fix'], ['fix', EDITED], ['fix', SAVE]],
+    ['save', 'run'],
+  ],
+  ['may be any of the run’s writes', ['unannounced'], [['fix'], ['typed']], ['run?', 'run?']],
+  ['has failed', ['unannounced'], [['fix'], ['fix', BEGUN], ['both', SAVE]], ['run', 'save']],
+  ['has been given up', ['unannounced'], [['fix', { at: 20_001, changedAt: 20_001 }]], ['run']],
+])('a slow save that %s', (_name, states, seen, expected) => {
+  const authors = authorsOf(states, ['one', BEGUN], ...seen);
+  expect(authors.slice(1).filter(Boolean)).toEqual(expected);
+});

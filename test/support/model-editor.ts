@@ -58,6 +58,7 @@ export class ModelDocument {
   refusals = 0;
   uri;
   private known;
+  private saving;
 
   /** `saved` is told after the extension is. */
   constructor(
@@ -102,21 +103,32 @@ export class ModelDocument {
     fire('DidCloseTextDocument', this);
   }
 
-  async save() {
+  /** A slow editor waits for `beforeWrite` once it has taken the text, and for `beforeReport` once that is on the disk. */
+  async save(steps = {}) {
+    while (this.saving) await this.saving;
+    this.saving = this.saveNow(steps).finally(() => (this.saving = undefined));
+    return this.saving;
+  }
+
+  private async saveNow({ beforeWrite, beforeReport }) {
     const waits = [];
     fire('WillSaveTextDocument', { document: this, waitUntil: (wait) => waits.push(wait) });
     const start = Date.now();
     await Promise.all(waits);
     const hasGivenUp = Date.now() - start > 990;
+    const { text, version } = this;
+    if (beforeWrite) await beforeWrite();
     const { fsPath } = this.uri;
     const now = statSync(fsPath, { throwIfNoEntry: false });
     const isNewer = now && now.mtime > this.known.mtime && now.size !== this.known.size;
-    if (isNewer && readFileSync(fsPath, 'utf8') !== this.text) {
+    if (isNewer && readFileSync(fsPath, 'utf8') !== text) {
       if (!hasGivenUp) this.refusals++;
       return false;
     }
-    writeFileSync(fsPath, this.text);
-    Object.assign(this, { known: statSync(fsPath), isDirty: false });
+    writeFileSync(fsPath, text);
+    this.known = statSync(fsPath);
+    if (beforeReport) await beforeReport();
+    this.isDirty = this.version !== version;
     fire('DidSaveTextDocument', this);
     this.saved(this);
     return true;

@@ -9,6 +9,7 @@
 import { CLOCK_LAG_MS, COARSEST_CLOCK_MS } from '../../base/file-stats';
 import { isVersion } from '../store/content';
 import { isReportedBy, type Observation, type Writer } from '../store/timeline';
+import { withSlowSaves } from './slow-saves';
 import type { Author } from './write';
 import type { Period, WriteTimes } from './write-times';
 
@@ -50,12 +51,15 @@ export function attribute(
       authors[index] = isOurs ? { by: 'settled' } : authorOf(change, writing, known);
       latest = { index, change };
     } else if (latest && isLateReport(observation, latest.change, authors[latest.index])) {
-      authors[latest.index] =
-        authorAfterReport(latest.change, observation, writing, known) ?? authors[latest.index];
+      const author = authorAfterReport(latest.change, observation, writing, known);
+      if (author) authors[latest.index] = author;
+      // An agent reports its edit when the tool has ended, and by then the file may hold this save.
+      if (author && !isReportedBy(known.run, observation))
+        latest.change = { ...latest.change, ...observation };
     }
     noteWriting(writing, observation, known.run);
   }
-  return withOvertakenSaves(authors, observations);
+  return withSlowSaves(withOvertakenSaves(authors, observations), observations);
 }
 
 /** On a busy machine we may see a save, and then the next, before the editor's report of the first comes. */

@@ -116,8 +116,7 @@ export class OpenDocuments {
   }
 
   /** The document has that version's change, or will do without it. Without a version, it is closed. */
-  caughtUp(given: string, version?: string): void {
-    const path = realPath(given);
+  caughtUp(path: string, version: string | undefined, isInNextSave: boolean): void {
     this.aside.caughtUp(path, version);
     if (version === undefined) this.behind.delete(path);
     const behind = this.behind.get(path);
@@ -133,7 +132,7 @@ export class OpenDocuments {
         ...later,
       ];
     const { store } = behind.by;
-    if (now?.hash === version && Recording.allIn(store).length > 0)
+    if (isInNextSave && now?.hash === version && Recording.allIn(store).length > 0)
       noteOnTimeline(store, [path], { writer: 'person', stage: 'shown' });
   }
 
@@ -145,16 +144,18 @@ export class OpenDocuments {
       backdate(path, versions);
   }
 
-  /** A save has replaced whatever the document had not caught up with. */
-  saved(path: string, spelling: string): void {
+  /** A save has replaced whatever the document had not caught up with, unless its report comes after that write. */
+  saved(path: string, spelling: string, wasAnnounced: boolean): void {
     const { by, versions = [] } = this.behind.get(path) ?? {};
-    this.behind.delete(path);
+    const isMissed = versions.at(-1)?.hash !== versions[0]?.hash;
+    const isStillBehind = isMissed && onDisk(path)?.hash === versions.at(-1)?.hash;
+    if (!isStillBehind) this.behind.delete(path);
     // While its run goes on, that merges the two.
-    const isWiped = versions.at(-1)?.hash !== versions[0]?.hash;
-    if (by && isWiped && Recording.allIn(by.store).length === 0) by.clashed(path);
-    if (!this.aside.has(path)) return;
-    this.aside.saved(path);
-    this.tell([spelling]).catch(() => undefined);
+    if (by && isMissed && !isStillBehind && Recording.allIn(by.store).length === 0)
+      by.clashed(path);
+    // Any other save was made before the file went aside, so the disk says nothing of it.
+    if (wasAnnounced && this.aside.has(path)) this.aside.saved(path);
+    if (isStillBehind || this.aside.has(path)) this.tell([spelling]).catch(() => undefined);
   }
 
   private fallBehind(changed: Change[], by: Rewriter, { isNews = false } = {}): void {

@@ -1,4 +1,5 @@
 import { isInside, realPath, relativePosix, spelledAsIn } from '../../base/paths';
+import { SLOWEST_SAVE_MS } from '../../changes/authorship/slow-saves';
 import { ownPath } from '../../changes/store/content';
 import { noteOnTimeline } from '../../changes/store/observe';
 import { ourWrites } from '../../changes/recording/our-writes';
@@ -17,6 +18,8 @@ import { observeSave, Saves } from './saves';
 
 /** More files than this at once are a checkout or a build, which their times give away. */
 const MAX_NOTICED = 1000;
+/** For so long a save keeps hooks from running, and agents and commits from going on. */
+const MAX_PAUSE_MS = 2000;
 
 export interface WriterPorts extends Pick<OtherHostPorts, 'areRecording'> {
   /** Tells the editor that these files have changed under it. Resolves with those that it has open. */
@@ -26,7 +29,9 @@ export interface WriterPorts extends Pick<OtherHostPorts, 'areRecording'> {
 
 /** Puts on the timeline what the person, other programs and we write, and keeps the editor in step. */
 export class OtherWriters {
-  readonly saves = new Saves();
+  readonly saves = new Saves(MAX_PAUSE_MS);
+  /** The same saves, for as long as their reports may still come. */
+  readonly unreported = new Saves(SLOWEST_SAVE_MS);
   readonly documents: OpenDocuments;
   readonly otherHosts: OtherHosts;
   /** Our writes for commits that are under way. */
@@ -49,13 +54,14 @@ export class OtherWriters {
     const path = realPath(given);
     while (this.moves.size > 0) await Promise.allSettled(this.moves);
     const over = this.saves.begin(path);
+    void this.unreported.begin(path);
     await this.otherHosts.mend(path);
     await Promise.all(
       this.folders.following(path).map((attempt) => attempt.makeWay('save', [path], over)),
     );
     this.documents.beforeSave(path, given);
     // The editor waits only so long.
-    if (!this.saves.has(path)) return;
+    if (!this.unreported.has(path)) return;
     for (const [store, paths] of this.recordedAmong([given]))
       noteOnTimeline(store, paths, { writer: 'person', stage: 'begun' });
   }
@@ -67,6 +73,12 @@ export class OtherWriters {
     return this.documents.catchUp(document, this.saves.has(path));
   }
 
+  /** A save that the editor no longer holds up for us has taken its text already. */
+  caughtUp(given: string, version?: string): void {
+    const path = realPath(given);
+    this.documents.caughtUp(path, version, this.saves.has(path) || !this.unreported.has(path));
+  }
+
   /** `save` is set if the editor had announced it. */
   personWrote(given: string[], save?: AwaitedSave): void {
     const known = { text: save?.text, wasAnnounced: save && true };
@@ -74,8 +86,9 @@ export class OtherWriters {
       store.timeline.add(paths.flatMap((path) => observeSave(store, path, known)));
     for (const spelling of given.slice(0, MAX_NOTICED)) {
       const path = realPath(spelling);
-      this.documents.saved(path, spelling);
+      this.documents.saved(path, spelling, this.unreported.has(path));
       this.saves.end(path);
+      this.unreported.end(path);
       for (const attempt of this.folders.attempts) attempt.heardOf(path);
     }
   }

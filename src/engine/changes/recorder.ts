@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { messageOf, type Cause } from '../../base/codes';
 import { realPath } from '../../base/paths';
 import { noteOnTimeline } from '../../changes/store/observe';
@@ -124,8 +125,9 @@ export class Recorder {
     });
     this.folders.attempts.add(attempt);
     tellEditors(store, { rewrites: [] });
-    const outcome = await this.folders.beats.during(attempt, () => performed);
-    await this.writers.saves.over((path) => attempt.span.follows(path));
+    const outcome = await this.folders.beats.during(attempt, () =>
+      performed.finally(() => this.afterSaves(attempt, signal)),
+    );
     this.folders.beats.now();
     const traces = await attempt.end(workspace, outcome.changedFiles);
     this.folders.attempts.delete(attempt);
@@ -133,6 +135,14 @@ export class Recorder {
     if (traces.changedFiles && plan.hook.trigger !== 'Manual') this.ranAfter(workspace, run.id);
     if (traces.cannotUndo !== undefined) this.storeLater(store);
     return { ...outcome, ...traces };
+  }
+
+  /** A save that is still on its way may wipe the run's write, and only the run can give that back. */
+  private async afterSaves({ span }: RecordedAttempt, signal: AbortSignal): Promise<void> {
+    const { saves, unreported } = this.writers;
+    const reported = unreported.over((path) => span.follows(path));
+    await saves.over((path) => span.follows(path));
+    if (reported && !signal.aborted) await Promise.race([reported, once(signal, 'abort')]);
   }
 
   private witnessed(

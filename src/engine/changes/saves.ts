@@ -3,14 +3,15 @@ import { observe } from '../../changes/store/observe';
 import type { Store } from '../../changes/store/store';
 import type { Observation } from '../../changes/store/timeline';
 
-/** The editor says nothing of a save that fails. */
-const MAX_SAVE_MS = 2000;
 /** For a file whose mode is no longer known. */
 const PRIVATE_FILE = 0o100600;
 
 /** The saves that the editor has announced, and not yet made. By real path. */
 export class Saves {
   private readonly underWay = new Map<string, { over: Promise<void>; end(): void }>();
+
+  /** The editor says nothing of a save that fails, so each is over after `maxMs`. */
+  constructor(private readonly maxMs: number) {}
 
   has(path: string): boolean {
     return this.underWay.has(path);
@@ -19,7 +20,7 @@ export class Saves {
   /** Resolves when that save is over. */
   begin(path: string): Promise<void> {
     this.end(path);
-    const timer = setTimeout(() => this.end(path), MAX_SAVE_MS);
+    const timer = setTimeout(() => this.end(path), this.maxMs);
     let done: () => void;
     const over = new Promise<void>((resolve) => (done = resolve)).then(() => clearTimeout(timer));
     this.underWay.set(path, { over, end: () => done() });
