@@ -81,7 +81,7 @@ test.each([
   ],
   ['may be any of the run’s writes', ['unannounced'], [['fix'], ['typed']], ['run?', 'run?']],
   ['has failed', ['unannounced'], [['fix'], ['fix', BEGUN], ['both', SAVE]], ['run', 'save']],
-  ['has been given up', ['unannounced'], [['fix', { at: 20_001, changedAt: 20_001 }]], ['run']],
+  ['has been given up', ['unannounced'], [['fix', { at: 90_001, changedAt: 90_001 }]], ['run']],
 ])('a slow save that %s', (_name, states, seen, expected) => {
   const authors = authorsOf(states, ['one', BEGUN], ...seen);
   expect(authors.slice(1).filter(Boolean)).toEqual(expected);

@@ -1,7 +1,7 @@
 // Decides who made each change to a file. No system tells an ordinary program who wrote a file, so
 // this goes by evidence, in this order. Steps 2 to 5 are in `corrections.ts`.
 //
-//   1. attribute            What writers reported, and failing that who could write at the time.
+//   1. attribute            What writers reported, and failing that who could write at the time, or was saving.
 //   2. isByFormatterServer  With the writes in order: a program's write was the run's.
 //   3. wasUnreportedSave    With their texts: a write of the run's was a save, so it is merged back in.
 //   4. wasWrittenByGit      Before a file is mended: its last write was git's. Step 1 then starts again.

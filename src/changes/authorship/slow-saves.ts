@@ -4,7 +4,7 @@ import type { Observation } from '../store/timeline';
 import type { Author } from './write';
 
 /** The editor says nothing of a save that fails, so one that takes longer is taken to have. */
-export const SLOWEST_SAVE_MS = 10_000;
+const SLOWEST_SAVE_MS = 60_000;
 const WAS_SAVING = 'You were saving it at that time.';
 
 type Authors = (Author | undefined)[];

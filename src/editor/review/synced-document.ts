@@ -112,7 +112,7 @@ export class SyncedDocument {
     if (answer && !(await apply(document, answer))) return document.version !== version;
     if (answer) {
       this.reloads = [];
-      await host.ask('caughtUp', path, answer.version);
+      await host.ask('caughtUp', path, answer.version, isForSave && mayEdit());
     }
     if (this.missed !== missed) return true;
     // Otherwise it waits to be reloaded, or typed in.

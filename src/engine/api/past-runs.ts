@@ -45,6 +45,6 @@ export function changesApi(engine: () => Engine, re2: Re2): ChangesApi {
       undo(review(folder, id), request, await engine().host.call('unsavedFiles')),
     beforeSave: (path) => engine().writers.beforeSave(path),
     catchUp: (document) => engine().writers.catchUp(document),
-    caughtUp: (path, version) => engine().writers.caughtUp(path, version),
+    caughtUp: (...args) => engine().writers.caughtUp(...args),
   };
 }

@@ -1,5 +1,4 @@
 import { isInside, realPath, relativePosix, spelledAsIn } from '../../base/paths';
-import { SLOWEST_SAVE_MS } from '../../changes/authorship/slow-saves';
 import { ownPath } from '../../changes/store/content';
 import { noteOnTimeline } from '../../changes/store/observe';
 import { ourWrites } from '../../changes/recording/our-writes';
@@ -20,6 +19,8 @@ import { observeSave, Saves } from './saves';
 const MAX_NOTICED = 1000;
 /** For so long a save keeps hooks from running, and agents and commits from going on. */
 const MAX_PAUSE_MS = 2000;
+/** For so long it keeps a run from ending. */
+const MAX_REPORT_MS = 10_000;
 
 export interface WriterPorts extends Pick<OtherHostPorts, 'areRecording'> {
   /** Tells the editor that these files have changed under it. Resolves with those that it has open. */
@@ -31,7 +32,7 @@ export interface WriterPorts extends Pick<OtherHostPorts, 'areRecording'> {
 export class OtherWriters {
   readonly saves = new Saves(MAX_PAUSE_MS);
   /** The same saves, for as long as their reports may still come. */
-  readonly unreported = new Saves(SLOWEST_SAVE_MS);
+  readonly unreported = new Saves(MAX_REPORT_MS);
   readonly documents: OpenDocuments;
   readonly otherHosts: OtherHosts;
   /** Our writes for commits that are under way. */
@@ -74,9 +75,9 @@ export class OtherWriters {
   }
 
   /** A save that the editor no longer holds up for us has taken its text already. */
-  caughtUp(given: string, version?: string): void {
+  caughtUp(given: string, version?: string, isForSave = false): void {
     const path = realPath(given);
-    this.documents.caughtUp(path, version, this.saves.has(path) || !this.unreported.has(path));
+    this.documents.caughtUp(path, version, isForSave || !this.unreported.has(path));
   }
 
   /** `save` is set if the editor had announced it. */

@@ -119,7 +119,7 @@ export interface ChangesApi {
   /** What a document needs, to have the changes that the host was told of. */
   catchUp(document: OpenDocument): Promise<CatchUp | undefined>;
   /** Without a version, the document is closed. */
-  caughtUp(path: string, version?: string): void;
+  caughtUp(path: string, version?: string, isForSave?: boolean): void;
 }
 
 /** As the command line: a call that is under way is counted in, and newer patterns are redacted too. */
