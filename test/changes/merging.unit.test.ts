@@ -216,3 +216,15 @@ describe('edits to a document', () => {
     fc.assert(property, search(500));
   });
 });
+
+test.each([
+  ['refuse', 'a\nold\n', 'a\nnew\n', 'The same lines have changed since.'],
+  ['keep new lines', 'a\nold\n', 'a\nnew\n', 'a\nold\nnew\n'],
+  ['keep new lines', 'b\n', 'c\n', 'The same lines have changed since.'],
+  ['keep both', 'a\none\n//\n', 'a\none\n// two\n', 'a\none\n// two\n'],
+  ['keep both', 'a\n// two\n', 'a\n//', 'a\n// two\n'],
+  ['keep both', 'a\n\n', 'a\none\n', 'a\n\none\n'],
+])('two changes in one place, with "%s": %j and %j', (onClash, ours, theirs, expected) => {
+  const sides = ['a\n', ours, theirs].map((text) => Buffer.from(text));
+  expect(mergeLines(...sides, onClash).toString()).toBe(expected);
+});
