@@ -39,7 +39,7 @@ test('the page shows a queue, and Apply gives the next run a larger pool', LONG,
     await page.getByText('No run has ended in that time.').waitFor();
     await page.getByLabel('Range').selectOption('The last day');
     await page.getByRole('button', { name: 'Apply' }).click();
-    await page.getByText('to 11 in this workspace').waitFor();
+    await page.getByText('is now 11 in this workspace').waitFor();
     await page.getByRole('button', { name: 'Apply' }).waitFor({ state: 'detached' });
     expect(JSON.parse(work.read('.vscode/settings.json'))).toEqual({
       'agentHooks.workers.count': 11,
@@ -49,7 +49,7 @@ test('the page shows a queue, and Apply gives the next run a larger pool', LONG,
     const applied = work.read('.vscode/settings.json');
     work.write('.vscode/settings.json', '{}');
     await page.getByRole('button', { name: 'Apply' }).waitFor();
-    expect(await page.getByText('to 11 in this workspace').count()).toBe(0);
+    expect(await page.getByText('is now 11 in this workspace').count()).toBe(0);
     work.write('.vscode/settings.json', applied);
     await page.getByRole('button', { name: 'Apply' }).waitFor({ state: 'detached' });
 

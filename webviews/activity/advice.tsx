@@ -10,7 +10,7 @@ export function AdviceList(props: { stats: Stats; applied?: SettingChange }): JS
     <section aria-label="Advice">
       {applied && (
         <p class="callout succeeded" role="status">
-          Set <code>agentHooks.{applied.setting}</code> to {applied.to} in this workspace's
+          <code>agentHooks.{applied.setting}</code> is now {applied.to} in this workspace's
           settings. It was {applied.from}. New runs will show what that does.
         </p>
       )}

@@ -134,5 +134,5 @@ function strangersIn({ folders, stateRoot }: EngineConfig): Finding[] {
 function installedAgents(): Finding {
   const found = AGENT_NAMES.filter((name) => findProgram(name));
   const message = found.map((name) => `${name} (${AGENTS[name].title})`).join(', ') || 'None.';
-  return { subject: 'agents on the PATH', status: 'note', message };
+  return { subject: 'runners on the PATH', status: 'note', message };
 }
