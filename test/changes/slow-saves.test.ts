@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { DocumentSync } from '../../src/editor/review/document-sync';
 import { commitGate, commitPlace } from '../support/commit-place';
 import { startHost } from '../support/host';
-import { ModelDocument, vscode } from '../support/model-editor';
+import { ModelDocument } from '../support/model-editor';
 import { manual, until } from '../support/scratch';
 
 vi.mock('vscode', async () => (await import('../support/model-editor')).vscode);

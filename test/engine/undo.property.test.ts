@@ -147,7 +147,12 @@ test(
         if ('clashes' in undone) seen.clashed++;
         if (!('written' in undone)) return;
         seen[undone.left.length > 0 ? 'doubted' : 'undone']++;
-        if (undone.left.length === 0) {
+        // With no editor, a write that the run then replaces may be a save. It stays, and the run says so.
+        const { clashedFiles = [] } = subject.runs.find((run) => run.id === id) ?? {};
+        const wasTakenForSave = clashedFiles.some((path) =>
+          told.during.every((edit) => work.at(edit.name) !== path),
+        );
+        if (undone.left.length === 0 && !wasTakenForSave) {
           expect(Object.values(files()).join()).not.toContain('hook');
           const since = [...told.during, ...told.after];
           if (since.length === 0) expect(files()).toEqual(atStart);
