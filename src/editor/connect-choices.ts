@@ -18,7 +18,7 @@ const SUFFIXES = { local: '', shared: ', for the team', global: ', in every proj
 const WIDER = { shared: 'entries that you can commit', global: 'for your global hooks alone' };
 
 /** The editor's own agent comes first, and then those that the person has. */
-export function toConnect(appName: string, folders: readonly string[]): Choice[] {
+export async function toConnect(appName: string, folders: readonly string[]): Promise<Choice[]> {
   const found = findAgents(folders);
   const isOwn = (agent: DialectName): boolean => {
     const { editor } = DIALECTS[agent];
@@ -40,13 +40,18 @@ export function toConnect(appName: string, folders: readonly string[]): Choice[]
       description: WIDER[reach],
     })),
   );
-  return [...local, GIT, ...wider];
+  const installs = await Promise.all(placesOf(folders).map(installsFor));
+  const isConnected = ({ caller, reach = 'local' }: Choice): boolean =>
+    installs.every((here) => here.some((it) => it.agent === caller && it.reach === reach));
+  return [...local, GIT, ...wider].map((choice) =>
+    isConnected(choice) ? { ...choice, description: 'connected' } : choice,
+  );
 }
 
 /** Only the entries that are there, each with its file. */
 export async function toDisconnect(folders: readonly string[]): Promise<Choice[]> {
   const choices = new Map<string, Choice>();
-  for (const folder of folders.length > 0 ? folders : [homedir()])
+  for (const folder of placesOf(folders))
     for (const { agent, reach, file } of await installsFor(folder))
       choices.set(file, {
         caller: agent,
@@ -56,6 +61,10 @@ export async function toDisconnect(folders: readonly string[]): Promise<Choice[]
         description: file,
       });
   return [...choices.values(), GIT];
+}
+
+function placesOf(folders: readonly string[]): readonly string[] {
+  return folders.length > 0 ? folders : [homedir()];
 }
 
 function labelOf(agent: DialectName, reach: Reach): string {

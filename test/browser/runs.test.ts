@@ -68,7 +68,7 @@ test('a blocked call stands out among 200 passes, and is found by its command', 
     await row('Runs', 'passed · Bash cat part-199.md').waitFor();
     await run.getByRole('button', { name: 'second-session' }).click();
     await shows(['Clean up', 'rewrote · Bash rm notes.md']);
-    await blocks.getByText('2 calls blocked').click();
+    await blocks.getByText('gates blocked 2 times').click();
     await run.getByText('Releases are made by CI.', { exact: true }).waitFor();
     await blocks.waitFor({ state: 'hidden' });
   });

@@ -12,14 +12,12 @@ test.each([
   ['Kiro', ['Kiro', 'Qwen Code', 'Claude Code']],
   ['Cursor', ['Cursor', 'Qwen Code', 'Claude Code']],
   ['code-server', ['Qwen Code', 'Claude Code', 'Codex']],
-])('in %s, its own agent comes first, and then those that are there', (appName, first) => {
+])('in %s, its own agent comes first, and then those that are there', async (appName, first) => {
   const { work } = emptyPlace();
   work.write('QWEN.md');
-  expect(
-    toConnect(appName, [work.path])
-      .slice(0, 3)
-      .map(({ label }) => label),
-  ).toEqual(first);
+  expect((await toConnect(appName, [work.path])).slice(0, 3).map(({ label }) => label)).toEqual(
+    first,
+  );
 });
 
 test("only entries that are there can be disconnected, a team's too", async () => {
@@ -30,4 +28,13 @@ test("only entries that are there can be disconnected, a team's too", async () =
     { label: 'Claude Code, for the team', reach: 'shared', folder: work.path },
     { label: 'git' },
   ]);
+});
+
+test('a choice says so when every folder has its entries', async () => {
+  const { work, root } = emptyPlace();
+  work.write('.claude/settings.json', '"agent-hooks dispatch claude Stop shared ."');
+  const connectedIn = async (folders) =>
+    (await toConnect('', folders)).filter(({ description }) => description === 'connected');
+  expect(await connectedIn([work.path])).toMatchObject([{ label: 'Claude Code, for the team' }]);
+  expect(await connectedIn([work.path, root.child('other').path])).toEqual([]);
 });

@@ -39,7 +39,7 @@ export const BLOCKS: News = {
   includes: ({ source, status, decision, continue: goesOn }) =>
     (decision === 'block' || goesOn === false) && source !== 'editor' && status !== 'cancelled',
   ofOne: (run) => `blocked ${plain(describeRun(run, 30), 40)}`,
-  ofMany: (count) => `${count} calls blocked`,
+  ofMany: (count) => `gates blocked ${count} times`,
   tooltip: ({ hook, reason = 'It gave no reason.' }) => plain(`${hook}: ${reason}`),
 };
 
