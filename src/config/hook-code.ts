@@ -5,7 +5,7 @@ import { dirname, extname, resolve } from 'node:path';
 import { isInside, relativePosix } from '../base/paths';
 import type { Command } from '../model/hooks/actions';
 import type { Hook } from '../model/hooks/hook';
-import { mayNameScript, scriptsAmong } from '../model/hooks/script-words';
+import { codeAmong, mayNameScript } from '../model/hooks/script-words';
 
 const FOLDER_VARIABLE = /^(?:\$\{workspaceFolder\}|\$\{?[A-Z]+_PROJECT_DIR\}?)/;
 export const WORD_OR_BREAK = /(?:"[^"]*"|'[^']*'|[^\s;&|()`"'])+|[;&|()`\n]/g;
@@ -48,7 +48,7 @@ export function scriptsOf(
     let folder = pathOf(base, cwd);
     return commandsIn(step.command).flatMap((words) => {
       if (words[0] === 'cd') folder = pathOf(folder, words[1] ?? '.');
-      const paths = scriptsAmong(words).map((index) => pathOf(folder, words[index] ?? ''));
+      const paths = codeAmong(words).scripts.map((index) => pathOf(folder, words[index] ?? ''));
       return paths.filter((path) => [base, ...bases].some((home) => isOfProject(home, path)));
     });
   });
@@ -100,7 +100,7 @@ export function importChoices(
   if (inDoubt === 'include' ? ending === '.json' : !isShell) return [];
   const lines = text.replace(/^[ \t]{0,40}#.*/gm, '').replace(COMPUTED_FOLDER, withDot);
   const names = commandsIn(lines).flatMap((words) =>
-    scriptsAmong(words).flatMap((index) => words[index] ?? []),
+    codeAmong(words).scripts.flatMap((index) => words[index] ?? []),
   );
   return names.slice(0, MAX_NAMES).map((name) => [beside(name), resolve(base, name)]);
 }
@@ -125,9 +125,10 @@ function withDot(folder: string): string {
 
 export function commandsIn(command: Command): string[][] {
   const commands = typeof command === 'string' ? commandsInLine(command) : [command];
-  return commands.flatMap((words) =>
-    words[0]?.endsWith('sh') && words[1] === '-c' ? commandsIn(words[2] ?? '') : [words],
-  );
+  return commands.flatMap((words) => {
+    const { line } = codeAmong(words);
+    return line === undefined ? [words] : commandsIn(words[line] ?? '');
+  });
 }
 
 export function unquoted(word: string): string {

@@ -168,6 +168,8 @@ describe('a guard', () => {
       },
       ['tools/a.sh', 'tools/b.sh', 'bin/c', 'bin/d.js'],
     ],
+    ["a script after a flag's value", { command: 'tsx --tsconfig a.json b.ts' }, {}, ['b.ts']],
+    ['a linter', { command: 'uv run ruff check src/app.js && ./a.sh' }, {}, ['a.sh']],
     ['a preload', { command: 'node -r ./a.cjs b.js src/app.js' }, {}, ['a.cjs', 'b.js']],
     [
       'a script that checks the work',

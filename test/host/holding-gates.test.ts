@@ -199,12 +199,15 @@ describe('approved code runs in place of what git brought', () => {
     work.write('node_modules/installed/index.js');
     work.writeHooks([gate('code', { module: '.kiro/gate.mjs' })]);
   };
-  const withScript = (line) => (work) => {
-    work.write('tools/lib.sh', line);
-    chmodSync(work.write('tools/gate.sh', '#!/bin/sh\n. "$(dirname "$0")/lib.sh"\n'), 0o755);
-    work.writeHooks([gate('code', { command: '"$CLAUDE_PROJECT_DIR"/tools/gate.sh' })]);
-  };
-  const [inModule, inScript] = [withModule(BLOCKS), withScript('echo Approved code. >&2; exit 2')];
+  const withScript =
+    (line, command = '"$CLAUDE_PROJECT_DIR"/tools/gate.sh') =>
+    (work) => {
+      work.write('tools/lib.sh', line);
+      chmodSync(work.write('tools/gate.sh', '#!/bin/sh\n. "$(dirname "$0")/lib.sh"\n'), 0o755);
+      work.writeHooks([gate('code', { command })]);
+    };
+  const REFUSES = 'echo Approved code. >&2; exit 2';
+  const [inModule, inScript] = [withModule(BLOCKS), withScript(REFUSES)];
 
   test.each([
     ['a module', inModule, (clone) => clone.write('.kiro/gate.mjs', 'export default () => {};')],
@@ -214,6 +217,11 @@ describe('approved code runs in place of what git brought', () => {
     ['a script', inScript, (clone) => clone.write('tools/gate.sh', '#!/bin/sh\n')],
     ['a script that is sourced', inScript, withScript('true')],
     ['a script that is gone', inScript, (clone) => clone.remove('tools')],
+    ...['bash -euo pipefail tools/gate.sh', "sh -c 'tools/gate.sh a'"].map((command) => [
+      `the script of ${command}`,
+      withScript(REFUSES, command),
+      withScript('true', command),
+    ]),
   ])('%s', async (_what, onMain, onBranch) => {
     const { work, call, approve } = await project(onMain, onBranch);
     expect(await call()).toEqual(denial('Approved code.'));

@@ -39,6 +39,15 @@ test.each([
   ["xargs lint <<'END' | ./a.sh\nsrc/a.js\nEND\n./b.sh", ['a.sh', 'b.sh']],
   ['case $1 in\n src/a.js) ./a.sh;;\n src/b.js | src/c.js) ./b.sh;;\nesac', ['a.sh', 'b.sh']],
   ['check() { ./a.sh; }; out=$(./b.sh) ./c.sh', ['a.sh', 'c.sh', 'b.sh']],
+  ['bash -euo pipefail a.sh src/a.js; bash -l +O extglob b.sh', ['a.sh', 'b.sh']],
+  ["bash -o pipefail -ec './a.sh src/a.js'; env A=1 sh -lc 'node b.js'", ['a.sh', 'b.js']],
+  ['node -r ./a.cjs --env-file .env b.js src/a.js', ['a.cjs', 'b.js']],
+  ['tsx --tsconfig tools/tsconfig.json a.ts; deno run -c deno.json b.ts', ['a.ts', 'b.ts']],
+  ['python3 -W ignore -I a.py src/a.py; py b.py; uv run --with x c.py', ['a.py', 'b.py', 'c.py']],
+  ['ruby -I lib a.rb; php -d a=1 b.php; php -l src/a.php', ['a.rb', 'b.php']],
+  ['powershell.exe -ExecutionPolicy Bypass -File a.ps1; pwsh -c "./b.ps1 x"', ['a.ps1', 'b.ps1']],
+  ['pnpm exec tsx a.ts; yarn node b.js; npm exec -- ./c.sh', ['a.ts', 'b.js', 'c.sh']],
+  ['npm run --prefix a/b test; yarn --cwd a/b test; node --test a/b.js; node -e 1 a/b.js', []],
 ])('the scripts of %j', (command, names) => {
   expect(scriptsOf(hook({ command }))).toEqual(names.map((name) => resolve(base, name)));
 });

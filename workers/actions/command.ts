@@ -87,7 +87,7 @@ async function execute(
   stderr: OutputStream,
 ): Promise<Exit> {
   const { handed, variables, signal, plan } = step;
-  const [placed, processOptions] = placeCommand(command, step.processOptions);
+  const [placed, processOptions] = placeCommand(command, step);
   const line = await buildCommandLine(
     placed,
     plan.hook.variables ? variables : undefined,

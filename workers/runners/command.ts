@@ -7,7 +7,7 @@ import type { StepRun } from '../step';
 /** Model CLIs draw their progress on stderr, so it joins the output only on a failure. */
 export async function askCommand(command: Command, prompt: string, step: StepRun): Promise<void> {
   const { variables, output, signal } = step;
-  const [placed, processOptions] = placeCommand(command, step.processOptions);
+  const [placed, processOptions] = placeCommand(command, step);
   const errors = output.sibling();
   const line = await buildCommandLine(placed, variables, step.shell);
   const exit = await runProcess(line, {

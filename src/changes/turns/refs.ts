@@ -1,6 +1,7 @@
 // Undo changes only files. So a turn notes where it moved branches and the stash, for the person to put back.
 import { join } from 'node:path';
 import { textOfFile } from '../../base/file-stats';
+import { singleQuoted } from '../../base/single-quoted';
 import { git } from '../../git/git';
 import { locate, type Location } from '../../git/work-tree/location';
 import { refsStampOf } from '../../git/work-tree/refs-stamp';
@@ -102,7 +103,7 @@ function short(name: string | undefined): string | undefined {
 }
 
 function word(text: string): string {
-  return /^\w[\w./@+-]*$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+  return /^\w[\w./@+-]*$/.test(text) ? text : singleQuoted(text);
 }
 
 async function read({ top, gitFolder }: Location): Promise<RefValues> {

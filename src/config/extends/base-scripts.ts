@@ -3,7 +3,7 @@ import { isAbsolute, posix, resolve } from 'node:path';
 import { at, isObject, listAt } from '../../base/json';
 import { posixPath } from '../../base/paths';
 import type { Command, ShellName } from '../../model/hooks/actions';
-import { scriptsAmong } from '../../model/hooks/script-words';
+import { codeAmong, GIVES_LINE } from '../../model/hooks/script-words';
 import { commandsIn, unquoted, WORD_OR_BREAK } from '../hook-code';
 import type { Inherited } from '../schema/hook-file';
 
@@ -28,7 +28,7 @@ export function scriptWordsOf(owner: unknown): string[] {
     .flatMap((action) => (isObject(action) && isCommand(action.command) ? [action.command] : []))
     .flatMap((command) => [command, ...(String(command).match(SUBSTITUTION) ?? [])])
     .flatMap(commandsIn)
-    .flatMap((words) => scriptsAmong(words).map((index) => nameIn(words[index] ?? '')))
+    .flatMap((words) => codeAmong(words).scripts.map((index) => nameIn(words[index] ?? '')))
     .filter((word) => !isAbsolute(word) && !NOT_BESIDE.test(word));
 }
 
@@ -50,7 +50,7 @@ export function withBaseScripts(
     return line.replace(WORD_OR_BREAK, (token) => {
       const previous = before;
       before = token;
-      if (previous === '-c' && /^'[^']*'$/.test(token))
+      if (GIVES_LINE.test(previous) && /^'[^']*'$/.test(token))
         return singleQuoted(inLine(token.slice(1, -1)));
       if (token.includes('$(')) return token.replace(SUBSTITUTION, inLine);
       return token.replace(BEFORE_REDIRECTION, (word) => {
@@ -63,8 +63,8 @@ export function withBaseScripts(
     });
   };
   if (typeof command === 'string') return inLine(command);
-  const isShell = command[0]?.endsWith('sh') && command[1] === '-c';
-  return command.map((word, at) => (isShell && at === 2 ? inLine(word) : (pathOf(word) ?? word)));
+  const { line } = codeAmong(command);
+  return command.map((word, at) => (at === line ? inLine(word) : (pathOf(word) ?? word)));
 }
 
 function nameIn(word: string): string {
@@ -81,6 +81,7 @@ function quoted(path: string): string {
   return /[$`"\\]/.test(path) ? singleQuoted(path) : `"${path}"`;
 }
 
+/** With no backslash, which `WORD_OR_BREAK` would not read. */
 function singleQuoted(text: string): string {
   return `'${text.replaceAll("'", `'"'"'`)}'`;
 }

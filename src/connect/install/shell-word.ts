@@ -1,7 +1,8 @@
 import { posixPath } from '../../base/paths';
+import { singleQuoted } from '../../base/single-quoted';
 
 export function shellWord(text: string): string {
-  return /^[\w./:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+  return /^[\w./:@+-]+$/.test(text) ? text : singleQuoted(text);
 }
 
 /** How an agent's entry for this workspace ends in its JSON file, in each shell's quoting. */

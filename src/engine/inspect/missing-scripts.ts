@@ -7,10 +7,10 @@ import type { IdleHook } from '../../model/contracts/engine-questions';
 import type { Command } from '../../model/hooks/actions';
 import type { Hook } from '../../model/hooks/hook';
 import { filesLoadedBy } from '../../model/hooks/scope';
+import { isInterpreter } from '../../model/hooks/script-words';
 import { isComputed } from '../../shell/computed';
 import { readCall } from '../../shell/read-call';
 
-const INTERPRETER = /^(?:(?:ba|da|z)?sh|node|tsx|bun|deno|python[\d.]*|ruby|perl|php|pwsh)$/;
 const PROJECT_VARIABLE = /\$\{workspaceFolder\}|\$\{?(?:CLAUDE|GEMINI)_PROJECT_DIR\b\}?/g;
 
 /** By hook key, the hooks that nothing would call, and the gates whose script is missing. */
@@ -48,7 +48,7 @@ function scriptOf(command: Command, { cwd = '.', source: { base, scope } }: Hook
   const first = commands.find(({ program }) => program !== 'cd');
   if (!first || first.isElsewhere) return [];
   const [argument = ''] = first.args;
-  const isScript = INTERPRETER.test(first.program) && /^[^-].*\.\w+$/.test(argument);
+  const isScript = isInterpreter(first.program) && /^[^-].*\.\w+$/.test(argument);
   const name = isScript ? argument : first.name;
   const isPath = isScript || name.includes('/');
   if (!isPath || [name, first.cwd].some(isComputed) || /[$*?]/.test(name)) return [];

@@ -1,5 +1,6 @@
 // The command lines and the paths among the arguments of any tool, told by their names and shapes.
 import { isObject, textOf } from '../../base/json';
+import { singleQuoted } from '../../base/single-quoted';
 import type { Argument, Json } from './dialect';
 
 type Place = NonNullable<Argument['place']>;
@@ -67,7 +68,7 @@ export function folderIn(input: Json): string | undefined {
 
 export function shellWord(word: unknown): string {
   const text = textOf(word);
-  return /^[^\s'"]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return /^[^\s'"]+$/.test(text) ? text : singleQuoted(text);
 }
 
 function textsAt(value: unknown, place: Place): Found[] {
