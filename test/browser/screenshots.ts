@@ -114,6 +114,8 @@ async function take(name, theme) {
       unfold,
       webview,
       notices,
+      dialog,
+      pick,
     }) => {
       await command('View: Show Agent Hooks');
       await row('Hooks', 'changelog').waitFor();
@@ -165,6 +167,20 @@ async function take(name, theme) {
       await page.locator('.monaco-diff-editor').waitFor();
       await shoot(page, 'review');
       await command('View: Close All Editor Groups');
+      place.work.write('src/cart.js', CART.replace('total = 1', 'total = 2'));
+      await rowAction(row('Runs', 'changed 2 files'), 'Undo');
+      await dialog().getByText('Nothing was undone').waitFor();
+      await shoot(page, 'undo-refused');
+      await dialog().getByRole('button', { name: 'OK' }).click();
+      agent.turn('Publish it', () => agent.propose('npm publish --force'));
+      await command('Agent Hooks: Connect Agent');
+      await pick('Claude Code');
+      await notices().filter({ hasText: 'Claude Code' }).waitFor();
+      await command('Notifications: Clear All Notifications');
+      await command('Agent Hooks: Connect Agent');
+      await page.locator('.quick-input-list', { hasText: 'connected' }).waitFor();
+      await shoot(page, 'connect');
+      await page.keyboard.press('Escape');
       await rowAction(row('Hooks', 'review-on-save'), 'Edit Hooks');
       const form = await webview('.editor h1');
       await shoot(page, 'form');
@@ -288,8 +304,11 @@ async function takeActivity(name, theme) {
         env: { PATH: process.env.PATH, HOME: place.home.path },
       });
       await command('Agent Hooks: Show Activity');
-      await webview('.queue');
+      const activity = await webview('.queue');
       await shootAs(name)(page, 'activity');
+      await activity.getByRole('button', { name: 'Apply' }).first().click();
+      await activity.getByText('is now').waitFor();
+      await shootAs(name)(page, 'activity-applied');
     },
   );
 }
