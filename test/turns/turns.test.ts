@@ -110,24 +110,31 @@ test('what the person writes between two calls is kept before the next one destr
   expect(['first', 'second'].filter(work.has)).toEqual([]);
 });
 
-test.each(['git checkout -q a.txt', 'rm a.txt'])(
-  'a turn that twice takes the person’s text gives both back: %s',
-  async (command) => {
+describe('a turn that twice takes the person’s text gives both back', () => {
+  async function undoneTwice(command) {
     const { work, agent, turns } = project();
     await agent.prompt('Clean');
     await agent.bash(`${command}; rm draft.txt`);
     work.write('a.txt', '1\n2\n3\ntyped again\n');
     await agent.bash(command);
     const { left } = await turns.undo((await turns.last()).id);
-    expect(['a.txt', 'draft.txt'].map(work.read)).toEqual([
-      '1\n2\n3\ntyped again\n',
-      'untracked\n',
-    ]);
+    expect(work.read('draft.txt')).toBe('untracked\n');
+    return { text: work.read('a.txt'), left };
+  }
+
+  test('in the file, where both are new lines', async () => {
+    const { text } = await undoneTwice('git checkout -q a.txt');
+    expect(text).toBe('1\n2\n3\nuncommitted\ntyped again\n');
+  });
+
+  test('with the earlier in a copy, where they cannot be merged', async () => {
+    const { text, left } = await undoneTwice('rm a.txt');
+    expect(text).toBe('1\n2\n3\ntyped again\n');
     // A write within a tick of a call's end may be in doubt, which is noted first.
     const [, earlier] = /is in (.+)\.$/.exec(left.at(-1).reason);
     expect(readFileSync(earlier, 'utf8')).toBe('1\n2\n3\nuncommitted\n');
-  },
-);
+  });
+});
 
 test('the person is told of a call that leaves the folder, or takes the agent’s entries', async () => {
   const { work, agent, turns } = project();
