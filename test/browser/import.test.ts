@@ -13,12 +13,13 @@ test(
   "Create Hook offers the project's tools, and an import switches husky off once that is confirmed",
   { timeout: 180_000 },
   () =>
-    inWorkbench({ prepare }, async ({ page, work, command, pick, notices, dialog }) => {
+    inWorkbench({ prepare }, async ({ page, work, command, pick, notices, dialog, webview }) => {
       const ids = () => parse(work.read('.kiro/hooks.json'))?.hooks.map(({ id }) => id);
       await command('Agent Hooks: Create Hook');
       await page.locator('.quick-input-list', { hasText: 'Prettier, ESLint' }).waitFor();
       await pick('Check on save');
       await expect.poll(ids).toEqual(['prettier-eslint-on-save', 'prettier-on-save']);
+      await webview('.editor h1');
 
       await command('Agent Hooks: Import Hooks');
       await notices().getByRole('button', { name: 'Switch Off the Originals' }).click();

@@ -58,12 +58,22 @@ function pageObject(page) {
     await picker.locator('.monaco-list-row.focused', { hasText: label }).waitFor({ timeout });
     await picker.locator('input').press('Enter', { timeout });
   }
-  /** A webview that finishes loading takes the focus, which closes the picker. */
+  /** A webview that finishes loading takes the focus, which closes the picker, and may get its Enter. */
   const palette = (typed, label) =>
     retrying(async () => {
       if (await picker.isVisible()) await page.keyboard.press('Escape');
       await page.locator('.command-center-center').click();
+      await page.evaluate(`{
+        window.isEnterDue = true;
+        window.noteEnter ??= ({ key, target }) => {
+          if (key === 'Enter' && target.closest('.quick-input-widget')) window.isEnterDue = false;
+        };
+        window.addEventListener('keydown', noteEnter, true);
+      }`);
       await pick(typed, label, 5000);
+      // A page that is reloading cannot be asked, and has had its Enter.
+      if (await page.evaluate('window.isEnterDue').catch(() => false))
+        throw new Error(`The picker closed before ${label} was chosen`);
     });
   const view = (name) =>
     page.locator('.pane', { has: page.locator(`.pane-header[aria-label^="${name}"]`) });
