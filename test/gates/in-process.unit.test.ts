@@ -42,7 +42,10 @@ test('the wait for a worker is no part of a gate’s time', async () => {
     ({ hook }) => (hook.id === 'holds' ? held : undefined),
     { workers: { gates: 1 } },
   );
-  const answers = [emit(toolCall('Read', {})), emit(bash('ls'))];
+  const answers = [emit(toolCall('Read', {}))];
+  // Two events that are sent together can reach the queue in either order.
+  await expect.poll(() => host.runs.map(({ progress }) => progress.state)).toEqual(['running']);
+  answers.push(emit(bash('ls')));
   const waited = () => Date.now() - host.runs.find(({ hook }) => hook.id === 'quick')?.queuedAt;
   await expect.poll(waited).toBeGreaterThan(100);
   release();
