@@ -262,8 +262,10 @@ test('another engine leaves the work of a living one aside, and its commit waits
 });
 
 test('a process of a stopped gate that is slow to die does not write over the work', async () => {
-  const late = `setsid sh -c 'while kill -0 $0; do sleep 0.02; done; sleep 0.2; echo late > a' $$ >/dev/null 2>&1 & true`;
-  const { work, git } = await midCommit(waiting(late));
+  const late = `setsid sh -c ': > ../apart; while kill -0 $0; do sleep 0.02; done; sleep 0.2; echo late > a' $$ >/dev/null 2>&1 & true`;
+  const { root, work, git } = await midCommit(waiting(late));
+  // Until it has left the gate's group, it would die with the gate.
+  await expect.poll(() => root.has('apart')).toBe(true);
   git.signal('SIGINT');
   await expect.poll(() => textsAside(work)).toEqual(['late\n']);
   expect(work.read('a')).toBe(MINE);
