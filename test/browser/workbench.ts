@@ -63,6 +63,8 @@ function pageObject(page) {
     retrying(async () => {
       if (await picker.isVisible()) await page.keyboard.press('Escape');
       await page.locator('.command-center-center').click();
+      // Left there, the pointer would bring up a tooltip that covers the tabs.
+      await page.mouse.move(200, 15);
       await page.evaluate(`{
         window.isEnterDue = true;
         window.noteEnter ??= ({ key, target }) => {
