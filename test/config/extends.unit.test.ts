@@ -188,6 +188,10 @@ test.each([
     ['sh', 'run.sh', 'data.txt'],
     ['sh', '@/run.sh', 'data.txt'],
   ],
+  [
+    ['pwsh', '-Command', './run.sh'],
+    ['pwsh', '-Command', '& "@/run.sh"'],
+  ],
   ['ls | xargs ./run.sh data.txt', 'ls | xargs "@/run.sh" data.txt'],
   ['ls | xargs -r -n 1 sh run.sh', 'ls | xargs -r -n 1 sh "@/run.sh"'],
   ['ls | xargs -I {} ./run.sh {}', 'ls | xargs -I {} "@/run.sh" {}'],

@@ -169,6 +169,8 @@ describe('a guard', () => {
       ['tools/a.sh', 'tools/b.sh', 'bin/c', 'bin/d.js'],
     ],
     ["a script after a flag's value", { command: 'tsx --tsconfig a.json b.ts' }, {}, ['b.ts']],
+    ['a script after an unknown flag', { command: 'uv run --extra dev a.py' }, {}, ['a.py']],
+    ['a script after two values', { command: 'bash -o pipefail --rcfile rc a.sh' }, {}, ['a.sh']],
     ['a linter', { command: 'uv run ruff check src/app.js && ./a.sh' }, {}, ['a.sh']],
     ['a preload', { command: 'node -r ./a.cjs b.js src/app.js' }, {}, ['a.cjs', 'b.js']],
     [

@@ -45,26 +45,30 @@ export function withBaseScripts(
     // A bare word may be a program on the PATH, or any other argument.
     return path && /[./\\]/.test(word) ? posixPath(resolve(project, path)) : undefined;
   };
-  const inLine = (line: string): string => {
+  const inLine = (line: string, isPowerShell = false): string => {
     let before = '';
     return line.replace(WORD_OR_BREAK, (token) => {
       const previous = before;
       before = token;
       if (GIVES_LINE.test(previous) && /^'[^']*'$/.test(token))
         return singleQuoted(inLine(token.slice(1, -1)));
-      if (token.includes('$(')) return token.replace(SUBSTITUTION, inLine);
+      if (token.includes('$('))
+        return token.replace(SUBSTITUTION, (inner) => inLine(inner, isPowerShell));
       return token.replace(BEFORE_REDIRECTION, (word) => {
         const path = pathOf(unquoted(word));
         if (path === undefined) return word;
         // To PowerShell, a quoted path at the start of a command is only a string.
-        const isCall = (shell === 'pwsh' || shell === 'powershell') && /^[;|({\n]?$/.test(previous);
+        const isCall = isPowerShell && /^[;|({\n]?$/.test(previous);
         return (isCall ? '& ' : '') + quoted(path);
       });
     });
   };
-  if (typeof command === 'string') return inLine(command);
-  const { line } = codeAmong(command);
-  return command.map((word, at) => (at === line ? inLine(word) : (pathOf(word) ?? word)));
+  if (typeof command === 'string')
+    return inLine(command, shell === 'pwsh' || shell === 'powershell');
+  const { line, isPowerShell } = codeAmong(command);
+  return command.map((word, at) =>
+    at === line ? inLine(word, isPowerShell) : (pathOf(word) ?? word),
+  );
 }
 
 function nameIn(word: string): string {

@@ -7,6 +7,7 @@ import { readCall } from '../../shell/read-call';
 
 const FOLDER_VARIABLE =
   /\$\{workspaceFolder\}|\$\{[A-Z]+_PROJECT_DIR(?::-[^}]*)?\}|\$[A-Z]+_PROJECT_DIR|\$\(git rev-parse --show-toplevel\)/g;
+const FILE_NAME = /\/|\.\w+$/;
 /** Stands for the folder while a line is read, since the real path could need quotes. */
 const FOLDER = '/@folder';
 
@@ -33,10 +34,14 @@ export function scriptsRunBy(
 }
 
 function scriptsAmong(words: string[]): string[] {
-  const scripts = codeAmong(words).scripts.flatMap((index) => words[index] ?? []);
+  // A bare word after a flag may be its value. In doubt, the file that follows is protected.
+  const withoutValues = words.map((word, index) =>
+    words[index - 1]?.startsWith('-') && !FILE_NAME.test(word) ? '-' : word,
+  );
+  const scripts = codeAmong(withoutValues).scripts.flatMap((index) => words[index] ?? []);
   const isModule = scripts.length === 0 && words[0]?.startsWith('python') && words.includes('-m');
   // A bare word may be a subcommand, or a program on the PATH.
-  if (!isModule) return scripts.filter((word) => /\/|\.\w+$/.test(word));
+  if (!isModule) return scripts.filter((word) => FILE_NAME.test(word));
   const stem = words[words.indexOf('-m') + 1]?.replaceAll('.', '/') ?? '';
   return [`${stem}.py`, `${stem}/__main__.py`];
 }
