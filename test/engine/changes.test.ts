@@ -285,20 +285,26 @@ test('a nested repository is covered, dependencies are not, and no link is writt
   expect([work.read('inner/file.txt'), root.read('outside/a')]).toEqual(['inner\n', 'x\n']);
 });
 
-test('what is kept goes with age, in every folder, and the oldest runs make room', async () => {
+const age = (path, days) => utimesSync(path, new Date(), new Date(Date.now() - days * 86_400_000));
+
+test('what is kept goes with age, in every folder', async () => {
   const subject = await startHost([edits('edit', 'echo x >> a')]);
   const [old, young] = [await subject.run('edit'), await subject.run('edit')];
   const store = storeOf(subject);
-  const age = (path, days) =>
-    utimesSync(path, new Date(), new Date(Date.now() - days * 86_400_000));
   age(new RunFolder(store, old.id).path, KEPT.days + 1);
   await startHost([manual('any', { command: 'true' })], { stateRoot: subject.state.path });
   await expect.poll(() => existsSync(new RunFolder(store, old.id).path)).toBe(false);
   expect(await undo(subject, old.id)).toMatchObject({
     unavailable: { reason: expect.stringContaining('14 days') },
   });
+  expect(readdirSync(store.runs)).toEqual([young.id]);
+});
 
-  const versions = subject.root.child(relative(subject.root.path, store.versions));
+// With no engine, whose own pruning would drop a backdated version that it had not seen named.
+test('the oldest runs make room', async () => {
+  const { root, state, work } = scratch();
+  const store = storeOf({ state, work });
+  const versions = root.child(relative(root.path, store.versions));
   const keep = (id, days, share, isRoutine = false) => {
     truncateSync(versions.write(id), KEPT.bytes * share);
     const edit = { before: { hash: id, mode: 0 }, after: null };
@@ -311,11 +317,6 @@ test('what is kept goes with age, in every folder, and the oldest runs make room
     keep(id, days, 0.1875, true);
   await prune(store, 0);
   const left = ['days-1', 'days-2', 'format'];
-  expect(readdirSync(store.runs).sort()).toEqual([young.id, ...left].sort());
-  expect(
-    versions
-      .list()
-      .filter((name) => name.length < 64)
-      .sort(),
-  ).toEqual(left);
+  expect(readdirSync(store.runs).sort()).toEqual(left);
+  expect(versions.list().sort()).toEqual(left);
 });
