@@ -184,6 +184,9 @@ test.each([
   ['[ -x run.sh ] && "./run.sh"', '[ -x "@/run.sh" ] && "@/run.sh"'],
   ['echo "$(./run.sh)"', 'echo "$("@/run.sh")"'],
   [`sh -c './run.sh a'`, `sh -c '"@/run.sh" a'`],
+  ['bash -ec "./run.sh $A"', `bash -ec "'@/run.sh' $A"`],
+  [`pwsh -c './run.sh'`, `pwsh -c '& "@/run.sh"'`],
+  ['pwsh -NoProfile -Command "./run.sh a"', `pwsh -NoProfile -Command "& '@/run.sh' a"`],
   [
     ['sh', 'run.sh', 'data.txt'],
     ['sh', '@/run.sh', 'data.txt'],

@@ -217,7 +217,11 @@ describe('approved code runs in place of what git brought', () => {
     ['a script', inScript, (clone) => clone.write('tools/gate.sh', '#!/bin/sh\n')],
     ['a script that is sourced', inScript, withScript('true')],
     ['a script that is gone', inScript, (clone) => clone.remove('tools')],
-    ...['bash -euo pipefail tools/gate.sh', "sh -c 'tools/gate.sh a'"].map((command) => [
+    ...[
+      'bash -euo pipefail tools/gate.sh',
+      "sh -c 'tools/gate.sh a'",
+      'env -u A bash --rcfile none tools/gate.sh',
+    ].map((command) => [
       `the script of ${command}`,
       withScript(REFUSES, command),
       withScript('true', command),

@@ -47,6 +47,16 @@ test.each([
   ['ruby -I lib a.rb; php -d a=1 b.php; php -l src/a.php', ['a.rb', 'b.php']],
   ['powershell.exe -ExecutionPolicy Bypass -File a.ps1; pwsh -c "./b.ps1 x"', ['a.ps1', 'b.ps1']],
   ['pnpm exec tsx a.ts; yarn node b.js; npm exec -- ./c.sh', ['a.ts', 'b.js', 'c.sh']],
+  ['uv run --extra dev a.py src/a.py; uv run -w x b.py', ['dev', 'a.py', 'b.py']],
+  ['node --env-file-if-exists .env --title x tools/a src/a.js', ['.env', 'x', 'tools/a']],
+  ['bash --rcfile a.rc b.sh; deno run --cert ca.pem c.ts', ['a.rc', 'b.sh', 'ca.pem', 'c.ts']],
+  ['timeout -s KILL 5 ./a.sh; env -u A node b.js; xargs -I % ./c.sh %', ['a.sh', 'b.js', 'c.sh']],
+  ['npx -p zx node a.js; npx tsx@4 b.ts; conda run -n x python c.py', ['a.js', 'b.ts', 'c.py']],
+  ['bundle exec ruby -E utf-8 a.rb; dotenv -e x -- node b.js', ['a.rb', 'b.js']],
+  ['pwsh -WindowStyle Hidden -File a.ps1 src/a.js; pwsh -NoProfile b.ps1', ['a.ps1', 'b.ps1']],
+  ['node --trace-warnings a.js src/a.js; node --inspect bin/b src/a.js', ['a.js', 'bin/b']],
+  ['uv run --quiet black src/a.py; bash -e lint src/a.js', ['black', 'lint']],
+  ['npx -y eslint src/a.js; npx --no-install eslint src/a.js; xargs -0 -n1 eslint src/a.js', []],
   ['npm run --prefix a/b test; yarn --cwd a/b test; node --test a/b.js; node -e 1 a/b.js', []],
 ])('the scripts of %j', (command, names) => {
   expect(scriptsOf(hook({ command }))).toEqual(names.map((name) => resolve(base, name)));

@@ -3,7 +3,7 @@ import { isAbsolute, posix, resolve } from 'node:path';
 import { at, isObject, listAt } from '../../base/json';
 import { posixPath } from '../../base/paths';
 import type { Command, ShellName } from '../../model/hooks/actions';
-import { codeAmong, GIVES_LINE } from '../../model/hooks/script-words';
+import { codeAmong, isInterpreter } from '../../model/hooks/script-words';
 import { commandsIn, unquoted, WORD_OR_BREAK } from '../hook-code';
 import type { Inherited } from '../schema/hook-file';
 
@@ -45,13 +45,17 @@ export function withBaseScripts(
     // A bare word may be a program on the PATH, or any other argument.
     return path && /[./\\]/.test(word) ? posixPath(resolve(project, path)) : undefined;
   };
-  const inLine = (line: string, isPowerShell = false): string => {
-    let before = '';
+  const inLine = (line: string, isPowerShell = false, spell = quoted): string => {
+    let [interpreter, before] = ['', ''];
     return line.replace(WORD_OR_BREAK, (token) => {
       const previous = before;
+      const given = codeAmong([interpreter, previous, token]);
       before = token;
-      if (GIVES_LINE.test(previous) && /^'[^']*'$/.test(token))
-        return singleQuoted(inLine(token.slice(1, -1)));
+      if (isInterpreter(token)) interpreter = token;
+      if (given.line !== undefined && /^'[^']*'$/.test(token))
+        return singleQuoted(inLine(token.slice(1, -1), given.isPowerShell));
+      if (given.line !== undefined && /^"[^"]*"$/.test(token))
+        return `"${inLine(token.slice(1, -1), given.isPowerShell, withinDoubleQuotes)}"`;
       if (token.includes('$('))
         return token.replace(SUBSTITUTION, (inner) => inLine(inner, isPowerShell));
       return token.replace(BEFORE_REDIRECTION, (word) => {
@@ -59,7 +63,7 @@ export function withBaseScripts(
         if (path === undefined) return word;
         // To PowerShell, a quoted path at the start of a command is only a string.
         const isCall = isPowerShell && /^[;|({\n]?$/.test(previous);
-        return (isCall ? '& ' : '') + quoted(path);
+        return (isCall ? '& ' : '') + spell(path);
       });
     });
   };
@@ -83,6 +87,10 @@ function isCommand(value: unknown): value is Command {
 function quoted(path: string): string {
   if (/^[\w./:@+-]+$/.test(path)) return path;
   return /[$`"\\]/.test(path) ? singleQuoted(path) : `"${path}"`;
+}
+
+function withinDoubleQuotes(path: string): string {
+  return singleQuoted(path).replace(/[$`"\\]/g, '\\$&');
 }
 
 /** With no backslash, which `WORD_OR_BREAK` would not read. */

@@ -34,11 +34,7 @@ export function scriptsRunBy(
 }
 
 function scriptsAmong(words: string[]): string[] {
-  // A bare word after a flag may be its value. In doubt, the file that follows is protected.
-  const withoutValues = words.map((word, index) =>
-    words[index - 1]?.startsWith('-') && !FILE_NAME.test(word) ? '-' : word,
-  );
-  const scripts = codeAmong(withoutValues).scripts.flatMap((index) => words[index] ?? []);
+  const scripts = codeAmong(words).scripts.flatMap((index) => words[index] ?? []);
   const isModule = scripts.length === 0 && words[0]?.startsWith('python') && words.includes('-m');
   // A bare word may be a subcommand, or a program on the PATH.
   if (!isModule) return scripts.filter((word) => FILE_NAME.test(word));

@@ -17,32 +17,45 @@ const SHELL: Interpreter = {
   valued: /^[-+][a-z]*[oO]$/,
   scriptless: /^-n$/,
 };
-const POWERSHELL: Interpreter = { names: /pwsh|powershell/, valued: /^-(?:ExecutionPolicy|ep)$/i };
+const POWERSHELL: Interpreter = {
+  names: /pwsh|powershell/,
+  valued: /^-(?:e[px]|wd?|[io]f|o|\w+(?:Policy|Style|Directory|Format|Name)|SettingsFile)$/i,
+};
 const INTERPRETERS: Interpreter[] = [
   SHELL,
   POWERSHELL,
   { names: /\.|source/ },
   {
     names: /node(?:js)?|bun|tsx|ts-node/,
-    valued: /^(?:-[CP]|--(?:conditions|env-file|project|tsconfig))$/,
-    preloads: /^(?:-r|--(?:require|import|loader|preload))$/,
+    valued: /^(?:-[CDFIOPdl]|--(?:conditions|env-file|project|tsconfig))$/,
+    preloads: /^(?:-r|--(?:require|import|(?:experimental-)?loader|preload))$/,
     scriptless: /^(?:-[cep]|--(?:test|check|eval|print))$/,
   },
-  { names: /deno/, valued: /^(?:-c|--(?:config|import-map))$/ },
+  { names: /deno/, valued: /^(?:-[cL]|--(?:config|import-map))$/ },
   { names: /py|python[\d.]*/, valued: /^-[WX]$/, scriptless: /^-[cm]$/ },
-  { names: /uv/, valued: /^(?:-p|--(?:env-file|group|project|python|with))$/, scriptless: /^-m$/ },
-  { names: /ruby|perl/, valued: /^-I$/, preloads: /^-r$/, scriptless: /^-w?[ce]$/ },
+  {
+    names: /uv/,
+    valued: /^(?:-[CPfipw]|--(?:env-file|group|project|python|with))$/,
+    scriptless: /^-m$/,
+  },
+  { names: /ruby/, valued: /^-[CEI]$/, preloads: /^-r$/, scriptless: /^-w?[ce]$/ },
+  { names: /perl/, valued: /^-I$/, scriptless: /^-w?[ceE]$/ },
   { names: /php/, valued: /^-[cd]$/, scriptless: /^-[lr]$/ },
 ];
 const NAMES = INTERPRETERS.map(({ names }) => `(${names.source})`).join('|');
-const INTERPRETER = new RegExp(String.raw`^(?:${NAMES})(?:\.exe)?$`);
+const INTERPRETER = new RegExp(String.raw`^(?:${NAMES})(?:\.exe|@\S+)?$`);
 const PATH_OR_INTERPRETER = new RegExp(String.raw`/|(?<!\w)(?:${NAMES})(?!\w)`);
 /** What may come between the start of a command and its program. */
-const PRELUDE =
-  /^(?:[-+].*|\w+=.*|exec|(?:cross-)?env|command|time|nice|timeout|\d+[smh]?|npx|bunx|poetry|pipenv|run|xargs|\{\})$/s;
+const PRELUDE = /^(?:[-+].*|\w+=.*|\d+[smh]?|exec|run|\{\})$/s;
+const LAUNCHER =
+  /^(?:(?:cross-|dot)?env|command|time|nice|nohup|stdbuf|sudo|timeout|xargs|npx|bunx|poetry|pipenv|pdm|hatch|pixi|conda|bundle|mise|asdf|volta)$/;
+/** Flags that take no value, whichever program has them, or that have it attached. */
+const SWITCH =
+  /^(?:-[0qrty]|-\w.+|--|.*=.*|--(?:no|all|allow|prefer)-.*|--(?:active|dev|exact|frozen|isolated|locked|offline|quiet|silent|verbose|yes))$/s;
+const SURELY_CODE = /\.(?:[cm]?[jt]sx?|py|rb|pl|php|ps1|(?:ba|z)?sh)$|bin\//;
 const PACKAGE_MANAGER = /^(?:p?npm|yarn)$/;
 /** A shell's flag after which a line follows. */
-export const GIVES_LINE = /^-[a-z]*c[a-z]*$/;
+const GIVES_LINE = /^-[a-z]*c[a-z]*$/;
 
 export interface CodeWords {
   /** The indexes of the words that name a file to be run. */
@@ -76,10 +89,19 @@ export function codeAmong(words: string[]): CodeWords {
     if (interpreter?.valued?.test(flag) || isPrelude(word, words[index + 1])) continue;
     if (interpreter || word.includes('/')) scripts.push(index);
     if (interpreter?.preloads?.test(flag)) continue;
-    interpreter = interpreterOf(word);
-    if (!interpreter) break;
+    const next = interpreterOf(word);
+    if (!next && !mayBeValue(word, flag, interpreter)) break;
+    interpreter = next ?? interpreter;
   }
   return { scripts };
+}
+
+/**
+ * Such a word counts as a script, and so does the one after it: to take too much only asks for an approval.
+ * An interpreter's short flags are all known, while its long ones and a launcher's are not.
+ */
+function mayBeValue(word: string, flag: string, interpreter?: Interpreter): boolean {
+  return flag.startsWith(interpreter ? '--' : '-') && !SWITCH.test(flag) && !SURELY_CODE.test(word);
 }
 
 function interpreterOf(word: string): Interpreter | undefined {
@@ -89,5 +111,6 @@ function interpreterOf(word: string): Interpreter | undefined {
 
 /** A package manager's other paths are no scripts, as in `npm run --prefix a/b test`. */
 function isPrelude(word: string, next = ''): boolean {
-  return PACKAGE_MANAGER.test(word) ? next === 'exec' || isInterpreter(next) : PRELUDE.test(word);
+  if (PACKAGE_MANAGER.test(word)) return next === 'exec' || isInterpreter(next);
+  return PRELUDE.test(word) || LAUNCHER.test(word);
 }
