@@ -121,7 +121,8 @@ test(
       await row('Hooks', 'Line 1').waitFor();
       expect(await labels('Hooks')).toHaveLength(2);
       await row('Runs', 'succeeded · slow').click();
-      expect(await (await workbench.webview('.facts')).locator('pre').innerText()).toContain('Two');
+      const past = await workbench.webview('.facts');
+      await expect.poll(() => past.locator('pre').innerText()).toContain('Two');
     });
   },
 );
