@@ -33,7 +33,9 @@ export interface Author {
 }
 
 export interface Write
-  extends Author, Partial<Pick<Observation, 'mtimeMs' | 'changedAt' | 'isPartial' | 'stage'>> {
+  extends
+    Author,
+    Partial<Pick<Observation, 'mtimeMs' | 'changedAt' | 'isPartial' | 'stage' | 'knowsSince'>> {
   /** What the file held after the write. */
   found: Found;
 }

@@ -53,7 +53,7 @@ class Rules {
   correct(write: Write, earlier: ReconciledWrite[]): Correction {
     const last = earlier.at(-1);
     if (!last || write.by === 'settled') return undefined;
-    if (write.by === 'merge') return this.correctMerge(write, last);
+    if (write.by === 'merge') return this.correctMerge(write, earlier, last);
     const hasSave = earlier.some(({ by }) => by === 'save');
     if (write.by === 'run' || (write.mayBeRun && hasSave))
       return this.correctRun(write, earlier, last);
@@ -64,10 +64,17 @@ class Rules {
     return ofRival ? { ...ofRival, hasClashed: false } : this.correctPerson(write, earlier, last);
   }
 
-  /** Another run's merge may have given back less than we know to be missing. */
-  private correctMerge(write: Write, last: ReconciledWrite): Correction {
-    if (!write.knowsLess || !lacksChanges(last)) return undefined;
-    const merged = merge(this.store, last.found, write.found, last.due, 'keep both');
+  /** Another run's merge may have given back less than we know to be missing, or brought back a write that lacks it. */
+  private correctMerge(
+    write: Write,
+    earlier: ReconciledWrite[],
+    last: ReconciledWrite,
+  ): Correction {
+    const base = earlier.findLast((each) => lacksChanges(each) || each.by === 'merge');
+    if (!write.knowsLess || !base || !lacksChanges(base)) return undefined;
+    const wasSeenByMerger = (base.changedAt ?? 0) >= (write.knowsSince ?? 0);
+    if (base !== last && !wasSeenByMerger) return undefined;
+    const merged = merge(this.store, base.found, write.found, last.due, 'keep both');
     return { due: 'clash' in merged ? last.due : merged.version };
   }
 

@@ -5,17 +5,23 @@ import { isSame, isVersion, stampOf } from '../store/content';
 import { noteOnTimeline, statAt } from '../store/observe';
 import { remove } from '../store/private-files';
 import { draftFor, putInPlace, writeDraft } from '../store/replace';
-import type { Store } from '../store/store';
-import type { Observation } from '../store/timeline';
+import { retractionsOf, type Entry, type Observation } from '../store/timeline';
+import type { Recording } from './recording';
+import { toRetract } from './retractions';
 import type { Start } from './start';
 import type { Story } from './story';
 
+interface Mender {
+  recording: Recording;
+  start: Start;
+  entries: () => Entry[];
+  beforeMending?: (path: string) => Promise<void>;
+}
+
 /** Returns whether the story has gone on, and must be told again. */
 export async function mendFile(
-  store: Store,
-  { kind, startedAt }: Start,
-  { last, writes }: Story,
-  beforeMending?: (path: string) => Promise<void>,
+  { recording: { store, run }, start: { kind, startedAt }, entries, beforeMending }: Mender,
+  { last, writes, retractions }: Story,
 ): Promise<boolean> {
   const { path } = last;
   const isRoutine = kind === 'routine';
@@ -29,7 +35,10 @@ export async function mendFile(
     if (isCurrent(last)) store.timeline.add([{ ...last, writer: 'git', stage: 'changed' }]);
     return true;
   }
-  if (!needsMending) return false;
+  const wipes = toRetract(writes, retractions, run);
+  store.timeline.add(wipes.map(({ found }) => ({ run, retracts: path, found, at: Date.now() })));
+  // A run in another process may have brought one of them back just now.
+  if (!needsMending) return wipes.length > 0 && !isCurrent(last);
   // A routine run is not there to remove its file, so somebody else has.
   if (isRoutine && last.found === null) return false;
 
@@ -37,8 +46,9 @@ export async function mendFile(
   const draft = due ? draftFor(path) : undefined;
   try {
     if (due && draft) await writeDraft(store, due, draft);
-    // Nothing may be awaited between this check and the rename, or a write in between would be lost.
-    if (!isCurrent(last)) return true;
+    // Nothing may be awaited between these checks and the rename, or a write in between would be lost.
+    const news = retractionsOf(path, entries()).slice(retractions.length);
+    if (news.some((each) => each.run !== run) || !isCurrent(last)) return true;
     store.timeline.add([last]);
     putInPlace(draft, path);
     noteOnTimeline(store, [path], { writer: 'merge', stage: 'changed', knowsSince: startedAt });

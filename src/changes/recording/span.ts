@@ -5,7 +5,13 @@ import type { Circumstances } from '../authorship/attribute';
 import { WriteTimes } from '../authorship/write-times';
 import { earlierVersions, type Earlier } from '../snapshot/earlier';
 import { observe } from '../store/observe';
-import { isObservation, isPhase, type Entry, type Observation } from '../store/timeline';
+import {
+  isObservation,
+  isPhase,
+  retractionsOf,
+  type Entry,
+  type Observation,
+} from '../store/timeline';
 import { mendFile } from './mend';
 import { BEAT_MS, type Past, type Recording } from './recording';
 import { followsAnyFile, storeInlineText, type Start } from './start';
@@ -26,7 +32,7 @@ export class Span {
   constructor(
     readonly recording: Recording,
     readonly start: Start,
-    private readonly beforeMending?: (path: string) => Promise<void>,
+    readonly beforeMending?: (path: string) => Promise<void>,
   ) {
     const entries = start.migrated?.entries;
     this.entries = entries ? () => entries : recording.store.timeline.reader(start.startedAt);
@@ -69,7 +75,7 @@ export class Span {
       for (const last of current) {
         const story = storyUpTo(last);
         stories.set(last.path, story);
-        if (await mendFile(recording.store, start, story, this.beforeMending)) left.push(last.path);
+        if (await mendFile(this, story)) left.push(last.path);
         await pace();
       }
     }
@@ -109,6 +115,7 @@ export class Span {
       if (!byPath.has(seen.path)) byPath.set(seen.path, []);
       byPath.get(seen.path)?.push(seen);
     }
+    const retractions = entries.filter((entry) => 'retracts' in entry);
     const known = this.circumstances(entries);
     const isRoutine = this.start.kind === 'routine';
     const dated = (seen: Observation): Observation =>
@@ -119,7 +126,13 @@ export class Span {
       const before = { earlier: this.earlier.get(path), past: past?.get(path) };
       return storyOf(
         this.recording.store,
-        { ...before, seen, last: dated(last), isRoutine },
+        {
+          ...before,
+          seen,
+          last: dated(last),
+          retractions: retractionsOf(path, retractions),
+          isRoutine,
+        },
         known,
       );
     };

@@ -7,7 +7,8 @@ import { reconcile } from '../merging/reconcile';
 import type { Earlier } from '../snapshot/earlier';
 import { isSame, isVersion, type FileState } from '../store/content';
 import type { Store } from '../store/store';
-import { isReportedBy, type Observation } from '../store/timeline';
+import { isReportedBy, type Observation, type Retraction } from '../store/timeline';
+import { withoutRetracted } from './retractions';
 
 const UNCOVERED =
   'It lies outside the folder, or among build output or dependencies, where nothing is copied before a run.';
@@ -20,6 +21,8 @@ export interface Story {
   writes: ReconciledWrite[];
   /** Only in a turn: the writes of earlier spans that lead up to the first. */
   past: ReconciledWrite[];
+  /** Those that were known when it was told. */
+  retractions: Retraction[];
 }
 
 interface Sources {
@@ -28,22 +31,24 @@ interface Sources {
   /** What the timeline has of it, oldest first. */
   seen: Observation[];
   last: Observation;
+  retractions: Retraction[];
   past?: ReconciledWrite[];
   isRoutine: boolean;
 }
 
 export function storyOf(store: Store, sources: Sources, known: Circumstances): Story {
-  const { earlier, seen, last, isRoutine, past: wholePast = [] } = sources;
+  const { earlier, seen, last, retractions, isRoutine, past: wholePast = [] } = sources;
   // An observation without a copy would hide how the versions on either side of it differ.
   const observations = [...seen.filter(({ found }) => isVersion(found)), last];
   const first = observations[0] as Observation;
   const start = earlier
     ? withLikelyMode(earlier, first)
     : startWithoutSnapshot(observations, known);
-  const writes = writesOf(store, start, observations, known);
+  const all = writesOf(store, start, observations, known);
+  const writes = withoutRetracted(all, retractions, known.run);
   const indexOfStart = wholePast.findLastIndex(({ found }) => isSame(found, start.found));
   const past = wholePast.slice(0, indexOfStart + 1);
-  return { last, past, writes: reconcile(store, writes, isRoutine, past) };
+  return { last, past, retractions, writes: reconcile(store, writes, isRoutine, past) };
 }
 
 function writesOf(

@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, statOf } from '../../base/file-stats';
 import { parseJson } from '../../base/json';
-import type { FileState } from './content';
+import type { FileState, Found } from './content';
 import { makeFolder } from './private-files';
 
 const PART = 'log-';
@@ -56,10 +56,23 @@ export interface Phase {
   at: number;
 }
 
-export type Entry = Observation | Phase;
+/** A run's word that a version which it wrote has wiped someone's work, and that it sees to that itself. */
+export interface Retraction {
+  run: string;
+  /** The file's path. */
+  retracts: string;
+  found: Found;
+  at: number;
+}
+
+export type Entry = Observation | Phase | Retraction;
 
 export const isObservation = (entry: Entry): entry is Observation => 'path' in entry;
 export const isPhase = (entry: Entry): entry is Phase => 'state' in entry;
+
+export function retractionsOf(path: string, entries: Entry[]): Retraction[] {
+  return entries.filter((it): it is Retraction => 'retracts' in it && it.retracts === path);
+}
 
 export function isReportedBy(run: string, { writer }: Observation): boolean {
   return typeof writer === 'object' && writer.run === run;
