@@ -1,5 +1,6 @@
 // Writes to a file what its story says that it should hold. Apart from an undo, nothing else in `src/changes`
 // writes to the person's files.
+import { setTimeout as delay } from 'node:timers/promises';
 import { wasWrittenByGit } from '../authorship/corrections';
 import { isSame, isVersion, stampOf } from '../store/content';
 import { noteOnTimeline, statAt } from '../store/observe';
@@ -9,7 +10,7 @@ import { retractionsOf, type Entry, type Observation } from '../store/timeline';
 import type { Recording } from './recording';
 import { toRetract } from './retractions';
 import type { Start } from './start';
-import type { Story } from './story';
+import { ONE_WRITE_MS, type Story } from './story';
 
 interface Mender {
   recording: Recording;
@@ -42,6 +43,8 @@ export async function mendFile(
   // A routine run is not there to remove its file, so somebody else has.
   if (isRoutine && last.found === null) return false;
 
+  // Someone may be about to fill it, and a merge with nothing would drop all the rest.
+  if (last.isPartial && last.found) await delay(ONE_WRITE_MS);
   await beforeMending?.(path);
   const draft = due ? draftFor(path) : undefined;
   try {

@@ -5,14 +5,15 @@ import { isByFormatterServer } from '../authorship/corrections';
 import type { ReconciledWrite, Write } from '../authorship/write';
 import { reconcile } from '../merging/reconcile';
 import type { Earlier } from '../snapshot/earlier';
-import { isSame, isVersion, type FileState } from '../store/content';
+import { clockTickAt, isSame, isVersion, type FileState } from '../store/content';
 import type { Store } from '../store/store';
 import { isReportedBy, type Observation, type Retraction } from '../store/timeline';
 import { withoutRetracted } from './retractions';
 
 const UNCOVERED =
   'It lies outside the folder, or among build output or dependencies, where nothing is copied before a run.';
-const ONE_WRITE_MS = 100;
+/** How long a writer may take from emptying a file to filling it. */
+export const ONE_WRITE_MS = 100;
 
 export interface Story {
   /** The file as it is now. */
@@ -44,7 +45,7 @@ export function storyOf(store: Store, sources: Sources, known: Circumstances): S
   const start = earlier
     ? withLikelyMode(earlier, first)
     : startWithoutSnapshot(observations, known);
-  const all = writesOf(store, start, observations, known);
+  const all = writesOf(store, start, withoutMisdated(observations, known.startedAt), known);
   const writes = withoutRetracted(all, retractions, known.run);
   const indexOfStart = wholePast.findLastIndex(({ found }) => isSame(found, start.found));
   const past = wholePast.slice(0, indexOfStart + 1);
@@ -75,6 +76,16 @@ function writesOf(
   return writes;
 }
 
+/** A file that is being emptied shows its new size before its new time, which would name the wrong writer. */
+function withoutMisdated(observations: Observation[], startedAt: number): Observation[] {
+  return observations.filter(({ found, isPartial, stage, mtimeMs = 0, unchangedAt = 0 }, index) => {
+    if (!found || !isPartial || stage || index === observations.length - 1) return true;
+    const before = observations[index - 1];
+    const isOld = mtimeMs + clockTickAt(mtimeMs) < Math.max(unchangedAt, before?.at ?? startedAt);
+    return !isOld && mtimeMs !== before?.mtimeMs;
+  });
+}
+
 /** A writer empties a file and then fills it. If we looked in between, one write seems to be two. */
 function completesLastWrite(store: Store, writes: Write[], next: Write): boolean {
   const [before, last] = [writes.at(-2), writes.at(-1)];
@@ -82,7 +93,8 @@ function completesLastWrite(store: Store, writes: Write[], next: Write): boolean
   if (!before || !last || wasReported) return false;
   if (last.isPartial) {
     const isSoonAfter = (next.changedAt ?? 0) - (last.changedAt ?? 0) < ONE_WRITE_MS;
-    return last.by !== 'run' || next.by === 'run' || isSoonAfter;
+    const mayBeOneRivals = last.doubt !== undefined && next.by === 'program';
+    return last.by !== 'run' || next.by === 'run' || isSoonAfter || mayBeOneRivals;
   }
   if (last.by !== 'program' || next.by !== 'run') return false;
   const [old, part, whole] = [before, last, next].map(({ found }) => store.read(found)?.bytes);

@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import { WriteTimes } from '../../src/changes/authorship/write-times';
+import { storyOf } from '../../src/changes/recording/story';
+
+/** A store in which each text is its own hash. */
+const store = {
+  read: (found) => found && { bytes: Buffer.from(found.hash), mode: 0 },
+  keepTemporarily: ({ bytes }) => ({ hash: bytes.toString(), mode: 0 }),
+};
+const seen = (text, time, more?) => ({
+  path: '/a',
+  found: { hash: text, mode: 0 },
+  stamp: `${text.length} ${time}`,
+  at: time + 5,
+  changedAt: time,
+  mtimeMs: time,
+  isPartial: text === '' || undefined,
+  ...more,
+});
+const during = (run, state, from, to) =>
+  [from, to].map((at) => ({ run, hook: run, state, isOn: at === from, at }));
+
+/** For a run that can write until 2,000, and a rival that can from `rivalFrom` on. */
+function dueAfter(observations, rivalFrom) {
+  const times = WriteTimes.allOf(
+    [
+      ...during('own', 'unannounced', 0, 9000),
+      ...during('own', 'quiet', 2000, 9000),
+      ...during('rival', 'unannounced', rivalFrom, 9000),
+    ],
+    Infinity,
+  );
+  const { writes } = storyOf(
+    store,
+    {
+      earlier: seen('a\nb\n', -99),
+      seen: observations.slice(0, -1),
+      last: observations.at(-1),
+      retractions: [],
+      isRoutine: false,
+    },
+    {
+      run: 'own',
+      own: times.get('own'),
+      rivals: [times.get('rival')],
+      hasPrograms: true,
+      hasEditor: true,
+      startedAt: 0,
+      killedBy: Infinity,
+    },
+  );
+  return writes.map(({ due }) => due.hash);
+}
+
+const SAVE = seen('a\nb\nmine\n', 1001, { writer: 'person', stage: 'changed', wasAnnounced: true });
+
+test.each([
+  ['still has the time of the save', seen('', 1001, { at: 3001 }), 2500],
+  ['has an older time still', seen('', 501, { at: 3001, changedAt: 1001 }), 2500],
+  ['either may have emptied', seen('', 1901), 1500],
+])('an empty file that %s is only the start of a rival’s write', (_name, empty, rivalFrom) => {
+  expect(dueAfter([SAVE, empty, seen('A\nb\n', 3011)], rivalFrom)).toEqual([
+    'a\nb\n',
+    'a\nb\nmine\n',
+    'A\nb\nmine\n',
+  ]);
+});
+
+test('a file that the run has emptied for good stays empty', () => {
+  const empty = seen('', 1001);
+  expect(dueAfter([empty, { ...empty, at: 5001 }], 2500)).toEqual(['a\nb\n', '']);
+});
