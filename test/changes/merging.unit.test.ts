@@ -118,6 +118,17 @@ describe('what a file should hold', () => {
       'x|a|B|c',
     ],
     [
+      'a merge that brings back a write which had wiped a save',
+      [
+        'a|b|c',
+        ['save', 'a|b|c|mine'],
+        ['run', 'x|a|b|c'],
+        ['program', 'a|b|c|MINE', RIVAL],
+        ['merge', 'x|a|b|c', { knowsLess: true }],
+      ],
+      'x|a|b|c|MINE',
+    ],
+    [
       'a run that takes back its own line',
       ['a', ['save', 'a|b'], ['run', 'a|b|debug'], ['run', 'x|a|b']],
       'x|a|b',

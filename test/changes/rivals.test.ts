@@ -14,7 +14,7 @@ import { manual, onSave, until } from '../support/scratch';
 
 vi.mock('vscode', async () => (await import('../support/model-editor')).vscode);
 
-const FIRST = '1\n2\n3\n4\n5\n6\nteh last\n';
+const FIRST = `1\n2\n3\n4\n5\n6\n${'teh more\n'.repeat(5)}teh last\n`;
 const held = (name, script) =>
   `sed '${script}' a.txt > ../${name}-read; : > ../${name}-waits; ${until(`../${name}-go`)}; cp ../${name}-read a.txt`;
 const EDIT = `${held('edit', '2a theirs')}; ${until('../edit-end')}`;
@@ -56,18 +56,19 @@ async function setUp() {
 
 describe.each(Object.keys(WRITERS))('a save that %s wipes is not lost', (writer) => {
   test.each([
-    ['2\nmine teh\n', 'before'],
-    ['2\nmine teh\n', 'after'],
-    ['2\nmine\n', 'before'],
-    ['2\nmine\n', 'after'],
-  ])('if it has %j, and the writer ends %s the formatter', async (typed, order) => {
+    ['mine teh', 3, 'before'],
+    ['mine teh', 3, 'after'],
+    ['mine', 3, 'before'],
+    ['mine teh', 5, 'after'],
+    ['mine', 5, 'after'],
+  ])('with %j on line %i, if the writer ends %s the formatter', async (typed, line, order) => {
     const place = await setUp();
     const { host, work, root, document, store, runs } = place;
     const ending = WRITERS[writer](place);
     await expect
       .poll(() => root.has('edit-waits') && host.mayBeWriting(work.at('a.txt')))
       .toBe(true);
-    document.change(FIRST.replace('2\n', typed));
+    document.change(FIRST.replace(`${line}\n`, `${typed}\n$&`));
     expect(await document.save()).toBe(true);
     await expect.poll(() => root.has('format-waits')).toBe(true);
 

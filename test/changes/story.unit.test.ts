@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { WriteTimes } from '../../src/changes/authorship/write-times';
 import { storyOf } from '../../src/changes/recording/story';
 
@@ -21,7 +21,7 @@ const during = (run, state, from, to) =>
   [from, to].map((at) => ({ run, hook: run, state, isOn: at === from, at }));
 
 /** For a run that can write until 2,000, and a rival that can from `rivalFrom` on. */
-function dueAfter(observations, rivalFrom) {
+function dueAfter(observations, rivalFrom, retractions = []) {
   const times = WriteTimes.allOf(
     [
       ...during('own', 'unannounced', 0, 9000),
@@ -36,7 +36,7 @@ function dueAfter(observations, rivalFrom) {
       earlier: seen('a\nb\n', -99),
       seen: observations.slice(0, -1),
       last: observations.at(-1),
-      retractions: [],
+      retractions,
       isRoutine: false,
     },
     {
@@ -69,4 +69,22 @@ test.each([
 test('a file that the run has emptied for good stays empty', () => {
   const empty = seen('', 1001);
   expect(dueAfter([empty, { ...empty, at: 5001 }], 2500)).toEqual(['a\nb\n', '']);
+});
+
+describe('a write that a rival has retracted', () => {
+  // The run began after the save of "b", so the rival's write seems to delete that line.
+  const [stale, own] = [seen('a\ntheirs\n', 1001), seen('a\nB\n', 1401)];
+  const retraction = (run, knowsSince) => ({ run, found: stale.found, knowsSince, at: 1500 });
+  const versions = (...retractions) => dueAfter([stale, own], 0, retractions);
+
+  test('is left to the rival, if that knows more', () => {
+    expect(versions(retraction('rival', -50))).toEqual(['a\nb\n', 'a\nB\n']);
+  });
+
+  test.each([
+    ['knows less', [retraction('rival', 1200)]],
+    ['was not the only one', [retraction('rival', -50), retraction('own', 1001)]],
+  ])('stays if the rival %s', (_name, retractions) => {
+    expect(versions(...retractions)).toContain('a\ntheirs\n');
+  });
 });

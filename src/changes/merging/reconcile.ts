@@ -70,10 +70,11 @@ class Rules {
     earlier: ReconciledWrite[],
     last: ReconciledWrite,
   ): Correction {
-    const base = earlier.findLast((each) => lacksChanges(each) || each.by === 'merge');
-    if (!write.knowsLess || !base || !lacksChanges(base)) return undefined;
-    const wasSeenByMerger = (base.changedAt ?? 0) >= (write.knowsSince ?? 0);
-    if (base !== last && !wasSeenByMerger) return undefined;
+    const lastMerge = earlier.findLastIndex(({ by }) => by === 'merge');
+    const wasSeenByMerger = (each: Write): boolean =>
+      each === last || (each.changedAt ?? 0) >= (write.knowsSince ?? 0);
+    const base = earlier.slice(Math.max(0, lastMerge)).filter(wasSeenByMerger).find(lacksChanges);
+    if (!write.knowsLess || !base) return undefined;
     const merged = merge(this.store, base.found, write.found, last.due, 'keep both');
     return { due: 'clash' in merged ? last.due : merged.version };
   }

@@ -6,7 +6,7 @@ import { isSame, isVersion, stampOf } from '../store/content';
 import { noteOnTimeline, statAt } from '../store/observe';
 import { remove } from '../store/private-files';
 import { draftFor, putInPlace, writeDraft } from '../store/replace';
-import { retractionsOf, type Entry, type Observation } from '../store/timeline';
+import { isRetraction, type Entry, type Observation } from '../store/timeline';
 import type { Recording } from './recording';
 import { toRetract } from './retractions';
 import type { Start } from './start';
@@ -21,8 +21,8 @@ interface Mender {
 
 /** Returns whether the story has gone on, and must be told again. */
 export async function mendFile(
-  { recording: { store, run }, start: { kind, startedAt }, entries, beforeMending }: Mender,
-  { last, writes, retractions }: Story,
+  { recording: { store }, start: { kind, startedAt }, entries, beforeMending }: Mender,
+  { last, writes, teller }: Story,
 ): Promise<boolean> {
   const { path } = last;
   const isRoutine = kind === 'routine';
@@ -36,8 +36,11 @@ export async function mendFile(
     if (isCurrent(last)) store.timeline.add([{ ...last, writer: 'git', stage: 'changed' }]);
     return true;
   }
-  const wipes = toRetract(writes, retractions, run);
-  store.timeline.add(wipes.map(({ found }) => ({ run, retracts: path, found, at: Date.now() })));
+  const wipes = toRetract(writes, teller);
+  const { run, knowsSince, retractions } = teller;
+  store.timeline.add(
+    wipes.map(({ found }) => ({ run, retracts: path, found, knowsSince, at: Date.now() })),
+  );
   // A run in another process may have brought one of them back just now.
   if (!needsMending) return wipes.length > 0 && !isCurrent(last);
   // A routine run is not there to remove its file, so somebody else has.
@@ -50,7 +53,9 @@ export async function mendFile(
   try {
     if (due && draft) await writeDraft(store, due, draft);
     // Nothing may be awaited between these checks and the rename, or a write in between would be lost.
-    const news = retractionsOf(path, entries()).slice(retractions.length);
+    const news = entries()
+      .filter(isRetraction)
+      .filter((each) => each.retracts === path && !retractions.includes(each));
     if (news.some((each) => each.run !== run) || !isCurrent(last)) return true;
     store.timeline.add([last]);
     putInPlace(draft, path);

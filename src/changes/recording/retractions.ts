@@ -1,33 +1,35 @@
 // A run that begins after a save cannot know that an earlier run's write has wiped it. It would take that write for a
-// person's, and bring it back over its own. So each run retracts such writes, and the others leave them to it.
+// person's, and bring it back over its own. So each run retracts such writes, and those that know less leave them to it.
 import { lacksChanges, type ReconciledWrite, type Write } from '../authorship/write';
 import { isSame } from '../store/content';
 import type { Retraction } from '../store/timeline';
 
-/** A run's own writes that have wiped something and are not mended, but for those that it has retracted before. */
-export function toRetract(
-  writes: ReconciledWrite[],
-  retractions: Retraction[],
-  run: string,
-): ReconciledWrite[] {
-  const own = retractions.filter((each) => each.run === run);
+/** A run, with what it knows of one file. */
+export interface Teller extends Pick<Retraction, 'run' | 'knowsSince'> {
+  retractions: Retraction[];
+}
+
+/** The run's own writes that have wiped something and are not mended, but for those that it has retracted before. */
+export function toRetract(writes: ReconciledWrite[], teller: Teller): ReconciledWrite[] {
   return writes
     .slice(writes.findLastIndex(({ by }) => by === 'merge') + 1)
     .filter((write) => (write.by === 'run' || write.mayBeRun) && lacksChanges(write))
-    .filter((write) => !own.some((each) => isAbout(each, write)));
+    .filter((write) => !retractionsOf(write, teller).some(({ run }) => run === teller.run));
 }
 
 /** The last write stays, since it is what the file holds. */
-export function withoutRetracted(writes: Write[], retractions: Retraction[], run: string): Write[] {
-  const others = retractions.filter((each) => each.run !== run);
-  return writes.filter(
-    (write) =>
-      write.by !== 'program' ||
-      write === writes.at(-1) ||
-      !others.some((each) => isAbout(each, write)),
-  );
+export function withoutRetracted(writes: Write[], teller: Teller): Write[] {
+  const isLeftToAnother = (write: Write): boolean => {
+    const mayBeAnothers = write.by === 'program' || (write.by === 'run' && !!write.doubt);
+    const all = mayBeAnothers ? retractionsOf(write, teller) : [];
+    return (
+      all.every(({ run }) => run !== teller.run) &&
+      all.some(({ knowsSince }) => knowsSince <= teller.knowsSince)
+    );
+  };
+  return writes.filter((write) => write === writes.at(-1) || !isLeftToAnother(write));
 }
 
-function isAbout({ found, at }: Retraction, write: Write): boolean {
-  return isSame(found, write.found) && (write.changedAt ?? 0) <= at + 1;
+function retractionsOf({ found, changedAt = 0 }: Write, { retractions }: Teller): Retraction[] {
+  return retractions.filter((each) => isSame(each.found, found) && changedAt <= each.at + 1);
 }

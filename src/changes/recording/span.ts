@@ -8,7 +8,7 @@ import { observe } from '../store/observe';
 import {
   isObservation,
   isPhase,
-  retractionsOf,
+  isRetraction,
   type Entry,
   type Observation,
 } from '../store/timeline';
@@ -115,7 +115,7 @@ export class Span {
       if (!byPath.has(seen.path)) byPath.set(seen.path, []);
       byPath.get(seen.path)?.push(seen);
     }
-    const retractions = entries.filter((entry) => 'retracts' in entry);
+    const allRetractions = entries.filter(isRetraction);
     const known = this.circumstances(entries);
     const isRoutine = this.start.kind === 'routine';
     const dated = (seen: Observation): Observation =>
@@ -123,6 +123,7 @@ export class Span {
     return (last) => {
       const { path } = last;
       const seen = (byPath.get(path) ?? []).filter(({ at }) => at <= last.at).map(dated);
+      const retractions = allRetractions.filter(({ retracts }) => retracts === path);
       const before = { earlier: this.earlier.get(path), past: past?.get(path) };
       return storyOf(
         this.recording.store,
@@ -130,7 +131,7 @@ export class Span {
           ...before,
           seen,
           last: dated(last),
-          retractions: retractionsOf(path, retractions),
+          retractions,
           isRoutine,
         },
         known,

@@ -8,7 +8,7 @@ import type { Earlier } from '../snapshot/earlier';
 import { clockTickAt, isSame, isVersion, type FileState } from '../store/content';
 import type { Store } from '../store/store';
 import { isReportedBy, type Observation, type Retraction } from '../store/timeline';
-import { withoutRetracted } from './retractions';
+import { withoutRetracted, type Teller } from './retractions';
 
 const UNCOVERED =
   'It lies outside the folder, or among build output or dependencies, where nothing is copied before a run.';
@@ -22,8 +22,7 @@ export interface Story {
   writes: ReconciledWrite[];
   /** Only in a turn: the writes of earlier spans that lead up to the first. */
   past: ReconciledWrite[];
-  /** Those that were known when it was told. */
-  retractions: Retraction[];
+  teller: Teller;
 }
 
 interface Sources {
@@ -46,10 +45,12 @@ export function storyOf(store: Store, sources: Sources, known: Circumstances): S
     ? withLikelyMode(earlier, first)
     : startWithoutSnapshot(observations, known);
   const all = writesOf(store, start, withoutMisdated(observations, known.startedAt), known);
-  const writes = withoutRetracted(all, retractions, known.run);
   const indexOfStart = wholePast.findLastIndex(({ found }) => isSame(found, start.found));
   const past = wholePast.slice(0, indexOfStart + 1);
-  return { last, past, retractions, writes: reconcile(store, writes, isRoutine, past) };
+  const knowsSince = (past[1] ?? all[1])?.changedAt ?? known.startedAt;
+  const teller = { run: known.run, knowsSince, retractions };
+  const writes = withoutRetracted(all, teller);
+  return { last, past, teller, writes: reconcile(store, writes, isRoutine, past) };
 }
 
 function writesOf(

@@ -62,6 +62,8 @@ export interface Retraction {
   /** The file's path. */
   retracts: string;
   found: Found;
+  /** The time of the first write to the file that the run knows of. */
+  knowsSince: number;
   at: number;
 }
 
@@ -69,10 +71,7 @@ export type Entry = Observation | Phase | Retraction;
 
 export const isObservation = (entry: Entry): entry is Observation => 'path' in entry;
 export const isPhase = (entry: Entry): entry is Phase => 'state' in entry;
-
-export function retractionsOf(path: string, entries: Entry[]): Retraction[] {
-  return entries.filter((it): it is Retraction => 'retracts' in it && it.retracts === path);
-}
+export const isRetraction = (entry: Entry): entry is Retraction => 'retracts' in entry;
 
 export function isReportedBy(run: string, { writer }: Observation): boolean {
   return typeof writer === 'object' && writer.run === run;
