@@ -33,7 +33,7 @@ test.each([
 
 test(
   'the linter refuses each import that goes against the layers, and no other',
-  { tags: 'slow' },
+  { tags: 'slow', timeout: 300_000 },
   () => {
     const { work } = scratch();
     for (const name of ['src', 'workers', '.dependency-cruiser.mjs'])

@@ -126,14 +126,15 @@ describe('loops', () => {
       [onChange('slow', { files: 'a', command })],
       seed,
     );
-    let saves = 0;
+    // Each save adds to the last. One that replaced it would look like a formatter's write from an older text.
+    let text = 'typed';
     const saveAndCountRuns = () => {
-      work.write('a', `${++saves}`);
+      work.write('a', (text += ' more'));
       return runs.filter((run) => run.attempts > 0).length;
     };
     await expect.poll(saveAndCountRuns).toBeGreaterThan(25);
     root.write('done');
-    await expect.poll(() => runs.at(-1).output).toBe(`${saves}`);
+    await expect.poll(() => runs.at(-1).output).toBe(text);
     expect(logged('LOOP_BROKEN')).toEqual([]);
   });
 });
