@@ -87,7 +87,10 @@ export class Activity {
     if (samples[0] && unchangedSince >= 0) {
       samples[0].value = value;
       this.set(state, true, samples[0].since);
-    } else this.samples[state] = [{ value, since: Date.now() }, ...samples].slice(0, REMEMBERED);
+    } else {
+      // File times have fractions, so a write that was just counted may be later than `Date.now()`.
+      this.samples[state] = [{ value, since: Date.now() + 1 }, ...samples].slice(0, REMEMBERED);
+    }
   }
 
   private forgetProgram(): void {

@@ -28,11 +28,12 @@ export class Span {
   /** Each file before the span, once it has been asked for. Undefined where no snapshot covers it. */
   private readonly earlier: Map<string, Earlier | undefined>;
 
-  /** `beforeMending` lets another run mend the file first. */
+  /** `beforeMending` lets another run mend the file first. `sample` brings the runs' phases up to date. */
   constructor(
     readonly recording: Recording,
     readonly start: Start,
     readonly beforeMending?: (path: string) => Promise<void>,
+    private readonly sample?: () => void,
   ) {
     const entries = start.migrated?.entries;
     this.entries = entries ? () => entries : recording.store.timeline.reader(start.startedAt);
@@ -70,6 +71,8 @@ export class Span {
         if (last) current.push(last);
         await pace();
       }
+      // A run that has written since the last beat would still seem to be quiet.
+      if (current.length > 0) this.sample?.();
       const storyUpTo = this.readTimeline(past);
       left = [];
       for (const last of current) {

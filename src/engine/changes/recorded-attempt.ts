@@ -50,7 +50,12 @@ export class RecordedAttempt {
     [recording, start]: [Recording, Start],
     private readonly ports: AttemptPorts,
   ) {
-    this.span = new Span(recording, start, (path) => this.deferToEarlier(path));
+    this.span = new Span(
+      recording,
+      start,
+      (path) => this.deferToEarlier(path),
+      () => ports.sample(),
+    );
     this.lookout = new Lookout(
       start,
       (path, unchangedAt) => {
@@ -90,8 +95,6 @@ export class RecordedAttempt {
       release = this.holdStill();
     }
     void until.then(release);
-    // Otherwise a write of this very moment would not be known for the run's.
-    this.ports.sample();
     await this.mend(paths);
   }
 
