@@ -145,10 +145,12 @@ export class Engine {
     });
     this.unstagedWork = new UnstagedWork({
       config: () => this.config,
-      ownWrites: (paths, work) => {
+      ownWrites: (paths, work, isRecovery) => {
         surroundings.beforeMoving?.();
-        return this.writers.ourWrites(paths, (placing) =>
-          recordOwnWrites(paths, () => work(placing)),
+        return this.writers.ourWrites(
+          paths,
+          (placing) => recordOwnWrites(paths, () => work(placing)),
+          isRecovery,
         );
       },
       warn,

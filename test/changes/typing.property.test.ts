@@ -451,6 +451,15 @@ describe('a document of a file that is being committed', () => {
     await expect.poll(() => document.text).toBe('staged and unstaged\nstaged and typed\n2\n');
   });
 
+  test('keeps both texts too if the engine dies, and the next one puts the work back', async () => {
+    const place = await committing('', 'staged\n2\n', 'staged and unstaged\n2\n');
+    const { host, document } = place;
+    document.reload();
+    document.change('staged and typed\n2\n');
+    process.kill(host.status().enginePid, 'SIGKILL');
+    await expect.poll(() => document.text).toBe('staged and unstaged\nstaged and typed\n2\n');
+  });
+
   test.each(['s/a=1/a = 1/', 's/a=1/b=2/'])(
     'gets the fix %s, or says that it does not',
     async (script) => {

@@ -206,9 +206,9 @@ export class UnstagedWork {
     return undefined;
   }
 
-  private readonly ownWrites: OwnWrites = (paths, work) => {
+  private readonly ownWrites: OwnWrites = (...args) => {
     this.moves++;
-    return this.ports.ownWrites(paths, work).finally(() => this.moves--);
+    return this.ports.ownWrites(...args).finally(() => this.moves--);
   };
 
   private refusal(what: string, error: unknown): HookAnswer {

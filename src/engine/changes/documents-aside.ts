@@ -21,12 +21,12 @@ export class DocumentsAside {
     return this.files.has(path);
   }
 
-  /** Comes before and after each of our writes for a commit. */
-  look(path: string): void {
+  /** Comes before and after each of our writes for a commit. In a recovery, not even the first version is the person's. */
+  look(path: string, isRecovery = false): void {
     const { versions = [], own, shown } = this.files.get(path) ?? {};
     const now = this.files.size < MAX_HELD || versions.length > 0 ? onDisk(path) : undefined;
     if (!now || now.hash === versions.at(-1)?.hash) return;
-    const version = { ...now, lacksSave: versions.length > 0 };
+    const version = { ...now, lacksSave: isRecovery || versions.length > 0 };
     this.files.set(path, { versions: [...versions, version], own: own ?? now.read(), shown });
   }
 

@@ -65,9 +65,9 @@ export class OpenDocuments {
   }
 
   /** Comes before and after each of our writes for a commit. The editor then announces their saves. */
-  whileAside(paths: string[], by: Rewriter): void {
+  whileAside(paths: string[], by: Rewriter, isRecovery = false): void {
     const fresh = paths.filter((path) => !this.aside.has(path));
-    for (const path of paths) this.aside.look(path);
+    for (const path of paths) this.aside.look(path, isRecovery);
     const names = fresh
       .filter((path) => this.aside.has(path))
       .flatMap((path) => by.spellingsOf(path));
@@ -164,7 +164,7 @@ export class OpenDocuments {
       const known = this.behind.get(path)?.versions ?? [];
       if (isNews || known.at(-1)?.hash !== versions.at(-1)?.hash || known.length === 0)
         news.push(path);
-      const own = this.behind.get(path)?.own ?? versions[0]?.hash;
+      const own = this.behind.get(path)?.own ?? versions.find((it) => !it.lacksSave)?.hash;
       const all = withoutRepeats([...known, ...versions]).map((each) =>
         each.hash === own ? { ...each, lacksSave: false } : each,
       );

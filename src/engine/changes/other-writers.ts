@@ -105,7 +105,11 @@ export class OtherWriters {
   }
 
   /** Runs `work`, which sets unstaged work in these files aside or puts it back. */
-  async ourWrites<T>(given: string[], work: (placing: Placing) => Promise<T>): Promise<T> {
+  async ourWrites<T>(
+    given: string[],
+    work: (placing: Placing) => Promise<T>,
+    isRecovery = false,
+  ): Promise<T> {
     const { hasEditor } = this.folders.config;
     const paths = given.map(ownPath);
     const holding = this.folders.holding(paths);
@@ -121,7 +125,7 @@ export class OtherWriters {
     const by = this.rewriterOf(folder);
     const move = (async (): Promise<T> => {
       await this.saves.over((path) => paths.includes(path));
-      this.documents.whileAside(paths, by);
+      this.documents.whileAside(paths, by, isRecovery);
       try {
         return await onTimelines();
       } finally {

@@ -12,8 +12,12 @@ import { outwaitStragglers } from './stragglers';
 /** How long after an engine's last sign of life one of its gates may still have written. */
 const LAST_WRITE_MS = 1000;
 
-/** Runs `work`, whose writes to these absolute paths fire no file hook. */
-export type OwnWrites = <T>(paths: string[], work: (placing: Placing) => Promise<T>) => Promise<T>;
+/** Runs `work`, whose writes to these absolute paths fire no file hook. A recovery finds them without their unstaged work. */
+export type OwnWrites = <T>(
+  paths: string[],
+  work: (placing: Placing) => Promise<T>,
+  isRecovery?: boolean,
+) => Promise<T>;
 
 /** Puts back what a killed engine left aside, and resolves with notes. The caller holds the turn. */
 export async function recover(
@@ -36,6 +40,7 @@ export async function recover(
     names.map((name) => join(root, name)),
     (placing) =>
       putBack(shelf, new StagingArea(root), manifest, { type: 'crashed', goneAt }, placing),
+    true,
   );
   const stuck = new Set(result.kept.flatMap(({ name, isUnstaged }) => (isUnstaged ? name : [])));
   return [
