@@ -9,7 +9,7 @@ import { startAgentProcess } from '../support/agent-process';
 import { cli } from '../support/cli';
 import { commitPlace } from '../support/commit-place';
 import { startHost } from '../support/host';
-import { ModelDocument, vscode } from '../support/model-editor';
+import { ModelDocument } from '../support/model-editor';
 import { manual, onSave, until } from '../support/scratch';
 
 vi.mock('vscode', async () => (await import('../support/model-editor')).vscode);

@@ -164,7 +164,8 @@ export class OpenDocuments {
       const known = this.behind.get(path)?.versions ?? [];
       if (isNews || known.at(-1)?.hash !== versions.at(-1)?.hash || known.length === 0)
         news.push(path);
-      const own = this.behind.get(path)?.own ?? versions.find((it) => !it.lacksSave)?.hash;
+      // After a recovery, the person's own version is the one that came back.
+      const own = this.behind.get(path)?.own ?? versions.at(versions[0]?.lacksSave ? -1 : 0)?.hash;
       const all = withoutRepeats([...known, ...versions]).map((each) =>
         each.hash === own ? { ...each, lacksSave: false } : each,
       );
