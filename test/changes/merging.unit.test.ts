@@ -4,12 +4,8 @@ import { mergeLines } from '../../src/base/merge-lines';
 import { documentEdits } from '../../src/changes/merging/document-edits';
 import { reconcile } from '../../src/changes/merging/reconcile';
 import { search } from '../support/search';
+import { store } from '../support/text-store';
 
-/** A store in which each text is its own hash. */
-const store = {
-  read: (found) => found && { bytes: Buffer.from(found.hash), mode: 0 },
-  keepTemporarily: ({ bytes }) => ({ hash: bytes.toString(), mode: 0 }),
-};
 /** Lines are parted by `|` here. */
 const text = (short) => short.replaceAll('|', '\n') + '\n';
 

@@ -1,12 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { WriteTimes } from '../../src/changes/authorship/write-times';
 import { storyOf } from '../../src/changes/recording/story';
+import { store } from '../support/text-store';
 
-/** A store in which each text is its own hash. */
-const store = {
-  read: (found) => found && { bytes: Buffer.from(found.hash), mode: 0 },
-  keepTemporarily: ({ bytes }) => ({ hash: bytes.toString(), mode: 0 }),
-};
 const seen = (text, time, more?) => ({
   path: '/a',
   found: { hash: text, mode: 0 },

@@ -70,11 +70,12 @@ class Rules {
     earlier: ReconciledWrite[],
     last: ReconciledWrite,
   ): Correction {
+    if (!write.knowsLess) return undefined;
     const fresh = earlier.findLastIndex(({ by }) => by === 'merge' || by === 'settled');
     const wasSeenByMerger = (each: Write): boolean =>
       each === last || (each.changedAt ?? 0) >= (write.knowsSince ?? 0);
     const base = earlier.slice(fresh).filter(wasSeenByMerger).find(lacksChanges);
-    if (!write.knowsLess || !base) return undefined;
+    if (!base) return undefined;
     const merged = merge(this.store, base.found, write.found, last.due, 'keep both');
     return { due: 'clash' in merged ? last.due : merged.version };
   }

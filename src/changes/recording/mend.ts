@@ -38,9 +38,10 @@ export async function mendFile(
   }
   const wipes = toRetract(writes, teller);
   const { run, knowsSince, retractions } = teller;
-  store.timeline.add(
-    wipes.map(({ found }) => ({ run, retracts: path, found, knowsSince, at: Date.now() })),
-  );
+  if (wipes.length > 0)
+    store.timeline.add(
+      wipes.map(({ found }) => ({ run, retracts: path, found, knowsSince, at: Date.now() })),
+    );
   // A run in another process may have brought one of them back just now.
   if (!needsMending) return wipes.length > 0 && !isCurrent(last);
   // A routine run is not there to remove its file, so somebody else has.

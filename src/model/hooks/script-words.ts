@@ -97,7 +97,7 @@ export function codeAmong(words: string[]): CodeWords {
 }
 
 /**
- * Such a word counts as a script, and so does the one after it: to take too much only asks for an approval.
+ * Such a word counts as a script, and so does the one after it: a file too many is held and protected, but one too few runs unapproved.
  * An interpreter's short flags are all known, while its long ones and a launcher's are not.
  */
 function mayBeValue(word: string, flag: string, interpreter?: Interpreter): boolean {
