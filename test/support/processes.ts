@@ -27,7 +27,6 @@ export function processesWith(entry, command = /^/) {
 
 /** A zombie has no environment, so none is found. */
 function askProc(entry) {
-  const words = (pid, file) => readFileSync(`/proc/${pid}/${file}`, 'utf8').split('\0');
   return readdirSync('/proc')
     .map(Number)
     .filter(Boolean)
@@ -42,12 +41,29 @@ function askProc(entry) {
     });
 }
 
+/** Both files are empty for a moment in an `exec`, when the process would pass for gone. */
+function words(pid, file) {
+  const read = () => readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  const afterExec = () => {
+    while (isInExec(statOf(pid)));
+    return read();
+  };
+  return (read() || afterExec()).split('\0');
+}
+
+function statOf(pid) {
+  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return { flags: +fields[6], memory: +fields[20], startOfCode: +fields[23] };
+}
+
+const isInExec = ({ memory, startOfCode }) => memory > 0 && startOfCode === 0;
+
 const FORKED_WITHOUT_EXEC = 0x40;
 
 /** As Node starts a program, a copy of it with the same command line exists for a moment. */
 function isAboutToExec(pid) {
-  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-  const flags = Number(stat.slice(stat.lastIndexOf(')') + 2).split(' ')[6]);
+  const { flags } = statOf(pid);
   return flags & FORKED_WITHOUT_EXEC && readlinkSync(`/proc/${pid}/exe`) === process.execPath;
 }
 
