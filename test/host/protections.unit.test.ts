@@ -48,7 +48,12 @@ test.each([
   ['powershell.exe -ExecutionPolicy Bypass -File a.ps1; pwsh -c "./b.ps1 x"', ['a.ps1', 'b.ps1']],
   ['pnpm exec tsx a.ts; yarn node b.js; npm exec -- ./c.sh', ['a.ts', 'b.js', 'c.sh']],
   ['uv run --extra dev a.py src/a.py; uv run -w x b.py', ['dev', 'a.py', 'b.py']],
-  ['node --env-file-if-exists .env --title x tools/a src/a.js', ['.env', 'x', 'tools/a']],
+  ['node --env-file-if-exists .env --title x tools/a src/a.js', ['x', 'tools/a']],
+  ['dotenv -e ./.env.local -e config/ci.env -- node a.js', ['a.js']],
+  [
+    '. ./.env; bash --rcfile a.env b.sh; node --import ./c.env.js',
+    ['.env', 'a.env', 'b.sh', 'c.env.js'],
+  ],
   ['bash --rcfile a.rc b.sh; deno run --cert ca.pem c.ts', ['a.rc', 'b.sh', 'ca.pem', 'c.ts']],
   ['timeout -s KILL 5 ./a.sh; env -u A node b.js; xargs -I % ./c.sh %', ['a.sh', 'b.js', 'c.sh']],
   ['npx -p zx node a.js; npx tsx@4 b.ts; conda run -n x python c.py', ['a.js', 'b.ts', 'c.py']],

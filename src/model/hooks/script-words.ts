@@ -53,6 +53,8 @@ const LAUNCHER =
 const SWITCH =
   /^(?:-[0qrty]|-\w.+|--|.*=.*|--(?:no|all|allow|prefer)-.*|--(?:active|dev|exact|frozen|isolated|locked|offline|quiet|silent|verbose|yes))$/s;
 const SURELY_CODE = /\.(?:[cm]?[jt]sx?|py|rb|pl|php|ps1|(?:ba|z)?sh)$|bin\//;
+/** Approved code is copied and shown, and these files hold secrets. */
+const ENV_FILE = /\.env(?:\.[\w.-]{1,40})?$/;
 const PACKAGE_MANAGER = /^(?:p?npm|yarn)$/;
 /** A shell's flag after which a line follows. */
 const GIVES_LINE = /^-[a-z]*c[a-z]*$/;
@@ -87,10 +89,12 @@ export function codeAmong(words: string[]): CodeWords {
       return { scripts, line: index, isPowerShell: true };
     if (interpreter?.scriptless?.test(word)) break;
     if (interpreter?.valued?.test(flag) || isPrelude(word, words[index + 1])) continue;
+    const isInDoubt = mayBeValue(word, flag, interpreter);
+    if (isInDoubt && interpreter !== SHELL && ENV_FILE.test(word)) continue;
     if (interpreter || word.includes('/')) scripts.push(index);
     if (interpreter?.preloads?.test(flag)) continue;
     const next = interpreterOf(word);
-    if (!next && !mayBeValue(word, flag, interpreter)) break;
+    if (!next && !isInDoubt) break;
     interpreter = next ?? interpreter;
   }
   return { scripts };
