@@ -96,13 +96,11 @@ function applyBoth(base: string[], hunks: Hunk[], onClash: OnClash): string[] | 
   return [...pieces, base.slice(end)].flat();
 }
 
-/** If one has all the lines of the other, in their order, it is enough. A half-typed line is in the whole one. */
+/** If one has all the lines of the other, in their order, it is enough. A line that only begins as another may be a new one. */
 function both(one: string[], other: string[]): string[] {
-  const isIn = (line: string, part = ''): boolean =>
-    line === part || (part.trim() !== '' && line.startsWith(part.trimEnd()));
-  const holds = (more: string[], fewer: string[]): boolean =>
-    more.reduce((count, line) => count + Number(isIn(line, fewer[count])), 0) === fewer.length;
-  return holds(one, other) ? one : holds(other, one) ? other : [...one, ...other];
+  const [fewer, more] = one.length < other.length ? [one, other] : [other, one];
+  const found = more.reduce((count, line) => count + Number(line === fewer[count]), 0);
+  return found === fewer.length ? more : [...one, ...other];
 }
 
 /** A line that was the last of its file may have no end, and must not run into the next. */

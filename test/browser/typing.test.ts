@@ -207,7 +207,8 @@ test('a run in a terminal joins unsaved text, and loses to a notebook’s', LONG
   });
 });
 
-test('unsaved text can be saved while a commit has the file’s unstaged work aside', LONG, () => {
+/** Stages `FIRST`, and opens the file with this unstaged work. A commit's gate waits for `endCommit`. */
+function withUnstaged(unstaged, use) {
   const command = `: > ../judging; ${until('../end')}`;
   const prepare = (work) => {
     work
@@ -215,33 +216,59 @@ test('unsaved text can be saved while a commit has the file’s unstaged work as
       .writeHooks([onCommit('check', { trigger: 'GitPreCommit', command, timeoutMs: 200_000 })]);
     work.write('notes.txt', FIRST);
     work.git('add', 'notes.txt');
-    work.write('notes.txt', `${FIRST}unstaged`);
+    work.write('notes.txt', FIRST + unstaged);
   };
   return inWorkbench({ prepare, settings: PLAIN_TYPING }, async (workbench) => {
     const { page, work, place } = workbench;
-    const { expectShown, expectOnDisk, expectSoon, expectDirty } = await edit(
-      workbench,
-      'notes.txt',
-    );
+    const editor = await edit(workbench, 'notes.txt');
     expect(await cli(place, ['install', 'git'])).toMatchObject({ code: 0 });
-    await page.keyboard.type(' and typed');
-    await expectDirty(true);
     const who = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
-    const env = { PATH: process.env.PATH, HOME: place.home.path };
-    const commit = promisify(execFile)('git', [...who, 'commit', '-m', 'Add'], {
-      cwd: work.path,
-      env,
+    const options = { cwd: work.path, env: { PATH: process.env.PATH, HOME: place.home.path } };
+    let commit;
+    await use({
+      ...editor,
+      keyboard: page.keyboard,
+      startCommit() {
+        commit = promisify(execFile)('git', [...who, 'commit', '-m', 'Add'], options);
+        return editor.expectSoon(() => work.has('../judging'), true);
+      },
+      endCommit() {
+        work.write('../end');
+        return commit;
+      },
     });
-    await expectSoon(() => work.has('../judging'), true);
-    await page.keyboard.press('Control+S');
-    await expectDirty(false);
-    work.write('../end');
-    await commit;
-    await expectOnDisk(`${FIRST}unstaged and typed`);
-    await expectShown(`${FIRST}unstaged and typed`);
     expect(work.git('show', 'HEAD:notes.txt')).toBe(FIRST.trim());
   });
-});
+}
+
+test('unsaved text can be saved while a commit has the file’s unstaged work aside', LONG, () =>
+  withUnstaged('unstaged', async (editor) => {
+    const { keyboard, expectShown, expectOnDisk, expectDirty, startCommit, endCommit } = editor;
+    await keyboard.type(' and typed');
+    await expectDirty(true);
+    await startCommit();
+    await keyboard.press('Control+S');
+    await expectDirty(false);
+    await endCommit();
+    await expectOnDisk(`${FIRST}unstaged and typed`);
+    await expectShown(`${FIRST}unstaged and typed`);
+  }),
+);
+
+test('a line that is begun during a commit stays, though unstaged work begins alike', LONG, () =>
+  withUnstaged('// one\n', async (editor) => {
+    const { keyboard, expectShown, expectOnDisk, expectDirty, startCommit, endCommit } = editor;
+    await startCommit();
+    await expectShown(FIRST);
+    await keyboard.type('// ');
+    await expectDirty(true);
+    await endCommit();
+    await expectShown(`${FIRST}// one\n// `);
+    await keyboard.type('two');
+    await keyboard.press('Control+S');
+    await expectOnDisk(`${FIRST}// one\n// two`);
+  }),
+);
 
 test.each([
   ['edit tool', (agent) => agent.write('notes.txt', FIRST.replace('teh', 'the'))],

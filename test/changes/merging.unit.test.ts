@@ -228,8 +228,9 @@ test.each([
   ['refuse', 'a\nold\n', 'a\nnew\n', 'The same lines have changed since.'],
   ['keep new lines', 'a\nold\n', 'a\nnew\n', 'a\nold\nnew\n'],
   ['keep new lines', 'b\n', 'c\n', 'The same lines have changed since.'],
-  ['keep both', 'a\none\n//\n', 'a\none\n// two\n', 'a\none\n// two\n'],
-  ['keep both', 'a\n// two\n', 'a\n//', 'a\n// two\n'],
+  ['keep both', 'a\none\n', 'a\none\ntwo\n', 'a\none\ntwo\n'],
+  ['keep both', 'a\nitem 1\n', 'a\nitem 10\n', 'a\nitem 1\nitem 10\n'],
+  ['keep both', 'a\n// one\n', 'a\n//', 'a\n// one\n//'],
   ['keep both', 'a\n\n', 'a\none\n', 'a\n\none\n'],
 ])('two changes in one place, with "%s": %j and %j', (onClash, ours, theirs, expected) => {
   const sides = ['a\n', ours, theirs].map((text) => Buffer.from(text));
