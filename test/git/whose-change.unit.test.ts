@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { joinEdit } from '../../src/git/aside/join-edit';
-import { isLayoutOnly, isSameChange } from '../../src/git/aside/whose-change';
+import { isLayoutOnly } from '../../src/git/aside/layout';
+import { isSameChange } from '../../src/git/aside/whose-change';
 import { allowsEmpty } from '../../src/git/empty-commit';
 
 const bytes = (text) => Buffer.from(text);

@@ -1,6 +1,6 @@
 import { decodeText, encodeLike } from '../../base/text';
 import { documentEdits } from '../../changes/merging/document-edits';
-import { joinEdit } from '../../git/aside/join-edit';
+import { joinSave } from '../../git/aside/join-edit';
 import type { CatchUp } from '../../model/runs/changes';
 import { backdate, MAX_HELD, onDisk, textsOf, type Loadable } from './loadable';
 
@@ -79,6 +79,6 @@ export class DocumentsAside {
     const [base, older, newer] = [versions[1]?.read(), own, save].map(
       (bytes) => bytes && { bytes, mode: 0 },
     );
-    return joinEdit(base, older, newer)?.bytes.equals(save) ?? false;
+    return joinSave(base, older, newer)?.bytes.equals(save) ?? false;
   }
 }

@@ -7,6 +7,7 @@ import {
   type Content,
 } from '../../base/file-content';
 import { hunksOf, linesOf, type Hunk } from '../../base/merge-lines';
+import { isLayoutOnly, withoutLayout } from './layout';
 import { statOf } from './moves';
 
 /** Larger files are not read to be merged. */
@@ -32,6 +33,36 @@ export function joinEdit(
     ? newer.bytes
     : joinEnds(base.bytes, older.bytes, newer.bytes);
   return bytes && { bytes, mode: mergeModes(base, newer, older) };
+}
+
+/** As `joinEdit`, for a save. One that has the older changes is the whole result, even if a fixer has been over it. */
+export function joinSave(
+  base: Content | undefined,
+  older: Content | undefined,
+  save: Content | undefined,
+): Content | undefined {
+  const joined = joinEdit(base, older, save);
+  if (!base || !older || !save || [base, older, save].some(isLink)) return joined;
+  // Such a merge has doubled nothing, and may have a change of layout that the save lacks.
+  if (joined && isLayoutOnly(joined.bytes, save.bytes)) return joined;
+  return hasChanges(base.bytes, older.bytes, save.bytes)
+    ? { bytes: save.bytes, mode: mergeModes(base, save, older) }
+    : joined;
+}
+
+/** Whether `older` has new lines, and `newer` has made all its changes to lines, in whatever layout. */
+function hasChanges(...sides: [base: Buffer, older: Buffer, newer: Buffer]): boolean {
+  const counts = new Map<string, number[]>();
+  for (const [side, bytes] of sides.entries())
+    for (const line of linesOf(bytes.toString('latin1')).map(withoutLayout).filter(Boolean)) {
+      const count = counts.get(line) ?? [];
+      counts.set(line, Object.assign(count, { [side]: (count[side] ?? 0) + 1 }));
+    }
+  const all = [...counts.values()];
+  return (
+    all.some(([was = 0, old = 0]) => old > was) &&
+    all.every(([was = 0, old = 0, now = 0]) => (old > was ? now >= old : old === was || now <= old))
+  );
 }
 
 /** As `joinEdit`, for two texts of the person's: lines that clash stay side by side. Undefined if they are no text. */
@@ -72,9 +103,12 @@ function isSpreadOver(characters: string, text: string): boolean {
 function joinEnds(base: Buffer, older: Buffer, newer: Buffer): Buffer | undefined {
   if (!startsWith(older, base) || !startsWith(newer, base)) return undefined;
   if (startsWith(newer, older)) return newer;
-  if (startsWith(older, newer)) return older;
+  // An unfinished line may be a new one, which only begins as one in `older` does.
+  const known = startsWith(older, newer) ? newer.lastIndexOf(10) + 1 : 0;
+  const added = newer.subarray(Math.max(base.length, known));
+  if (added.length === 0) return older;
   const areWholeLines = [base, older].every((bytes) => (bytes.at(-1) ?? 10) === 10);
-  return areWholeLines ? Buffer.concat([older, newer.subarray(base.length)]) : undefined;
+  return areWholeLines ? Buffer.concat([older, added]) : undefined;
 }
 
 export function startsWith(bytes: Buffer, start: Buffer): boolean {

@@ -4,7 +4,7 @@ import { diffChars } from 'diff';
 import type { Content } from '../../base/file-content';
 import { isOpenForWriting } from '../../base/open-files';
 import { realPath } from '../../base/paths';
-import { joinEdit, keepBoth, mergeableAt, startsWith } from './join-edit';
+import { joinEdit, joinSave, keepBoth, mergeableAt, startsWith } from './join-edit';
 import type { AsideFile, Shelf } from './shelf';
 
 const COMPARE_MS = 1000;
@@ -47,7 +47,7 @@ export function joinVersions(
   let previous = isLate ? own : undefined;
   for (const path of edits) {
     const edit = whole(path);
-    let withAll = joinEdit(base, content, edit);
+    let withAll = joinSave(base, content, edit);
     if (!withAll && isTyped && base && content && edit) {
       const goesOn = previous && continuationOf(base, previous, edit);
       if (!goesOn) withAll = keepBoth(base, content, edit);
@@ -55,7 +55,7 @@ export function joinVersions(
       // It stays on the shelf, in case that text was not deleted but only hidden by a reload.
       if (withAll && goesOn?.deletes) taken.pop();
     }
-    const merged = withAll ?? joinEdit(base, own, edit);
+    const merged = withAll ?? joinSave(base, own, edit);
     if (merged) [content, previous, taken] = [merged, edit, withAll ? [...taken, path] : [path]];
     else if (newestWins && path === edits.at(-1))
       return { hasOwn: false, ownSize, taken: [path], hasFix: false };

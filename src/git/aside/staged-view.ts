@@ -9,11 +9,12 @@ import type { AsideFiles } from './aside-files';
 import { HeldFiles } from './held-files';
 import { IndexWatch } from './index-watch';
 import { mergeableAt, startsWith } from './join-edit';
+import { isLayoutOnly } from './layout';
 import { copy, fingerprintOf, remove, succeeds, takeOut } from './moves';
 import { noteOn } from './notes';
 import { planAside, swapIn } from './set-aside';
 import type { Shelf } from './shelf';
-import { compareRuns, isLayoutOnly } from './whose-change';
+import { compareRuns } from './whose-change';
 
 /** Which files are not to go aside. */
 export interface Staying {

@@ -4,16 +4,9 @@ import { linesOf } from '../../base/merge-lines';
 import { mergeableAt, startsWith } from './join-edit';
 import { fingerprintOf } from './moves';
 
-const LAYOUT = /[ \t\r\n;,'"]+/g;
 const NUMBER = /[\da-f]*\d[\da-f]*/gi;
 /** Stands for the numbers in a line, and marks the line as new. */
 const ANY = '\u0100';
-
-/** Whether the change is such as a formatter makes. */
-export function isLayoutOnly(staged: Buffer, changed: Buffer): boolean {
-  const words = (bytes: Buffer): string => bytes.toString('latin1').replace(LAYOUT, '');
-  return words(staged) === words(changed);
-}
 
 /** For the paths of a file's staged text, and of what was found after each of two runs of a gate. */
 export async function compareRuns(
