@@ -1,6 +1,7 @@
 // A three-way merge on the `diff` library's edit scripts. The merge libraries and git's own refuse
 // changes to neighbouring lines, and so would refuse a change to the line above the one being typed.
 import { diffArrays } from 'diff';
+import { withoutLayout } from './layout';
 import { decodeText, encodeLike } from './text';
 
 /** Comparing texts that have little in common takes minutes, and would stall the engine. */
@@ -39,7 +40,10 @@ export function mergeLines(
   const lines = linesOf(was);
   const [left, right] = [mine, yours].map((side) => hunksOf(lines, linesOf(side)));
   if (!left || !right) return 'It has changed too much to be merged.';
-  const merged = applyBoth(lines, [...left, ...right].flatMap(lineByLine), onClash);
+  const hunks = [...left, ...right].flatMap((hunk) =>
+    onClash === 'keep both' ? apartFromLayout(lines, hunk) : hunk,
+  );
+  const merged = applyBoth(lines, hunks.flatMap(lineByLine), onClash);
   if (!merged) return 'The same lines have changed since.';
   const text = joinLines(merged);
   return isWide ? encodeLike(theirs, text) : Buffer.from(text, 'latin1');
@@ -67,6 +71,21 @@ export function hunksOf(base: string[], changed: string[]): Hunk[] | undefined {
     at = next;
   }
   return hunks;
+}
+
+/** Splits off the first and last lines if they were only laid out anew, which would else be kept from both sides. */
+function apartFromLayout(base: string[], { from, to, lines }: Hunk): Hunk[] {
+  const [old, fresh] = [base.slice(from, to).map(withoutLayout), lines.map(withoutLayout)];
+  const most = Math.min(old.length, fresh.length);
+  let [head, tail] = [0, 0];
+  while (head < most && old[head] === fresh[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
+  const rest = lines.length - tail;
+  return [
+    { from, to: from + head, lines: lines.slice(0, head) },
+    { from: from + head, to: to - tail, lines: lines.slice(head, rest) },
+    { from: to - tail, to, lines: lines.slice(rest) },
+  ].filter((hunk) => hunk.to > hunk.from || hunk.lines.length > 0);
 }
 
 /** A formatter changes each line in its place, and so leaves room for a new line between two of them. */

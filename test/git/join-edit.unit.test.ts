@@ -12,6 +12,7 @@ test.each([
   ['has a line that it removed', '1|2|3|4|', '1|a|2|4|', '1|ab|2|3|4|', undefined],
   ['was formatted', 'f( 1 )|', 'f( 1 )|f( 2 )|', 'f(1);|f(2);|// 3|', 'f(1);|f(2);|// 3|'],
   ['was formatted in its midst', '1|2|', "1|f('a')|2|", '1|f("a");|2|', '1|f("a");|2|'],
+  ['typed on, and was formatted', 'f( 1 )|', 'f( 1 )|a|f(', 'f(1);|a;|f(2);|', 'f(1);|a;|f(2);|'],
   ['has it, and changes the line above', '1|', '1|mine|', 'one|mine|', 'one|mine|'],
   ['has it, and changes the line below', '1|2|', '1|mine|2|', '1|mine|two|', '1|mine|two|'],
   ['has its line, and lacks its indent', '1|2|', ' 1|2|a|', '1|2|a|', ' 1|2|a|'],

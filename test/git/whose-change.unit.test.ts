@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { joinEdit } from '../../src/git/aside/join-edit';
-import { isLayoutOnly } from '../../src/git/aside/layout';
+import { isLayoutOnly } from '../../src/base/layout';
 import { isSameChange } from '../../src/git/aside/whose-change';
 import { allowsEmpty } from '../../src/git/empty-commit';
 

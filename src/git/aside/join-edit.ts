@@ -6,8 +6,9 @@ import {
   readContent,
   type Content,
 } from '../../base/file-content';
+import { isLayoutOnly } from '../../base/layout';
 import { hunksOf, linesOf, type Hunk } from '../../base/merge-lines';
-import { isLayoutOnly, withoutLayout } from './layout';
+import { changesKept } from './changes-kept';
 import { statOf } from './moves';
 
 /** Larger files are not read to be merged. */
@@ -45,24 +46,9 @@ export function joinSave(
   if (!base || !older || !save || [base, older, save].some(isLink)) return joined;
   // Such a merge has doubled nothing, and may have a change of layout that the save lacks.
   if (joined && isLayoutOnly(joined.bytes, save.bytes)) return joined;
-  return hasChanges(base.bytes, older.bytes, save.bytes)
+  return changesKept(base, older, save) === 'all'
     ? { bytes: save.bytes, mode: mergeModes(base, save, older) }
     : joined;
-}
-
-/** Whether `older` has new lines, and `newer` has made all its changes to lines, in whatever layout. */
-function hasChanges(...sides: [base: Buffer, older: Buffer, newer: Buffer]): boolean {
-  const counts = new Map<string, number[]>();
-  for (const [side, bytes] of sides.entries())
-    for (const line of linesOf(bytes.toString('latin1')).map(withoutLayout).filter(Boolean)) {
-      const count = counts.get(line) ?? [];
-      counts.set(line, Object.assign(count, { [side]: (count[side] ?? 0) + 1 }));
-    }
-  const all = [...counts.values()];
-  return (
-    all.some(([was = 0, old = 0]) => old > was) &&
-    all.every(([was = 0, old = 0, now = 0]) => (old > was ? now >= old : old === was || now <= old))
-  );
 }
 
 /** As `joinEdit`, for two texts of the person's: lines that clash stay side by side. Undefined if they are no text. */

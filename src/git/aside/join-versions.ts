@@ -2,8 +2,10 @@
 import { join } from 'node:path';
 import { diffChars } from 'diff';
 import type { Content } from '../../base/file-content';
+import { withoutLayout } from '../../base/layout';
 import { isOpenForWriting } from '../../base/open-files';
 import { realPath } from '../../base/paths';
+import { changesKept } from './changes-kept';
 import { joinEdit, joinSave, keepBoth, mergeableAt, startsWith } from './join-edit';
 import type { AsideFile, Shelf } from './shelf';
 
@@ -45,9 +47,16 @@ export function joinVersions(
   let content = own;
   // The own file of one that was staged whole is the first save.
   let previous = isLate ? own : undefined;
+  let joined = own ? [own] : [];
   for (const path of edits) {
     const edit = whole(path);
-    let withAll = joinSave(base, content, edit);
+    // Against the staged text, the lines that it has from an earlier save would count as new once more.
+    const start =
+      isTyped && base && edit && joined.findLast((it) => changesKept(base, it, edit) === 'all');
+    let withAll =
+      start && content && start !== content
+        ? keepBoth(start, content, edit)
+        : joinSave(base, content, edit);
     if (!withAll && isTyped && base && content && edit) {
       const goesOn = previous && continuationOf(base, previous, edit);
       if (!goesOn) withAll = keepBoth(base, content, edit);
@@ -56,8 +65,15 @@ export function joinVersions(
       if (withAll && goesOn?.deletes) taken.pop();
     }
     const merged = withAll ?? joinSave(base, own, edit);
-    if (merged) [content, previous, taken] = [merged, edit, withAll ? [...taken, path] : [path]];
-    else if (newestWins && path === edits.at(-1))
+    if (merged && own && edit) {
+      [content, previous] = [merged, edit];
+      [taken, joined] = withAll
+        ? [
+            [...taken, path],
+            [...joined, edit],
+          ]
+        : [[path], [own, edit]];
+    } else if (newestWins && path === edits.at(-1))
       return { hasOwn: false, ownSize, taken: [path], hasFix: false };
   }
   const fixed = fix === undefined ? undefined : joinEdit(base, content, mergeableAt(fix));
@@ -78,15 +94,17 @@ function continuationOf(
   previous: Content,
   edit: Content,
 ): { deletes: boolean } | undefined {
+  // A fixer may have been over any of them.
+  const typed = ({ bytes }: Content): string => withoutLayout(bytes.toString('latin1'));
   const changes = (from: Content): { added: number; removed: number } | undefined => {
-    const parts = diffChars(from.bytes.toString('latin1'), edit.bytes.toString('latin1'), {
-      timeout: COMPARE_MS,
-    });
+    const parts = diffChars(typed(from), typed(edit), { timeout: COMPARE_MS });
     const count = (kind: 'added' | 'removed'): number =>
       parts?.reduce((sum, part) => sum + (part[kind] ? part.value.length : 0), 0) ?? 0;
     return parts && { added: count('added'), removed: count('removed') };
   };
   const [near, far] = [changes(previous), changes(base)];
   if (!near || (far && far.added + far.removed <= near.added + near.removed)) return undefined;
-  return { deletes: near.removed > 0 };
+  const deletes = near.removed > 0;
+  // A new line that is much like the last one is no sign that this was deleted.
+  return deletes && changesKept(base, previous, edit) === 'none' ? undefined : { deletes };
 }
