@@ -17,7 +17,7 @@ export function notesOn({ merged, unfixed, kept }: PutBack): string[] {
     ...noteOn(
       unfixed,
       (names) =>
-        `A fix clashed with your unstaged work in ${names}. It is staged, but the working file is as you left it.`,
+        `A fix clashed with your unstaged work in ${names}. It is staged, but was not merged into the working file.`,
     ),
     ...noteOn(
       [...new Set(displaced.map(({ name }) => name))],
