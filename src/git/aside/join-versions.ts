@@ -45,35 +45,35 @@ export function joinVersions(
   const own = whole(shelf.ownFile(name));
   const ownSize = own?.bytes.length ?? 0;
   let content = own;
-  // The own file of one that was staged whole is the first save.
-  let previous = isLate ? own : undefined;
-  let joined = own ? [own] : [];
+  // The edits that `content` was made from, oldest first.
+  let earlier: Content[] = [];
   for (const path of edits) {
     const edit = whole(path);
-    // Against the staged text, the lines that it has from an earlier save would count as new once more.
-    const start =
-      isTyped && base && edit && joined.findLast((it) => changesKept(base, it, edit) === 'all');
-    let withAll =
-      start && content && start !== content
-        ? keepBoth(start, content, edit)
-        : joinSave(base, content, edit);
-    if (!withAll && isTyped && base && content && edit) {
-      const goesOn = previous && continuationOf(base, previous, edit);
-      if (!goesOn) withAll = keepBoth(base, content, edit);
-      else if (previous && previous !== own) withAll = keepBoth(previous, content, edit);
-      // It stays on the shelf, in case that text was not deleted but only hidden by a reload.
-      if (withAll && goesOn?.deletes) taken.pop();
+    if (base && own && content && edit) {
+      // Against the staged text, the lines that it has from an earlier save would count as new once more.
+      const start =
+        isTyped && [own, ...earlier].findLast((it) => changesKept(base, it, edit) === 'all');
+      let withAll =
+        start && start !== content ? keepBoth(start, content, edit) : joinSave(base, content, edit);
+      if (!withAll && isTyped) {
+        // The own file of one that was staged whole is the first save.
+        const previous = earlier.at(-1) ?? (isLate ? own : undefined);
+        const goesOn = previous && continuationOf(base, previous, edit);
+        if (!goesOn) withAll = keepBoth(base, content, edit);
+        else if (previous !== own) withAll = keepBoth(previous, content, edit);
+        // It stays on the shelf, in case that text was not deleted but only hidden by a reload.
+        if (withAll && goesOn?.deletes) taken.pop();
+      }
+      const merged = withAll ?? joinSave(base, own, edit);
+      if (merged) {
+        if (!withAll) [taken, earlier] = [[], []];
+        content = merged;
+        taken.push(path);
+        earlier.push(edit);
+        continue;
+      }
     }
-    const merged = withAll ?? joinSave(base, own, edit);
-    if (merged && own && edit) {
-      [content, previous] = [merged, edit];
-      [taken, joined] = withAll
-        ? [
-            [...taken, path],
-            [...joined, edit],
-          ]
-        : [[path], [own, edit]];
-    } else if (newestWins && path === edits.at(-1))
+    if (newestWins && path === edits.at(-1))
       return { hasOwn: false, ownSize, taken: [path], hasFix: false };
   }
   const fixed = fix === undefined ? undefined : joinEdit(base, content, mergeableAt(fix));
