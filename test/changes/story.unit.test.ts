@@ -72,9 +72,21 @@ describe('a write that a rival has retracted', () => {
   const [stale, own] = [seen('a\ntheirs\n', 1001), seen('a\nB\n', 1401)];
   const retraction = (run, knowsSince) => ({ run, found: stale.found, knowsSince, at: 1500 });
   const versions = (...retractions) => dueAfter([stale, own], 0, retractions);
+  const mended = seen('a\ntheirs\nb\n', 1201, { writer: 'merge', stage: 'changed' });
+  const shown = { ...mended, at: 1300, writer: 'person', stage: 'shown' };
 
   test('is left to the rival, if that knows more', () => {
-    expect(versions(retraction('rival', -50))).toEqual(['a\nb\n', 'a\nB\n']);
+    expect(versions(retraction('rival', -50))).toEqual(['a\nb\n', 'a\nb\n', 'a\nB\n']);
+  });
+
+  test.each([
+    ['the run', [mended, seen('A\ntheirs\n', 1401)]],
+    ['the run, while the editor shows the mended file', [mended, shown, seen('A\ntheirs\n', 1401)]],
+    ['a third run', [mended, shown, seen('A\ntheirs\n', 3001)]],
+    ['the editor', [mended, seen('A\ntheirs\n', 1401, { ...SAVE, ...seen('A\ntheirs\n', 1401) })]],
+  ])('wipes nothing a second time if it was read by %s', (_name, later) => {
+    const due = dueAfter([stale, ...later], 0, [retraction('rival', -50)]);
+    expect(due.at(-1)).toBe('A\ntheirs\nb\n');
   });
 
   test.each([

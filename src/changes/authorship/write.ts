@@ -10,6 +10,8 @@ export interface Author {
     | 'save'
     /** Any other program, such as another editor. */
     | 'program'
+    /** Another run, which has said that this write wiped something, and mends that itself. */
+    | 'retracted'
     /** We, as we gave a file back what a write had wiped. */
     | 'merge'
     /** Nobody whose write is ever corrected: the file at the start, git, an undo or a commit's setting aside. */
@@ -52,4 +54,9 @@ export interface ReconciledWrite extends Write {
 /** Whether the write left the file without something that it should have held. */
 export function lacksChanges({ found, due }: ReconciledWrite): boolean {
   return found !== due && !isSame(found, due);
+}
+
+/** Whether a run, this one or another, wrote it over something that it should have kept. */
+export function isStale(write: ReconciledWrite): boolean {
+  return (write.by === 'run' || write.by === 'retracted') && lacksChanges(write);
 }

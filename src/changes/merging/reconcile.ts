@@ -12,7 +12,7 @@
 import { decodeLoosely } from '../../base/text';
 import { wasUnreportedSave } from '../authorship/corrections';
 import { Likeness } from '../authorship/likeness';
-import { lacksChanges, type ReconciledWrite, type Write } from '../authorship/write';
+import { isStale, lacksChanges, type ReconciledWrite, type Write } from '../authorship/write';
 import { isSame, type Found } from '../store/content';
 import type { Store } from '../store/store';
 import { merge } from './merge';
@@ -53,6 +53,7 @@ class Rules {
   correct(write: Write, earlier: ReconciledWrite[]): Correction {
     const last = earlier.at(-1);
     if (!last || write.by === 'settled') return undefined;
+    if (write.by === 'retracted') return { due: last.due };
     if (write.by === 'merge') return this.correctMerge(write, earlier, last);
     const hasSave = earlier.some(({ by }) => by === 'save');
     if (write.by === 'run' || (write.mayBeRun && hasSave))
@@ -123,7 +124,7 @@ class Rules {
     const saveStands = { due: write.found, base: oldest + index, hasClashed: true };
     if (missed.some(({ by, isPartial }) => by === 'run' && isPartial)) return saveStands;
     // The editor had loaded what the run wrote over a save, so both sides are the person's.
-    const areBothPersons = base.by === 'run' && !base.isPartial && lacksChanges(base);
+    const areBothPersons = isStale(base) && !base.isPartial;
     const onClash = areBothPersons ? 'keep both' : 'refuse';
     const merged = merge(this.store, base.found, last.due, write.found, onClash);
     return 'clash' in merged ? saveStands : { due: merged.version };

@@ -17,8 +17,8 @@ export function toRetract(writes: ReconciledWrite[], teller: Teller): Reconciled
     .filter((write) => !retractionsOf(write, teller).some(({ run }) => run === teller.run));
 }
 
-/** The last write stays, since it is what the file holds. */
-export function withoutRetracted(writes: Write[], teller: Teller): Write[] {
+/** Such a write stays in the story, as someone may have read it. The last stays as it is, since the file holds it. */
+export function withRetractions(writes: Write[], teller: Teller): Write[] {
   const isLeftToAnother = (write: Write): boolean => {
     const mayBeAnothers = write.by === 'program' || (write.by === 'run' && !!write.doubt);
     const all = mayBeAnothers ? retractionsOf(write, teller) : [];
@@ -27,7 +27,11 @@ export function withoutRetracted(writes: Write[], teller: Teller): Write[] {
       all.some(({ knowsSince }) => knowsSince <= teller.knowsSince)
     );
   };
-  return writes.filter((write) => write === writes.at(-1) || !isLeftToAnother(write));
+  return writes.map((write) =>
+    write !== writes.at(-1) && isLeftToAnother(write)
+      ? { by: 'retracted', found: write.found, mtimeMs: write.mtimeMs, changedAt: write.changedAt }
+      : write,
+  );
 }
 
 function retractionsOf({ found, changedAt = 0 }: Write, { retractions }: Teller): Retraction[] {

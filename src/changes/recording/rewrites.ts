@@ -7,7 +7,7 @@ import { namesIn } from '../../base/file-stats';
 import { watchFolder } from '../../base/folder-watcher';
 import { hasEnded, ownTag } from '../../base/process-tag';
 import { unlessThrown } from '../../base/unless-thrown';
-import { lacksChanges } from '../authorship/write';
+import { isStale } from '../authorship/write';
 import type { FileState } from '../store/content';
 import { makeFolder, readJson, remove, writePrivate } from '../store/private-files';
 import type { Store } from '../store/store';
@@ -37,7 +37,7 @@ export function rewritesIn(stories: Story[]): Rewrite[] {
     const versions = sinceSave.map((write) => ({
       found: write.found,
       mtimeMs: write.mtimeMs,
-      lacksSave: write.by === 'run' && lacksChanges(write),
+      lacksSave: isStale(write),
     }));
     return { path: last.path, versions };
   });

@@ -8,7 +8,7 @@ import type { Earlier } from '../snapshot/earlier';
 import { clockTickAt, isSame, isVersion, type FileState } from '../store/content';
 import type { Store } from '../store/store';
 import { isReportedBy, type Observation, type Retraction } from '../store/timeline';
-import { withoutRetracted, type Teller } from './retractions';
+import { withRetractions, type Teller } from './retractions';
 
 const UNCOVERED =
   'It lies outside the folder, or among build output or dependencies, where nothing is copied before a run.';
@@ -49,7 +49,7 @@ export function storyOf(store: Store, sources: Sources, known: Circumstances): S
   const past = wholePast.slice(0, indexOfStart + 1);
   const knowsSince = (past[1] ?? all[1])?.changedAt ?? known.startedAt;
   const teller = { run: known.run, knowsSince, retractions };
-  const writes = withoutRetracted(all, teller);
+  const writes = withRetractions(all, teller);
   return { last, past, teller, writes: reconcile(store, writes, isRoutine, past) };
 }
 

@@ -12,7 +12,7 @@ const MAX_FILES = 1000;
 export function addToPast(store: Store, past: Past, stories: Story[]): void {
   for (const { last, past: before, writes } of stories) {
     const all = before.length > 0 ? [...before, ...writes.slice(1)] : writes;
-    const hasOthers = all.some(({ by }) => by === 'save' || by === 'program');
+    const hasOthers = all.some(({ by }) => by === 'save' || by === 'program' || by === 'retracted');
     past.delete(last.path);
     if (!hasOthers || past.size >= MAX_FILES) continue;
     // The first is what the call has most likely read.
