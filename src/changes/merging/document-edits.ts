@@ -27,6 +27,8 @@ export function documentEdits(
   const at = reloaded ?? new Likeness(own).nearestOf(texts.map((text) => new Likeness(text)));
   const [base, goal] = [versions[at], versions.at(-1)];
   if (!base || !goal) return undefined;
+  // A writer empties a file before it fills it.
+  if (goal.text === '' && base.text !== '') return undefined;
   const merged = mergeLines(
     Buffer.from(plain(base.text)),
     Buffer.from(plain(goal.text)),

@@ -3,7 +3,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { wasWrittenByGit } from '../authorship/corrections';
 import { isSame, isVersion, stampOf } from '../store/content';
-import { noteOnTimeline, statAt } from '../store/observe';
+import { asWritten, observe, statAt } from '../store/observe';
 import { remove } from '../store/private-files';
 import { draftFor, putInPlace, writeDraft } from '../store/replace';
 import { isRetraction, type Entry, type Observation } from '../store/timeline';
@@ -60,7 +60,8 @@ export async function mendFile(
     if (news.some((each) => each.run !== run) || !isCurrent(last)) return true;
     store.timeline.add([last]);
     putInPlace(draft, path);
-    noteOnTimeline(store, [path], { writer: 'merge', stage: 'changed', knowsSince: startedAt });
+    const report = { writer: 'merge', stage: 'changed', knowsSince: startedAt } as const;
+    store.timeline.add(asWritten(observe(store, path), due, report));
     return true;
   } finally {
     if (draft) remove(draft);

@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import { messageOf } from '../../base/codes';
 import { readContent } from '../../base/file-content';
 import { changedAt } from '../../base/file-stats';
-import { isBehindLink, fileStateOf, stampOf, statOfFile, type Found } from './content';
+import { isBehindLink, isVersion, fileStateOf, stampOf, statOfFile, type Found } from './content';
 import { KEPT } from './limits';
 import type { Store } from './store';
 import type { Observation, Report } from './timeline';
@@ -23,6 +23,13 @@ export function observe(store: Store, path: string, report?: Report): Observatio
 /** Adds what each file holds now to the timeline. */
 export function noteOnTimeline(store: Store, paths: string[], report?: Report): void {
   store.timeline.add(paths.map((path) => observe(store, path, report)));
+}
+
+/** A report of the version that was `written`. If the file holds another by `now`, that follows as nobody's. */
+export function asWritten(now: Observation, written: Found, report: Report): Observation[] {
+  const [held, own] = [now.found, written].map((it) => (isVersion(it) ? it?.hash : it));
+  if (held === own) return [{ ...now, ...report }];
+  return [{ ...now, ...report, found: written, stamp: 'overwritten', isPartial: undefined }, now];
 }
 
 export function observationOf(path: string, stats: Stats | undefined, found: Found): Observation {

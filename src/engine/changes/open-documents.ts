@@ -4,7 +4,8 @@ import { setBounded } from '../../base/bounded-map';
 import { realPath } from '../../base/paths';
 import { decodeText } from '../../base/text';
 import { documentEdits } from '../../changes/merging/document-edits';
-import { noteOnTimeline } from '../../changes/store/observe';
+import { isVersion } from '../../changes/store/content';
+import { observe } from '../../changes/store/observe';
 import { Recording } from '../../changes/recording/recording';
 import type { Rewrite } from '../../changes/recording/rewrites';
 import type { Store } from '../../changes/store/store';
@@ -122,7 +123,6 @@ export class OpenDocuments {
     const behind = this.behind.get(path);
     const at = behind?.versions.findLastIndex(({ hash }) => hash === version) ?? -1;
     if (!behind || at < 0) return;
-    const now = onDisk(path);
     behind.shown = undefined;
     const [shown, ...later] = behind.versions.slice(at);
     // It is remembered with the time that the editor knows, which a run that began earlier does not.
@@ -132,8 +132,10 @@ export class OpenDocuments {
         ...later,
       ];
     const { store } = behind.by;
-    if (isInNextSave && now?.hash === version && Recording.allIn(store).length > 0)
-      noteOnTimeline(store, [path], { writer: 'person', stage: 'shown' });
+    if (!isInNextSave || Recording.allIn(store).length === 0) return;
+    const now = observe(store, path, { writer: 'person', stage: 'shown' });
+    if (isVersion(now.found) && now.found?.hash === version && !now.isPartial)
+      store.timeline.add([now]);
   }
 
   /** A run may have written the file anew with the text that the document has caught up with. */
@@ -162,14 +164,16 @@ export class OpenDocuments {
     const news: string[] = [];
     for (const [path, { versions, shown = this.behind.get(path)?.shown }] of changed) {
       const known = this.behind.get(path)?.versions ?? [];
-      if (isNews || known.at(-1)?.hash !== versions.at(-1)?.hash || known.length === 0)
-        news.push(path);
+      // A run tells of its files once it has mended them all, so another may have told of a later version.
+      const latest = known.slice(-1).filter(({ hash }) => hash === onDisk(path)?.hash);
       // After a recovery, the person's own version is the one that came back.
       const own = this.behind.get(path)?.own ?? versions.at(versions[0]?.lacksSave ? -1 : 0)?.hash;
-      const all = withoutRepeats([...known, ...versions]).map((each) =>
+      const all = withoutRepeats([...known, ...versions, ...latest]).map((each) =>
         each.hash === own ? { ...each, lacksSave: false } : each,
       );
       all.splice(1, all.length - MAX_VERSIONS);
+      if (isNews || all.length > known.length || all.at(-1)?.hash !== known.at(-1)?.hash)
+        news.push(path);
       setBounded(this.behind, path, { by, versions: all, own, shown }, MAX_FILES);
     }
     if (news.length === 0) return;

@@ -1,5 +1,5 @@
 import { decodeText, encodeLike } from '../../base/text';
-import { observe } from '../../changes/store/observe';
+import { asWritten, observe } from '../../changes/store/observe';
 import type { Store } from '../../changes/store/store';
 import type { Observation } from '../../changes/store/timeline';
 
@@ -58,5 +58,5 @@ export function observeSave(
     bytes: encodeLike(content.bytes, text),
     mode: content.mode,
   });
-  return [{ ...now, ...report, found, stamp: 'saved', isPartial: undefined }, now];
+  return asWritten(now, found, report);
 }
