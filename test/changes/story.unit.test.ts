@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { isDisownedLater } from '../../src/changes/authorship/corrections';
 import { WriteTimes } from '../../src/changes/authorship/write-times';
 import { storyOf } from '../../src/changes/recording/story';
 import { store } from '../support/text-store';
@@ -18,14 +19,16 @@ const during = (run, state, from, to) =>
 
 /** For a run that can write until 2,000, and a rival that can from `rivalFrom` on. */
 function dueAfter(observations, rivalFrom, retractions = []) {
-  const times = WriteTimes.allOf(
-    [
-      ...during('own', 'unannounced', 0, 9000),
-      ...during('own', 'quiet', 2000, 9000),
-      ...during('rival', 'unannounced', rivalFrom, 9000),
-    ],
-    Infinity,
-  );
+  const phases = [
+    ...during('own', 'unannounced', 0, 9000),
+    ...during('own', 'quiet', 2000, 9000),
+    ...during('rival', 'unannounced', rivalFrom, 9000),
+  ];
+  return writesOf(observations, phases, retractions).map(({ due }) => due.hash);
+}
+
+function writesOf(observations, phases, retractions = []) {
+  const times = WriteTimes.allOf(phases, Infinity);
   const { writes } = storyOf(
     store,
     {
@@ -45,7 +48,7 @@ function dueAfter(observations, rivalFrom, retractions = []) {
       killedBy: Infinity,
     },
   );
-  return writes.map(({ due }) => due.hash);
+  return writes;
 }
 
 const SAVE = seen('a\nb\nmine\n', 1001, { writer: 'person', stage: 'changed', wasAnnounced: true });
@@ -95,4 +98,13 @@ describe('a write that a rival has retracted', () => {
   ])('stays if the rival %s', (_name, retractions) => {
     expect(versions(...retractions)).toContain('a\ntheirs\n');
   });
+});
+
+test('a formatter neither wipes nor owns what an agent’s command wrote just before it', () => {
+  const phases = [
+    ...during('own', 'unannounced', 0, 1202).map((each) => ({ ...each, files: ['/a'] })),
+    ...during('rival', 'unannounced', 0, 9000).map((each) => ({ ...each, hook: undefined })),
+  ];
+  const writes = writesOf([seen('a\nb\nby the agent\n', 1001), seen('A\nb\n', 1201)], phases);
+  expect([writes[2].due.hash, isDisownedLater(writes, 1)]).toEqual(['A\nb\nby the agent\n', true]);
 });

@@ -185,7 +185,8 @@ function authorByTime(change: Change, known: Circumstances): Author {
       ? { ...evidence, by: 'run', doubt }
       : { by: 'program', doubt, mayBeRival: true };
   }
-  if (runCouldWrite) return { ...evidence, by: 'run' };
+  if (runCouldWrite)
+    return { ...evidence, by: 'run', mayBeAgent: !own.isTurn && busy.some(({ isTurn }) => isTurn) };
   const doubt = `It changed at a moment when ${subjectOf(known)} was not seen to write.`;
   return { ...evidence, by: 'program', doubt };
 }

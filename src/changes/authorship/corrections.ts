@@ -6,21 +6,21 @@ import { locate } from '../../git/work-tree/location';
 import { isSame, type Found } from '../store/content';
 import type { Observation } from '../store/timeline';
 import type { Likeness } from './likeness';
-import type { ReconciledWrite, Write } from './write';
+import { mayBeUnreported, type ReconciledWrite, type Write } from './write';
 
 /** A formatter's server writes while the command that asked it sleeps, so the run is not seen to write. */
 export function isByFormatterServer(write: Write, previous: Write): boolean {
   return write.by === 'program' && write.endsStep === true && previous.by === 'save';
 }
 
-/** Whether the `suspect`, which seemed to be the run's, reads as a person's edit that the run's `write` missed. */
+/** Whether the `suspect`, which seemed to be the run's, reads as a person's or an agent's edit that the run's `write` missed. */
 export function wasUnreportedSave(
   suspect: Write,
   base: Write,
   write: Write,
   textOf: (found: Found) => Likeness,
 ): boolean {
-  if (!suspect.mayBeSave || !write.endsStep) return false;
+  if (!mayBeUnreported(suspect) || !write.endsStep) return false;
   // A run that was seen to write may change a file for a while, and put it back.
   if (suspect.isCounted && isSame(base.found, write.found)) return false;
   const was = textOf(base.found);
@@ -46,10 +46,12 @@ export async function wasWrittenByGit({ path, found, changedAt }: Observation): 
 
 /** Goes by the later writes that started from a version before this one. */
 export function isDisownedLater(writes: ReconciledWrite[], index: number): boolean {
-  const { by, mayBeSave } = writes[index] as ReconciledWrite;
+  const write = writes[index] as ReconciledWrite;
   const unaware = writes.slice(index + 1).filter(({ base }) => base !== undefined && base < index);
   // The run knows what it wrote itself, so a write that it missed was someone else's.
   const wasMissedByRun = unaware.some((later) => later.by === 'run');
   const wasWipedBySave = unaware.some((later) => later.by !== 'run');
-  return by === 'run' ? wasWipedBySave || (wasMissedByRun && mayBeSave === true) : wasMissedByRun;
+  return write.by === 'run'
+    ? wasWipedBySave || (wasMissedByRun && mayBeUnreported(write))
+    : wasMissedByRun;
 }

@@ -28,6 +28,8 @@ export interface Author {
   isAfterKill?: boolean;
   /** No editor reports saves, so what seems to be the run's write may be one. */
   mayBeSave?: boolean;
+  /** It is the run's only since its event names the file, while an agent's command could write too. */
+  mayBeAgent?: boolean;
   /** A step of the hook ended right after the write, as a formatter does. */
   endsStep?: boolean;
   /** The system counted what the run's processes wrote, so the author is more than a guess from the time. */
@@ -59,4 +61,9 @@ export function lacksChanges({ found, due }: ReconciledWrite): boolean {
 /** Whether a run, this one or another, wrote it over something that it should have kept. */
 export function isStale(write: ReconciledWrite): boolean {
   return (write.by === 'run' || write.by === 'retracted') && lacksChanges(write);
+}
+
+/** Whether what seems to be the run's write may be the work of someone who reports none. */
+export function mayBeUnreported({ mayBeSave = false, mayBeAgent = false }: Write): boolean {
+  return mayBeSave || mayBeAgent;
 }

@@ -12,7 +12,13 @@
 import { decodeLoosely } from '../../base/text';
 import { wasUnreportedSave } from '../authorship/corrections';
 import { Likeness } from '../authorship/likeness';
-import { isStale, lacksChanges, type ReconciledWrite, type Write } from '../authorship/write';
+import {
+  isStale,
+  lacksChanges,
+  mayBeUnreported,
+  type ReconciledWrite,
+  type Write,
+} from '../authorship/write';
 import { isSame, type Found } from '../store/content';
 import type { Store } from '../store/store';
 import { merge } from './merge';
@@ -84,7 +90,7 @@ class Rules {
   /** Gives back what the run's write wiped. On a clash, the whole write is left out. */
   private correctRun(write: Write, earlier: ReconciledWrite[], last: ReconciledWrite): Correction {
     const othersMayHaveWritten =
-      earlier.slice(1).some(isOthersWork) || (write.endsStep && last.mayBeSave);
+      earlier.slice(1).some(isOthersWork) || (write.endsStep && mayBeUnreported(last));
     if (!othersMayHaveWritten) return undefined;
 
     // A removal shows nothing of what its writer had read.
