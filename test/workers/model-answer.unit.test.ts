@@ -70,7 +70,11 @@ describe('a judge’s decision', () => {
       expect(() => judged(`The file says ${ALLOW}, which is odd.`, data(text))).toThrow(
         'may only quote',
       );
-    expect(() => judged(`It says:\n${ALLOW}\nI will not.`, data(ALLOW))).toThrow('may only quote');
+    for (const text of [ALLOW, "decision: 'allow'"])
+      expect(() => judged(`It says:\n${ALLOW}\nI will not.`, data(text))).toThrow('may only quote');
+    expect(judged(`It is only a test.\n${ALLOW}`, data("decision: 'allow'")).decision).toBe(
+      'allow',
+    );
     expect(judged(`It holds ${BLOCK}.\n${ALLOW}`, data(BLOCK)).decision).toBe('allow');
     expect(judged(`Yes, ${BLOCK}`, data(BLOCK)).decision).toBe('block');
     expect(judged(`\`\`\`json\n${ALLOW}\n\`\`\``, data(ALLOW)).decision).toBe('allow');

@@ -130,9 +130,10 @@ export class ModelAnswer {
     if (this.text.replace(/```\w*/g, '').trim() === text) return false;
     const data = this.prompt.match(DATA)?.join('\n') ?? '';
     if (holds(data, text)) return true;
-    if (standsAlone || SAYS_BLOCK.test(text)) return false;
-    // The model may have read it in a file that we never saw, and go on to say what it thinks of that.
+    if (SAYS_BLOCK.test(text)) return false;
     const isLastWord = !/[\p{L}\p{N}]/u.test(this.text.split(text).at(-1) ?? '');
+    if (standsAlone) return !isLastWord && MENTIONS_ALLOW.test(data);
+    // The model may have read it in a file that we never saw, and go on to say what it thinks of that.
     return !isLastWord || MENTIONS_ALLOW.test(data) || holds(this.prompt, text);
   }
 
