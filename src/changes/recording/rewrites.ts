@@ -20,7 +20,7 @@ export interface Rewrite {
   versions: (Pick<FileState, 'found' | 'mtimeMs'> & { lacksSave?: boolean })[];
 }
 
-/** Without rewrites, it says only that a recording has begun or ended. */
+/** Without rewrites, it says only that a recording or a time aside has begun or ended. */
 export interface News {
   rewrites: Rewrite[];
   /** Who made them. An `undo` may be a redo too, and a `fixer` is a commit's. */
@@ -45,7 +45,7 @@ export function rewritesIn(stories: Story[]): Rewrite[] {
 
 /** Tells the editors of other processes. Where that fails, VS Code's own rules keep the person's text. */
 export function tellEditors(store: Store, news: News): void {
-  for (const tag of livingEditors(store).filter((it) => Number.parseInt(it) !== process.pid)) {
+  for (const tag of otherEditors(store)) {
     unlessThrown(() => {
       // Temporary versions would go with the recording, perhaps before the editor has read them.
       for (const { found } of news.rewrites.flatMap(({ versions }) => versions))
@@ -81,6 +81,10 @@ export function listenAsEditor(
       unlessThrown(() => remove(folder));
     },
   };
+}
+
+export function otherEditors(store: Store): string[] {
+  return livingEditors(store).filter((tag) => Number.parseInt(tag) !== process.pid);
 }
 
 /** By the tag of each engine's process. The folders of the others are removed. */

@@ -35,6 +35,15 @@ export function loadable(
   };
 }
 
+/** The other way, for an editor in another process. A mode means nothing to that. */
+export function kept(
+  store: Store,
+  { read, mtimeMs, lacksSave }: Loadable,
+): Rewrite['versions'][number] {
+  const bytes = read();
+  return { found: bytes ? store.keepTemporarily({ bytes, mode: 0 }) : null, mtimeMs, lacksSave };
+}
+
 /** Leaves out those that are no valid text. */
 export function textsOf(versions: Loadable[]): Loaded[] {
   return versions.flatMap(({ read, lacksSave }) => {

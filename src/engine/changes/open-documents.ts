@@ -44,7 +44,7 @@ interface Behind {
   shown?: string;
 }
 
-type Change = [path: string, file: Pick<Behind, 'versions' | 'shown'>];
+export type Change = [path: string, file: Pick<Behind, 'versions' | 'shown'>];
 
 /** Knows which files have changed under the editor's documents, by real path. */
 export class OpenDocuments {
@@ -75,13 +75,14 @@ export class OpenDocuments {
     if (names.length > 0) this.tell(names).catch(() => undefined);
   }
 
-  /** No unstaged work is aside any more. */
-  cameBack(by: Rewriter): void {
+  /** No unstaged work is aside any more. Gives the files that have changed meanwhile. */
+  cameBack(by: Rewriter): Change[] {
     // One that was behind already has had to wait.
     const changed = this.aside
       .cameBack()
       .filter(([path, { versions }]) => versions.length > 1 || this.behind.has(path));
     this.fallBehind(changed, by, { isNews: true });
+    return changed;
   }
 
   /** Undefined if there is nothing to be done, or not yet. */
@@ -166,8 +167,10 @@ export class OpenDocuments {
       const known = this.behind.get(path)?.versions ?? [];
       // A run tells of its files once it has mended them all, so another may have told of a later version.
       const latest = known.slice(-1).filter(({ hash }) => hash === onDisk(path)?.hash);
-      // After a recovery, the person's own version is the one that came back.
-      const own = this.behind.get(path)?.own ?? versions.at(versions[0]?.lacksSave ? -1 : 0)?.hash;
+      // If we did not see the work go aside, the person's own version is the one that came back.
+      const own = versions[0]?.lacksSave
+        ? versions.at(-1)?.hash
+        : (this.behind.get(path)?.own ?? versions[0]?.hash);
       const all = withoutRepeats([...known, ...versions, ...latest]).map((each) =>
         each.hash === own ? { ...each, lacksSave: false } : each,
       );

@@ -1,17 +1,27 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { isInside, realPath } from '../../base/paths';
 import { unlessThrown } from '../../base/unless-thrown';
 import { BEAT_MS, Recording } from '../../changes/recording/recording';
 import { Span } from '../../changes/recording/span';
-import { listenAsEditor, rewritesIn, type News } from '../../changes/recording/rewrites';
+import {
+  listenAsEditor,
+  otherEditors,
+  rewritesIn,
+  tellEditors,
+  type News,
+} from '../../changes/recording/rewrites';
+import { hasWorkAside } from '../../git/aside/shelf';
 import type { Folders } from './folders';
+import { kept } from './loadable';
+import type { Change } from './open-documents';
 
 export interface OtherHostPorts {
   heard(folder: string, news: News): void;
-  /** The folders in which another process is recording, whenever they change. */
+  /** The folders in which another process is recording or may have work aside, whenever they change. */
   areRecording(folders: string[]): void;
 }
 
-/** For an engine with an editor: follows what hooks do in other processes, such as `agent-hooks run`. */
+/** Lets an editor follow what happens in other processes, such as `agent-hooks run` and `check`. */
 export class OtherHosts {
   private readonly listeners = new Map<string, ReturnType<typeof listenAsEditor>>();
   private told: string | undefined;
@@ -63,8 +73,25 @@ export class OtherHosts {
     this.look();
   }
 
+  /**
+   * Comes before each move of unstaged work, and with what has `changed` once that is back. It returns with its
+   * old file time, so VS Code would let a document that has loaded the staged text overwrite it.
+   */
+  tellOfAside(changed: Change[]): void {
+    for (const folder of this.folders.config.folders) {
+      const store = this.folders.storeOf(folder);
+      if (otherEditors(store).length === 0) continue;
+      const rewrites = changed
+        .filter(([path]) => isInside(realPath(folder), path))
+        .map(([path, { versions }]) => ({ path, versions: versions.map((it) => kept(store, it)) }));
+      tellEditors(store, { rewrites });
+    }
+  }
+
   private look(): void {
-    const folders = [...this.listeners.keys()].filter((it) => this.recordingsIn(it).length > 0);
+    const folders = [...this.listeners.keys()].filter(
+      (it) => this.recordingsIn(it).length > 0 || hasWorkAside(it),
+    );
     if (folders.join('\0') !== this.told && this.listeners.size > 0)
       this.ports.areRecording(folders);
     this.told = folders.join('\0');

@@ -1,4 +1,4 @@
-import { isInside, realPath, relativePosix, spelledAsIn } from '../../base/paths';
+import { realPath, relativePosix, spelledAsIn } from '../../base/paths';
 import { ownPath } from '../../changes/store/content';
 import { noteOnTimeline } from '../../changes/store/observe';
 import { ourWrites } from '../../changes/recording/our-writes';
@@ -6,8 +6,7 @@ import type { Story } from '../../changes/recording/story';
 import { rewritesIn, tellEditors, type News } from '../../changes/recording/rewrites';
 import type { Store } from '../../changes/store/store';
 import type { Placing } from '../../git/aside/put-back';
-import { hasShelf } from '../../git/aside/shelf';
-import { storesAround } from '../../git/aside/store';
+import { hasWorkAside } from '../../git/aside/shelf';
 import type { RunRequest } from '../../model/contracts/host-engine';
 import type { AwaitedSave, CatchUp, OpenDocument } from '../../model/runs/changes';
 import type { Folders } from './folders';
@@ -42,7 +41,9 @@ export class OtherWriters {
     private readonly folders: Folders,
     private readonly ports: WriterPorts,
   ) {
-    this.documents = new OpenDocuments((paths) => ports.rewritten(paths));
+    this.documents = new OpenDocuments((paths) =>
+      folders.config.hasEditor ? ports.rewritten(paths) : Promise.resolve([]),
+    );
     this.otherHosts = new OtherHosts(folders, {
       heard: (folder, news) =>
         this.documents.rewritten(news.rewrites, this.rewriterOf(folder, news)),
@@ -110,7 +111,6 @@ export class OtherWriters {
     work: (placing: Placing) => Promise<T>,
     isRecovery = false,
   ): Promise<T> {
-    const { hasEditor } = this.folders.config;
     const paths = given.map(ownPath);
     const holding = this.folders.holding(paths);
     const onTimelines = (): Promise<T> =>
@@ -121,16 +121,17 @@ export class OtherWriters {
         ),
       );
     const [folder] = holding[0] ?? [];
-    if (!hasEditor || folder === undefined) return onTimelines();
+    if (folder === undefined) return onTimelines();
     const by = this.rewriterOf(folder);
     const move = (async (): Promise<T> => {
       await this.saves.over((path) => paths.includes(path));
       this.documents.whileAside(paths, by, isRecovery);
+      this.otherHosts.tellOfAside([]);
       try {
         return await onTimelines();
       } finally {
         this.documents.whileAside(paths, by);
-        if (!hasWorkAside(folder)) this.documents.cameBack(by);
+        if (!hasWorkAside(folder)) this.otherHosts.tellOfAside(this.documents.cameBack(by));
       }
     })();
     this.moves.add(move);
@@ -188,13 +189,4 @@ export class OtherWriters {
         this.ports.clashed(relativePosix(workspace, spelledAsIn(workspace, path)), by),
     };
   }
-}
-
-function hasWorkAside(folder: string): boolean {
-  return storesAround(folder).some(
-    (store) =>
-      store.root !== undefined &&
-      isInside(realPath(store.root), realPath(folder)) &&
-      hasShelf(store.folder),
-  );
 }

@@ -5,8 +5,9 @@ import type { Content } from '../../base/file-content';
 import { encodeNames as raw } from '../../base/file-names';
 import { namesIn, statOfTarget } from '../../base/file-stats';
 import { at, listAt, parseJson, textAt } from '../../base/json';
+import { isInside, realPath } from '../../base/paths';
 import { flush, overwrite, putIn, remove, statOf, succeeds, takeOut } from './moves';
-import type { Store } from './store';
+import { storesAround, type Store } from './store';
 
 /** What is written down before the tree is touched. Names are relative to its root. */
 export interface Manifest {
@@ -46,6 +47,16 @@ export function currentShelfIn(store: string): string {
 
 export function hasShelf(store: string): boolean {
   return namesIn(store).includes(CURRENT);
+}
+
+/** Whether a commit in any process has work aside in the worktree of this folder. */
+export function hasWorkAside(folder: string): boolean {
+  return storesAround(folder).some(
+    (store) =>
+      store.root !== undefined &&
+      isInside(realPath(store.root), realPath(folder)) &&
+      hasShelf(store.folder),
+  );
 }
 
 /** The folder in a store that holds one commit's unstaged work while its gates run. */
