@@ -224,20 +224,32 @@ function withUnstaged(unstaged, use) {
     expect(await cli(place, ['install', 'git'])).toMatchObject({ code: 0 });
     const who = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
     const options = { cwd: work.path, env: { PATH: process.env.PATH, HOME: place.home.path } };
-    let commit;
+    let commit, check;
     await use({
       ...editor,
+      page,
+      work,
       keyboard: page.keyboard,
       startCommit() {
         commit = promisify(execFile)('git', [...who, 'commit', '-m', 'Add'], options);
         return editor.expectSoon(() => work.has('../judging'), true);
+      },
+      startCheck() {
+        check = cli(place, ['check']);
+        return editor.expectSoon(() => work.has('../judging'), true);
+      },
+      async endCheck() {
+        work.write('../end');
+        expect(await check).toMatchObject({ code: 0 });
+        work.remove('../end');
+        work.remove('../judging');
       },
       endCommit() {
         work.write('../end');
         return commit;
       },
     });
-    expect(work.git('show', 'HEAD:notes.txt')).toBe(FIRST.trim());
+    expect(work.git('show', `${commit ? 'HEAD' : ''}:notes.txt`)).toBe(FIRST.trim());
   });
 }
 
@@ -267,6 +279,30 @@ test('a line that is begun during a commit stays, though unstaged work begins al
     await keyboard.type('two');
     await keyboard.press('Control+S');
     await expectOnDisk(`${FIRST}// one\n// two`);
+  }),
+);
+
+test('what is typed during a check in a terminal is joined with the unstaged work', LONG, () =>
+  withUnstaged('// one\n', async (editor) => {
+    const { page, work, keyboard, expectShown, expectDirty, startCheck, endCheck } = editor;
+    await startCheck();
+    await expectShown(FIRST);
+    await keyboard.type('// two');
+    await expectDirty(true);
+    await endCheck();
+    await expectShown(`${FIRST}// one\n// two`);
+    await keyboard.press('Control+S');
+    await editor.expectOnDisk(`${FIRST}// one\n// two`);
+    await expectDirty(false);
+
+    await keyboard.type(' more');
+    await expectDirty(true);
+    await startCheck();
+    await keyboard.press('Control+S');
+    await page.locator('.notification-list-item-message', { hasText: CONFLICT }).waitFor();
+    await endCheck();
+    await expect.poll(() => work.read('notes.txt')).toBe(`${FIRST}// one\n// two more`);
+    await expect.poll(() => page.locator('.tab.dirty').isVisible()).toBe(false);
   }),
 );
 
