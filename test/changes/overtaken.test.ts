@@ -28,7 +28,7 @@ function setUp() {
     if (answer) documents.caughtUp(path, answer.version, true);
     return answer?.edits.map((edit) => edit.text);
   }
-  return { work, recording, path, write, entries, told, tell, rewritten, catchUp };
+  return { work, recording, path, write, entries, told, tell, documents, rewritten, catchUp };
 }
 
 test.each(['', 'a\nstale\n'])(
@@ -79,3 +79,19 @@ test('a file that is mended back to what its document has caught up with does no
   expect(tell).toHaveBeenCalledTimes(2);
   expect([catchUp('fixed\n\ntyped\n'), statSync(path).mtimeMs]).toEqual([[], 5000]);
 });
+
+test.each(['before', 'after'])(
+  'a document that has caught up with a fix %s the unstaged work is back gets that too',
+  (order) => {
+    const { path, write, documents, rewritten, catchUp } = setUp();
+    const [own, staged, fixed] = ['a\n\nb and c\n', 'a\n\nb\n', 'A\n\nb\n'].map(write);
+    rewritten(staged, fixed);
+    const asked = { path, text: 'a\n\nb and d\n', reloads: [], takesEdits: true };
+    const { version } = documents.catchUp(asked, false);
+    if (order === 'before') documents.caughtUp(path, version, true);
+    const later = [staged, fixed, write('A\n\nb and c\n')];
+    rewritten(own, ...later.map((each) => ({ ...each, lacksSave: true })));
+    if (order === 'after') documents.caughtUp(path, version, true);
+    expect(catchUp('A\n\nb and d\n')).toEqual(['b and c\n']);
+  },
+);

@@ -78,8 +78,15 @@ describe('a write that a rival has retracted', () => {
   const mended = seen('a\ntheirs\nb\n', 1201, { writer: 'merge', stage: 'changed' });
   const shown = { ...mended, at: 1300, writer: 'person', stage: 'shown' };
 
-  test('is left to the rival, if that knows more', () => {
-    expect(versions(retraction('rival', -50))).toEqual(['a\nb\n', 'a\nb\n', 'a\nB\n']);
+  test.each([
+    ['knows more', [retraction('rival', -50)]],
+    [
+      'knows more, though the run has retracted it too',
+      [retraction('own', 1001), retraction('rival', -50)],
+    ],
+    ['knows as much', [retraction('rival', 1001)]],
+  ])('is left to the rival, if that %s', (_name, retractions) => {
+    expect(versions(...retractions)).toEqual(['a\nb\n', 'a\nb\n', 'a\nB\n']);
   });
 
   test.each([
@@ -94,7 +101,10 @@ describe('a write that a rival has retracted', () => {
 
   test.each([
     ['knows less', [retraction('rival', 1200)]],
-    ['was not the only one', [retraction('rival', -50), retraction('own', 1001)]],
+    [
+      'knows as much, and was not the only one',
+      [retraction('rival', 1001), retraction('own', 1001)],
+    ],
   ])('stays if the rival %s', (_name, retractions) => {
     expect(versions(...retractions)).toContain('a\ntheirs\n');
   });

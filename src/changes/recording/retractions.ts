@@ -22,9 +22,12 @@ export function withRetractions(writes: Write[], teller: Teller): Write[] {
   const isLeftToAnother = (write: Write): boolean => {
     const mayBeAnothers = write.by === 'program' || (write.by === 'run' && !!write.doubt);
     const all = mayBeAnothers ? retractionsOf(write, teller) : [];
-    return (
-      all.every(({ run }) => run !== teller.run) &&
-      all.some(({ knowsSince }) => knowsSince <= teller.knowsSince)
+    // Two that know as much must not leave it to each other.
+    const isOwnToo = all.some(({ run }) => run === teller.run);
+    return all.some(
+      ({ run, knowsSince }) =>
+        run !== teller.run &&
+        (isOwnToo ? knowsSince < teller.knowsSince : knowsSince <= teller.knowsSince),
     );
   };
   return writes.map((write) =>

@@ -40,7 +40,7 @@ interface Behind {
   versions: Loadable[];
   /** The hash of the one that it last saved. */
   own?: string;
-  /** The text of the one that its document started from, if that is known from a time aside. */
+  /** The text of the one that its document started from, if that is known. */
   shown?: string;
 }
 
@@ -124,14 +124,11 @@ export class OpenDocuments {
     const behind = this.behind.get(path);
     const at = behind?.versions.findLastIndex(({ hash }) => hash === version) ?? -1;
     if (!behind || at < 0) return;
-    behind.shown = undefined;
-    const [shown, ...later] = behind.versions.slice(at);
+    const [shown, ...later] = behind.versions.slice(at) as [Loadable, ...Loadable[]];
+    const lacksSave = later.length > 0 && shown.lacksSave;
     // It is remembered with the time that the editor knows, which a run that began earlier does not.
-    if (shown)
-      behind.versions = [
-        { ...shown, mtimeMs: earliestTime(behind.versions), lacksSave: false },
-        ...later,
-      ];
+    behind.versions = [{ ...shown, mtimeMs: earliestTime(behind.versions), lacksSave }, ...later];
+    behind.shown = textsOf([shown])[0]?.text;
     const { store } = behind.by;
     if (!isInNextSave || Recording.allIn(store).length === 0) return;
     const now = observe(store, path, { writer: 'person', stage: 'shown' });
