@@ -1,12 +1,10 @@
 // @module-tag linux
 // @module-tag slow
 // `check` sets unstaged work aside in a process of its own, while a person types. Only VS Code is a stand-in.
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { DocumentSync } from '../../src/editor/review/document-sync';
+import { describe, expect, test, vi } from 'vitest';
 import { cli, startCli } from '../support/cli';
 import { commitGate, commitPlace } from '../support/commit-place';
-import { startHost } from '../support/host';
-import { ModelDocument } from '../support/model-editor';
+import { startEditing } from '../support/editing-host';
 import { kill } from '../support/processes';
 import { until } from '../support/scratch';
 
@@ -36,18 +34,13 @@ async function checking(gates, typedBefore = '') {
   const place = await commitPlace(gates);
   place.base({ 'a.txt': 'one\n' });
   place.stage('a.txt', STAGED, OWN);
-  const sync = new DocumentSync(() => subject.host);
-  const editor = { unsavedFiles: () => [], rewritten: (paths) => sync.rewritten(paths) };
-  const subject = await startHost(undefined, { editor, ...place.hostOptions }, place);
-  const listening = sync.listen();
-  const document = new ModelDocument(place.work.at('a.txt'), () => undefined);
-  onTestFinished(() => (document.close(), listening.dispose()));
-  await subject.host.askConfigured('caughtUp', document.uri.fsPath);
+  const subject = await startEditing(place);
+  const { document } = subject;
   if (typedBefore) document.change(`${typedBefore}${OWN}`);
   const check = startCli(place, ['check']);
   const isNoticed = () => subject.host.mayBeWriting(document.uri.fsPath);
   await expect.poll(() => place.root.has('started') && isNoticed()).toBe(true);
-  return { ...place, ...subject, document, check };
+  return { ...place, ...subject, check };
 }
 
 describe.each(Object.keys(ENDINGS))('when a check %s', (ending) => {

@@ -2,12 +2,11 @@
 // @module-tag slow
 // The command line changes a file of which the editor has unsaved text. Only VS Code is a stand-in.
 import { statSync } from 'node:fs';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { DocumentSync } from '../../src/editor/review/document-sync';
+import { expect, test, vi } from 'vitest';
 import { cli } from '../support/cli';
 import { dispatchPlace } from '../support/dispatch';
-import { startHost } from '../support/host';
-import { ModelDocument, vscode } from '../support/model-editor';
+import { vscode } from '../support/model-editor';
+import { startEditing } from '../support/editing-host';
 import { manual, until } from '../support/scratch';
 
 vi.mock('vscode', async () => (await import('../support/model-editor')).vscode);
@@ -18,19 +17,12 @@ const rewrite = (word) => `sed 's/teh/${word}/' a.txt > ../new; cp ../new a.txt`
 async function setUp(command, keys = { access: 'edit' }) {
   const place = dispatchPlace([manual('fix', { command, ...keys })]);
   place.work.write('a.txt', FIRST);
-  const sync = new DocumentSync(() => subject.host);
-  const editor = { unsavedFiles: () => [], rewritten: (paths) => sync.rewritten(paths) };
-  const stateRoot = place.state.at('agent-hooks');
-  const subject = await startHost(undefined, { editor, stateRoot }, place);
-  const listening = sync.listen();
-  const document = new ModelDocument(place.work.at('a.txt'), () => undefined);
-  onTestFinished(() => (document.close(), listening.dispose()));
-  await subject.host.askConfigured('caughtUp', document.uri.fsPath);
+  const subject = await startEditing(place);
   const run = async () => {
     const { stdout } = await cli(place, ['run', 'fix', '--file', 'a.txt', '--json']);
     return JSON.parse(stdout)[0];
   };
-  return { ...place, ...subject, document, run };
+  return { ...place, ...subject, run };
 }
 
 test.each([

@@ -2,14 +2,12 @@
 // @module-tag slow
 // A writer wipes a save, and the formatter of that save writes before anything is mended. The formatter
 // began too late to know what was saved. Only VS Code and the agent are stand-ins.
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { Store } from '../../src/changes/store/store';
-import { DocumentSync } from '../../src/editor/review/document-sync';
 import { startAgentProcess } from '../support/agent-process';
 import { cli } from '../support/cli';
 import { commitPlace } from '../support/commit-place';
-import { startHost } from '../support/host';
-import { ModelDocument } from '../support/model-editor';
+import { startEditing } from '../support/editing-host';
 import { manual, onSave, until } from '../support/scratch';
 
 vi.mock('vscode', async () => (await import('../support/model-editor')).vscode);
@@ -41,17 +39,13 @@ async function setUp() {
   ]);
   const { work } = place;
   place.base({ 'a.txt': FIRST });
-  const sync = new DocumentSync(() => subject.host);
-  const editor = { unsavedFiles: () => [], rewritten: (paths) => sync.rewritten(paths) };
-  const stateRoot = place.state.at('agent-hooks');
-  const subject = await startHost(undefined, { editor, stateRoot, workers: { count: 2 } }, place);
-  const listening = sync.listen();
-  const document = new ModelDocument(work.at('a.txt'), ({ uri: { fsPath: file_path } }) =>
-    subject.host.fire({ fields: { hook_event_name: 'FileSave', file_path } }, work.path),
+  const subject = await startEditing(
+    place,
+    { workers: { count: 2 } },
+    ({ uri: { fsPath: file_path } }) =>
+      subject.host.fire({ fields: { hook_event_name: 'FileSave', file_path } }, work.path),
   );
-  onTestFinished(() => (document.close(), listening.dispose()));
-  await subject.host.askConfigured('caughtUp', document.uri.fsPath);
-  return { ...place, ...subject, document, store: Store.of(stateRoot, work.path) };
+  return { ...place, ...subject, store: Store.of(place.hostOptions.stateRoot, work.path) };
 }
 
 describe.each(Object.keys(WRITERS))('a save that %s wipes is not lost', (writer) => {

@@ -1,11 +1,9 @@
 // @module-tag linux
 // @module-tag slow
 // On a busy machine, seconds pass between the steps of one save. Only VS Code is a stand-in.
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { DocumentSync } from '../../src/editor/review/document-sync';
+import { expect, test, vi } from 'vitest';
 import { commitGate, commitPlace } from '../support/commit-place';
-import { startHost } from '../support/host';
-import { ModelDocument } from '../support/model-editor';
+import { startEditing } from '../support/editing-host';
 import { manual, until } from '../support/scratch';
 
 vi.mock('vscode', async () => (await import('../support/model-editor')).vscode);
@@ -18,17 +16,12 @@ const FIX = `sed -i 's/teh/the very/' a.txt; : > ../written`;
 async function setUp(hook) {
   const place = await commitPlace([hook]);
   place.base({ 'a.txt': FIRST });
-  const sync = new DocumentSync(() => subject.host);
-  const editor = { unsavedFiles: () => [], rewritten: (paths) => sync.rewritten(paths) };
-  const stateRoot = place.state.at('agent-hooks');
-  const subject = await startHost(undefined, { editor, stateRoot }, place);
-  const listening = sync.listen();
-  const document = new ModelDocument(place.work.at('a.txt'), () => undefined);
-  onTestFinished(() => (document.close(), listening.dispose()));
+  const subject = await startEditing(place);
+  const { document } = subject;
   const type = (line) => document.change(`${document.text}${line}\n`);
   const reached = (step) => expect.poll(() => place.root.has(step)).toBe(true);
   const undo = (id) => subject.host.ask('undo', place.work.path, id, { direction: 'undo' });
-  return { ...place, ...subject, document, type, reached, undo };
+  return { ...place, ...subject, type, reached, undo };
 }
 
 test.each(['beforeWrite', 'beforeReport'])(

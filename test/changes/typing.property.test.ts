@@ -4,11 +4,10 @@
 // and while things are killed or undone. Only VS Code and the agents are stand-ins.
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { DocumentSync } from '../../src/editor/review/document-sync';
 import { startAgentProcess } from '../support/agent-process';
 import { commitGate, commitPlace, textsAside } from '../support/commit-place';
-import { startHost } from '../support/host';
 import { ModelDocument, vscode } from '../support/model-editor';
+import { startEditor } from '../support/editing-host';
 import { manual, onSave } from '../support/scratch';
 import { search } from '../support/search';
 import { keptTurns } from '../support/turns';
@@ -165,17 +164,9 @@ async function setUp(fixers = []) {
     ...fixers,
     commitGate('check', { command: 'sh ../held gate "" ${files}' }),
   ]);
-  const { work, root, state } = place;
+  const { work, root } = place;
   root.write('held', HELD);
-  const sync = new DocumentSync(() => subject.host);
-  const editor = { unsavedFiles: () => [], rewritten: (paths) => sync.rewritten(paths) };
-  const subject = await startHost(
-    undefined,
-    { editor, workers: { count: 4 }, stateRoot: state.at('agent-hooks') },
-    place,
-  );
-  const listening = sync.listen();
-  onTestFinished(() => listening.dispose());
+  const subject = await startEditor(place, { workers: { count: 4 } });
   const waiting = (kind) => root.list().filter((name) => name.startsWith(`${kind}-`));
   return { ...place, ...subject, work, waiting };
 }
