@@ -236,3 +236,19 @@ test.each([
   const sides = ['a\n', ours, theirs].map((text) => Buffer.from(text));
   expect(mergeLines(...sides, onClash).toString()).toBe(expected);
 });
+
+describe('a write that seems to go on from a save, and lacks its line, is left out', () => {
+  const SAVE = ['save', 'a|call one of the agent|b|mine'];
+  const WRITE = 'a|call two of the agent|b';
+  test.each([
+    ['while another run could write', [SAVE, ['run', WRITE, { doubt: 'Two', mayBeRival: true }]]],
+    ['after another’s retracted write', [SAVE, ['retracted', 'other|a|b'], ['run', WRITE]]],
+    ['after a later save', [SAVE, ['save', `more|${SAVE[1]}`], ['run', WRITE]]],
+  ])('%s', (_name, writes) => {
+    expect(dueAfter('a|b', ...writes)).toEqual({ clash: expect.stringContaining(SAVE[1]) });
+  });
+
+  test('unless it may be a slow save', () => {
+    expect(dueAfter('a|b', SAVE, ['run', WRITE, { doubt: 'Saving' }])).toBe(WRITE);
+  });
+});

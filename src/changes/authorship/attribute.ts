@@ -182,7 +182,7 @@ function authorByTime(change: Change, known: Circumstances): Author {
   if (rival) {
     const doubt = `${nameOf(rival)} was running when it changed.`;
     return runCouldWrite
-      ? { ...evidence, by: 'run', doubt }
+      ? { ...evidence, by: 'run', doubt, mayBeRival: true }
       : { by: 'program', doubt, mayBeRival: true };
   }
   if (runCouldWrite)

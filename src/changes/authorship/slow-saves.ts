@@ -37,6 +37,7 @@ function findSave(authors: Authors, changes: number[] = []): void {
   }
   for (const index of changes) {
     const author = authors[index];
-    if (author?.by === 'run') authors[index] = { ...author, doubt: author.doubt ?? WAS_SAVING };
+    if (author?.by === 'run')
+      authors[index] = { ...author, doubt: author.doubt ?? WAS_SAVING, mayBeRival: false };
   }
 }

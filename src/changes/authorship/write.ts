@@ -22,7 +22,7 @@ export interface Author {
   knowsLess?: boolean;
   /** The program may have been the run. Its write is not undone as the run's, but must not wipe a save either. */
   mayBeRun?: boolean;
-  /** The program may have been another run, which may mend too late. So it must not wipe a save here either. */
+  /** The writer may have been another run, which may mend too late. So it must not wipe a save here either. */
   mayBeRival?: boolean;
   /** The program wrote after the run was killed, perhaps for days. What it removed of the run's change is not put back. */
   isAfterKill?: boolean;

@@ -96,16 +96,16 @@ class Rules {
     // A removal shows nothing of what its writer had read.
     const [index, base] = write.found ? this.baseOf(write, earlier) : [earlier.length - 1, last];
     const leftOut = { due: last.due, hasClashed: true };
+    // The base is a guess, and a write that seems to drop a save has more likely missed it.
+    const isSomeRuns = write.by === 'run' && (!write.doubt || write.mayBeRival);
+    if (isSomeRuns && this.dropsSave(write, earlier.slice(0, index + 1))) return leftOut;
+
     const missedAWrite =
       earlier.slice(index + 1).some(isOthersWork) ||
       wasUnreportedSave(last, base, write, (found) => this.text(found));
-    if (missedAWrite || lacksChanges(base)) {
-      const merged = merge(this.store, base.found, write.found, last.due);
-      return 'clash' in merged ? { ...leftOut, base: index } : { due: merged.version, base: index };
-    }
-
-    const isSurelyRuns = write.by === 'run' && !write.doubt;
-    return base === last && isSurelyRuns && this.dropsSave(write, earlier) ? leftOut : undefined;
+    if (!missedAWrite && !lacksChanges(base)) return undefined;
+    const merged = merge(this.store, base.found, write.found, last.due);
+    return 'clash' in merged ? { ...leftOut, base: index } : { due: merged.version, base: index };
   }
 
   /** Gives back what a save, or another program's write, wiped of the run's. On a clash, the save stands. */
