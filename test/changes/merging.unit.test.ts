@@ -248,6 +248,11 @@ describe('a write that seems to go on from a save, and lacks its line, is left o
     expect(dueAfter('a|b', ...writes)).toEqual({ clash: expect.stringContaining(SAVE[1]) });
   });
 
+  test('unless it only rewords that line', () => {
+    const writes = [SAVE, ['save', `more|${SAVE[1]}`], ['run', `${WRITE}|yours`]];
+    expect(dueAfter('a|b', ...writes)).toBe(`more|${WRITE}|yours`);
+  });
+
   test('unless it may be a slow save', () => {
     expect(dueAfter('a|b', SAVE, ['run', WRITE, { doubt: 'Saving' }])).toBe(WRITE);
   });

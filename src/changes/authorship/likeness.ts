@@ -29,6 +29,11 @@ export class Likeness {
 
   readonly wordsApart = (other: Likeness): number => apart(this.counts[0], other.counts[0]);
 
+  /** In words. */
+  isShorterThan(other: Likeness): boolean {
+    return lacking(other.counts[0], this.counts[0]) > lacking(this.counts[0], other.counts[0]);
+  }
+
   /** Whether at least half of the other's words are here. */
   keepsMostOf(other: Likeness): boolean {
     const [words] = other.counts;

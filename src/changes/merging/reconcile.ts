@@ -98,7 +98,12 @@ class Rules {
     const leftOut = { due: last.due, hasClashed: true };
     // The base is a guess, and a write that seems to drop a save has more likely missed it.
     const isSomeRuns = write.by === 'run' && (!write.doubt || write.mayBeRival);
-    if (isSomeRuns && this.dropsSave(write, earlier.slice(0, index + 1))) return leftOut;
+    // Among other writes, one that only rewords the save is merged: left out, it would pass for the next one's base.
+    const isSuspect =
+      (base === last && !write.doubt) ||
+      this.text(write.found).isShorterThan(this.text(base.found));
+    if (isSomeRuns && isSuspect && this.dropsSave(write, earlier.slice(0, index + 1)))
+      return leftOut;
 
     const missedAWrite =
       earlier.slice(index + 1).some(isOthersWork) ||
