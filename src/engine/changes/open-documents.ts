@@ -163,7 +163,9 @@ export class OpenDocuments {
     for (const [path, { versions, shown = this.behind.get(path)?.shown }] of changed) {
       const known = this.behind.get(path)?.versions ?? [];
       // A run tells of its files once it has mended them all, so another may have told of a later version.
-      const latest = known.slice(-1).filter(({ hash }) => hash === onDisk(path)?.hash);
+      const latest = known
+        .slice(-1)
+        .filter(({ hash }) => hash !== versions.at(-1)?.hash && hash === onDisk(path)?.hash);
       // If we did not see the work go aside, the person's own version is the one that came back.
       const own = versions[0]?.lacksSave
         ? versions.at(-1)?.hash
